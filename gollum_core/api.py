@@ -1,0 +1,161 @@
+"""`Campaign`: the same campaign and engine as in the app, for programs."""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from gollum_core.campaign import edits, runs, store
+from gollum_core.campaign.checks import findings
+from gollum_core.campaign.export import prediction_columns, run_table
+from gollum_core.campaign.parameters import conditions_of
+from gollum_core.campaign.records import BlankRows, Direction, Run, State, default_model
+from gollum_core.campaign.snapshot import Request, snapshot_of
+from gollum_core.campaign.start import start_campaign
+from gollum_core.errors import InputError, counted, listing
+from gollum_core.progress import Progress, silent
+from gollum_core.sheets.frames import from_frame, to_frame
+from gollum_core.sheets.table import Sheet
+
+log = logging.getLogger("gollum_core")
+
+
+class Campaign:
+    """Runs, their results and a goal, in memory. A call that raises changes nothing.
+
+    Remarks on the data go to the `gollum_core` logger as warnings.
+    """
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+
+    @classmethod
+    def from_table(
+        cls,
+        table: pd.DataFrame | Sheet,
+        targets: Mapping[str, Direction] | None = None,
+        parameters: Sequence[str] | None = None,
+        template: str | None = None,
+        method: str = "gollum",
+        seed: int = 0,
+        *,
+        blank_rows: BlankRows = "candidates",
+        model: str | os.PathLike[str] | None = None,
+    ) -> Self:
+        """Start from a table with one row a run. What is left as None is proposed from it.
+
+        Rows without a result are the candidates, or under way with `blank_rows="running"`.
+        """
+        if targets is not None and len(targets) != 1:
+            raise InputError(f"Give one result to improve, not {len(targets)}.")
+        result, direction = next(iter(targets.items())) if targets else (None, None)
+        sheet = table if isinstance(table, Sheet) else from_frame(table)
+        state = start_campaign(sheet, "Campaign", result, direction, parameters)
+        state = edits.set_goal(state, state.setup.goal)
+        state = edits.set_blank_rows(state, blank_rows)
+        state = edits.set_model(state, os.fspath(model or default_model()), method, seed)
+        snapshot_of(state)
+        state = edits.set_template(state, template)
+        for remark in _remarks(state):
+            log.warning(remark)
+        return cls(store.logged(state, "Started from a table"))
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> Self:
+        return cls(store.load(Path(path)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        store.save(Path(path), self.state)
+
+    def suggest(
+        self, n: int = 1, *, hold: str | None = None, progress: Progress = silent
+    ) -> pd.DataFrame:
+        """The next `n` runs, with their run IDs and predictions. They are now running.
+
+        All of them share one level of the parameter `hold`.
+        """
+        return self._frame(self.suggest_runs(Request(n, hold), progress))
+
+    def suggest_runs(self, request: Request, progress: Progress) -> list[Run]:
+        snapshot = snapshot_of(self.state)
+        snapshot.check(request)
+        progress("Starting", 0)
+        from gollum_core.engine.suggest import suggest
+
+        outcome = suggest(snapshot, request, progress)
+        for note in outcome.notes:
+            log.warning(note)
+        state = runs.replace_drafts(self.state, outcome.picks)
+        picked = {run.id for run in state.with_status("draft")}
+        event = f"Suggested and started {counted(len(picked), 'run')}"
+        self.state = store.logged(runs.start_runs(state, picked), event)
+        return [run for run in self.state.bench() if run.id in picked]
+
+    def record(self, table: pd.DataFrame) -> None:
+        """Take in results, matched by `run_id`. Rows without one are new runs."""
+        state = runs.record_table(self.state, from_frame(table))
+        known = findings(self.state)
+        self.state = store.logged(state, f"Recorded {counted(len(table), 'row')}")
+        for finding in findings(state):
+            if finding not in known:
+                log.warning(finding)
+
+    def predict(self, rows: pd.DataFrame, *, progress: Progress = silent) -> pd.DataFrame:
+        """A copy of the rows, in order, with the predicted result and its 90% interval."""
+        snapshot = snapshot_of(self.state)
+        sheet = from_frame(rows)
+        conditions = []
+        for row in sheet.rows:
+            cells = dict(zip(sheet.headers, row, strict=True))
+            runs.check_conditions(cells, snapshot.parameters)
+            conditions.append(conditions_of(cells, snapshot.parameters))
+        from gollum_core.engine.suggest import predict
+
+        columns = prediction_columns(snapshot.goal.result, predict(snapshot, conditions, progress))
+        return rows.assign(**to_frame(columns).set_axis(rows.index))
+
+    @property
+    def runs(self) -> pd.DataFrame:
+        """Every run that is done, running or lost, with its `state`."""
+        made = self.state.with_status("done", "running", "lost")
+        frame = self._frame(made, results=True)
+        frame.insert(1, "state", [self.state.status(run) for run in made], allow_duplicates=True)
+        return frame
+
+    def _frame(self, chosen: Sequence[Run], *, results: bool = False) -> pd.DataFrame:
+        table = run_table(self.state, chosen, rounded=False)
+        for name in self.state.setup.named("result"):
+            if results:
+                table[name] = [
+                    run.results[name].value if name in run.results else None for run in chosen
+                ]
+            else:
+                del table[name]
+        return to_frame(table)
+
+
+def _remarks(state: State) -> list[str]:
+    snapshot = snapshot_of(state)
+    setup = state.setup
+    aim = "Maximising" if setup.goal.direction == "max" else "Minimising"
+    remarks = [
+        f"{aim} “{setup.goal.result}” from {counted(len(snapshot.values), 'result')}, "
+        f"over {listing(setup.named('parameter'), 20)}.",
+        snapshot.space.describe(),
+        *findings(state),
+    ]
+    if unused := [
+        f"{c.name} ({c.reason})"
+        for c in setup.columns
+        if c.role in ("ignored", "result") and c.name != setup.goal.result
+    ]:
+        remarks.append(f"Not used by the model: {listing(unused, 20)}.")
+    for parameter in snapshot.parameters:
+        if parameter.measured and snapshot.space.listed is None:
+            remarks.append(f"Suggesting “{parameter.name}” from {listing(parameter.choices, 12)}.")
+    if left_out := snapshot.template.left_out(snapshot.parameters):
+        remarks.append(f"The template leaves out {listing(left_out)}.")
+    return remarks

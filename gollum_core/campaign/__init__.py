@@ -1,0 +1,1 @@
+"""Parameters, runs, the goal and the store. Gives the engine immutable snapshots."""

@@ -1,0 +1,84 @@
+"""What a chemist should look at before trusting how the sheet was read."""
+
+from collections.abc import Iterable, Iterator
+from statistics import median
+
+from gollum_core.campaign import headers
+from gollum_core.campaign.parameters import BLANK, Parameter, parameters_of
+from gollum_core.campaign.records import Run, State
+from gollum_core.campaign.roles import DATE
+from gollum_core.campaign.structures import is_smiles
+from gollum_core.errors import counted, listing
+from gollum_core.sheets.numbers import read_quantity, write_number
+from gollum_core.sheets.results import result_unit
+
+
+def findings(state: State) -> list[str]:
+    """One plain sentence for each thing that was left out, reread or looks odd."""
+    found = [*state.setup.sheet_notes, *_about_results(state)]
+    for parameter in parameters_of(state):
+        found += _about_parameter(state, parameter)
+    return found
+
+
+def _place(run: Run) -> str:
+    return f"row {run.sheet_row}" if run.sheet_row else f"run {run.id}"
+
+
+def _cells(state: State, runs: Iterable[Run]) -> str:
+    return listing(f"“{state.measurement(run).typed}” ({_place(run)})" for run in runs)
+
+
+def _about_results(state: State) -> Iterator[str]:
+    result = state.setup.goal.result
+    if lost := state.with_status("lost"):
+        yield f"No number for “{result}”, so left out and not counted as 0: {_cells(state, lost)}."
+    done = [(run, state.measurement(run)) for run in state.with_status("done")]
+    reread = {
+        m.typed: m.value
+        for _, m in done
+        if m.value is not None
+        and ((quantity := read_quantity(m.typed)) is None or quantity.value != m.value)
+    }
+    if reread:
+        pairs = (f"“{typed}” as {write_number(value)}" for typed, value in reread.items())
+        yield f"In “{result}”, read {listing(pairs, 8)}."
+    units = {result_unit(m.typed) for _, m in done} - {""}
+    if len(units) > 1:
+        yield f"“{result}” mixes units ({listing(sorted(units))}), and they are not converted."
+    values = state.values()
+    if values and headers.names_percentage(result) and median(values) <= 100:
+        fractions = len(values) > 4 and sum(0 < v <= 1.1 for v in values) > 0.8 * len(values)
+        odd = [run for run, m in done if not -5 <= (m.value or 0) <= (2 if fractions else 110)]
+        if odd:
+            yield f"Kept, but out of line with the other values of “{result}”: {_cells(state, odd)}."
+
+
+def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
+    name = parameter.name
+    if BLANK in parameter.levels:
+        runs = state.with_status("done", "running", "candidate")
+        if blank := [_place(run) for run in runs if not run.cells.get(name)]:
+            yield (
+                f"“{name}” is blank in {listing(blank)}. A blank counts as a level of its own, and "
+                "is not used in new combinations. If none was used, write “none” or 0 in the sheet."
+            )
+    if dates := [level for level in parameter.levels if DATE.fullmatch(level)]:
+        yield f"“{name}” holds dates ({listing(dates)}). Excel may have made them from other text."
+    if broken := [level for level, smiles in parameter.smiles.items() if not is_smiles(smiles)]:
+        yield f"No valid SMILES for {name} {listing(broken)}. The model goes by the name alone."
+    if parameter.numeric:
+        return
+    spellings: dict[str, list[str]] = {}
+    for level in parameter.levels:
+        spellings.setdefault(level.lower().replace(" ", ""), []).append(level)
+    twins = [" and ".join(each) for each in spellings.values() if len(each) > 1]
+    if twins and not parameter.smiles:
+        yield f"In “{name}”, these count as different levels: {listing(twins)}."
+    numbers = [level for level in parameter.choices if read_quantity(level)]
+    if len(parameter.choices) > len(numbers) >= len(parameter.choices) / 2:
+        others = [level for level in parameter.choices if level not in numbers]
+        yield (
+            f"“{name}” has {counted(len(numbers), 'number')} beside {listing(others)}, "
+            "so its levels count as labels, in no order."
+        )

@@ -1,0 +1,160 @@
+"""Changes to a campaign's setup. Each takes a state and returns the next, or raises."""
+
+from dataclasses import replace
+
+from gollum_core.campaign import headers, roles
+from gollum_core.campaign.records import (
+    METHODS,
+    BlankRows,
+    Column,
+    Goal,
+    Measurement,
+    Role,
+    Run,
+    Setup,
+    State,
+)
+from gollum_core.campaign.template import parse_template
+from gollum_core.errors import InputError, listing
+from gollum_core.sheets.numbers import read_quantity
+from gollum_core.sheets.results import in_fractions, read_result
+from gollum_core.sheets.table import tidy
+
+MAX_SEED = 2**31 - 1
+
+
+def read_results(state: State) -> State:
+    """Read the sheet's cells in each result column. A result already recorded stays."""
+    fractions = {
+        result: in_fractions(run.cells.get(result, "") for run in state.runs)
+        for result in state.setup.named("result")
+    }
+
+    def read(run: Run) -> Run:
+        found = {
+            result: Measurement(typed, read_result(typed, fractions=fractions[result]))
+            for result in fractions
+            if (typed := run.cells.get(result))
+        }
+        return replace(run, results={**found, **run.results}) if found else run
+
+    return replace(state, runs=tuple(map(read, state.runs)))
+
+
+def rename(state: State, name: str) -> State:
+    if not tidy(name):
+        raise InputError("A campaign needs a name.")
+    return _with(state, replace(state.setup, name=tidy(name)))
+
+
+def set_goal(state: State, goal: Goal) -> State:
+    if goal.direction not in ("max", "min"):
+        raise InputError(f"The goal is “max” or “min”, not “{goal.direction}”.")
+    state = set_role(state, goal.result, "result")
+    return _with(state, replace(state.setup, goal=goal))
+
+
+def set_result(state: State, result: str) -> State:
+    """Improve another result, in the direction that its name suggests."""
+    return set_goal(state, Goal(result, headers.direction(result)))
+
+
+def set_blank_rows(state: State, meaning: BlankRows) -> State:
+    if meaning not in ("candidates", "running"):
+        raise InputError(f"Rows without a result are “candidates” or “running”, not “{meaning}”.")
+    return _with(state, replace(state.setup, blank_rows=meaning))
+
+
+def set_template(state: State, text: str | None) -> State:
+    setup = replace(state.setup, template=text)
+    parse_template(setup)
+    return _with(state, setup)
+
+
+def set_model(state: State, model: str, method: str, seed: int) -> State:
+    if not model.strip():
+        raise InputError("Give the language model's name, or the folder that holds it.")
+    if method not in METHODS:
+        raise InputError(f"There is no method “{method}”. There is: {listing(METHODS)}.")
+    if not 0 <= seed <= MAX_SEED or seed != int(seed):
+        raise InputError(f"The seed is a whole number from 0 to {MAX_SEED:,}, not {seed}.")
+    return _with(state, replace(state.setup, model=model.strip(), method=method, seed=int(seed)))
+
+
+def set_role(state: State, name: str, role: Role) -> State:
+    setup = state.setup
+    if _column(state, name).role == role:
+        return state
+    if name == setup.goal.result:
+        raise InputError(f"“{name}” is the result to improve. Choose another one first.")
+    cells = _sheet_cells(state, name)
+    column = Column(name, role, "as chosen")
+    if role == "parameter":
+        if not any(cells):
+            raise InputError(f"“{name}” is empty, so it cannot be a parameter.")
+        column = roles.as_parameter(name, cells, "as chosen")
+    elif role == "structure":
+        others = [other for other in setup.named("parameter") if other != name]
+        sheet = {each: _sheet_cells(state, each) for each in [name, *others]}
+        owner = roles.structure_owner(name, sheet, others)
+        if owner is None:
+            raise InputError(
+                f"“{name}” cannot be a structure: that takes one SMILES for each level of a "
+                "parameter. A column of SMILES on its own can be a parameter."
+            )
+        column = Column(name, role, f"SMILES of {owner}", follows=owner)
+    elif role == "ignored" and len(set(cells)) == 1 and cells[0]:
+        column = replace(column, constant=cells[0])
+
+    changed = [column]
+    for other in setup.columns:
+        if other.follows == name:
+            # It waits for its parameter to come back.
+            waiting = "structure" if role == "parameter" and "SMILES" in other.reason else "ignored"
+            changed.append(replace(other, role=waiting))
+    return read_results(_with_columns(state, *changed))
+
+
+def set_numeric(state: State, name: str, numeric: bool) -> State:
+    """Treat a parameter as amounts, or as labels that happen to be numbers."""
+    column = _column(state, name)
+    if not numeric:
+        return _with_columns(state, replace(column, numeric=False, settings=None))
+    numbers = roles.as_parameter(name, _sheet_cells(state, name), column.reason)
+    if column.role != "parameter" or not numbers.numeric:
+        raise InputError(f"“{name}” is not a parameter that holds only numbers in one unit.")
+    return _with_columns(state, numbers)
+
+
+def set_settings(state: State, name: str, text: str) -> State:
+    """Set the values to suggest from, typed with spaces or semicolons between them."""
+    column = _column(state, name)
+    if not text.strip():
+        return set_numeric(state, name, True)
+    values = set()
+    for word in text.replace(";", " ").replace(", ", " ").split():
+        quantity = read_quantity(word)
+        if quantity is None:
+            raise InputError(f"“{word}” is not a number. Type the settings like this: 1; 2.5; 5")
+        values.add(quantity.value)
+    if not values:
+        raise InputError("Type the settings like this: 1; 2.5; 5")
+    return _with_columns(state, replace(column, settings=tuple(sorted(values))))
+
+
+def _with(state: State, setup: Setup) -> State:
+    return replace(state, setup=setup)
+
+
+def _with_columns(state: State, *changed: Column) -> State:
+    by_name = {column.name: column for column in changed}
+    columns = tuple(by_name.get(column.name, column) for column in state.setup.columns)
+    return _with(state, replace(state.setup, columns=columns))
+
+
+def _column(state: State, name: str) -> Column:
+    return {column.name: column for column in state.setup.columns}[name]
+
+
+def _sheet_cells(state: State, name: str) -> list[str]:
+    return [run.cells.get(name, "") for run in state.runs if run.sheet_row]

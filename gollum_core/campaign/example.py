@@ -1,0 +1,43 @@
+"""The example campaign, in which published yields stand in for the bench."""
+
+import random
+from dataclasses import replace
+from functools import cache
+
+from gollum_core.campaign.records import State
+from gollum_core.campaign.runs import record_results
+from gollum_core.campaign.start import start_campaign
+from gollum_core.paths import app_folder
+from gollum_core.sheets.read import read_sheet
+from gollum_core.sheets.table import Sheet
+
+CREDIT = "Yields from Ahneman, Estrada, Lin, Dreher and Doyle, Science, 2018."
+_RESULT = "yield"
+
+
+@cache
+def published() -> Sheet:
+    """Every run of the example, with its yield in the last column."""
+    return read_sheet((app_folder() / "assets" / "buchwald_hartwig.csv").read_bytes())
+
+
+def example_sheet(results: int = 24, seed: int = 0) -> Sheet:
+    """The example with the yields of a random few runs, and the rest as candidates."""
+    sheet = published()
+    known = set(random.Random(seed).sample(range(len(sheet.rows)), results))
+    rows = tuple(row if i in known else (*row[:-1], "") for i, row in enumerate(sheet.rows))
+    return replace(sheet, rows=rows)
+
+
+def example_campaign(results: int = 24, seed: int = 0) -> State:
+    state = start_campaign(example_sheet(results, seed), "Example: Buchwald-Hartwig amination")
+    return replace(state, setup=replace(state.setup, example=True, blank_rows="candidates"))
+
+
+def reveal(state: State) -> State:
+    """Fill in the published yields of the suggested and running runs."""
+    yields = dict(zip(published().row_numbers, published().column(_RESULT), strict=True))
+    waiting = [run for run in state.with_status("draft", "running") if run.plate]
+    return record_results(
+        state, _RESULT, {r.id: yields[r.sheet_row] for r in waiting if r.sheet_row}
+    )

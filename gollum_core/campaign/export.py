@@ -1,0 +1,61 @@
+"""Runs as a table for the bench."""
+
+from collections.abc import Sequence
+
+from gollum_core.campaign.records import Column, Prediction, Run, State
+from gollum_core.campaign.runs import RUN_ID
+from gollum_core.campaign.scale import scale_of
+from gollum_core.sheets.numbers import read_quantity, write_number
+from gollum_core.sheets.write import Value
+
+_SUFFIXES = ("_predicted", "_lower_90", "_upper_90")
+
+
+def prediction_columns(
+    result: str, predictions: Sequence[Prediction | None], decimals: int | None = None
+) -> dict[str, list[Value]]:
+    def rounded(value: float) -> float:
+        return value if decimals is None else round(value, decimals)
+
+    rows = [(p.value, p.lower, p.upper) if p else None for p in predictions]
+    return {
+        result + suffix: [rounded(row[index]) if row else None for row in rows]
+        for index, suffix in enumerate(_SUFFIXES)
+    }
+
+
+def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dict[str, list[Value]]:
+    """Run IDs, conditions, what goes with them, predictions, and results to fill in."""
+    setup = state.setup
+    table: dict[str, list[Value]] = {RUN_ID: [run.id for run in runs]}
+    conditions = [column for column in setup.columns if column.role == "parameter"]
+    conditions += [column for column in setup.columns if column.constant is not None]
+    conditions += [column for column in setup.columns if column.follows]
+    # A listed candidate keeps its own ID and notes.
+    conditions += [
+        column
+        for column in setup.columns
+        if column.reason in ("an identifier", "notes")
+        and any(run.cells.get(column.name) for run in runs)
+    ]
+    for column in conditions:
+        if column.name != RUN_ID:
+            table[column.name] = [_value(run.cells.get(column.name, ""), column) for run in runs]
+    goal = setup.goal.result
+    decimals = scale_of(state).decimals + 1 if rounded else None
+    table |= prediction_columns(goal, [run.predictions.get(goal) for run in runs], decimals)
+    for result in setup.named("result"):
+        typed = [run.results[result].typed if result in run.results else "" for run in runs]
+        table[result] = [_value(text, None) for text in typed]
+    return table
+
+
+def _value(cell: str, column: Column | None) -> Value:
+    """A number where the cell is one and nothing more, so that `007` and `80 °C` stay text."""
+    quantity = read_quantity(cell)
+    if quantity is None or quantity.unit:
+        return cell or None
+    if column is None or column.numeric:
+        return quantity.value
+    is_label = column.role == "parameter" or write_number(quantity.value) != cell
+    return cell if is_label else quantity.value

@@ -1,0 +1,109 @@
+"""Parameters and their levels, from the cells of a campaign's runs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from gollum_core.campaign.records import Column, Run, State
+from gollum_core.campaign.structures import holds_smiles
+from gollum_core.sheets.numbers import read_quantity, write_number
+
+Conditions = tuple[str, ...]
+"""One level of each parameter. A level is text, and a number has one spelling."""
+
+BLANK = ""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    levels: tuple[str, ...]
+    """Every level that was run, listed or set, in order."""
+    choices: tuple[str, ...]
+    """The levels that new combinations are made from."""
+    numeric: bool
+    measured: bool
+    """Whether runs hold measured values, so that 2.499 and 2.501 are not different settings."""
+    unit: str
+    spellings: Mapping[float, str]
+    """The level for each number, to 12 digits."""
+    followers: Mapping[str, Mapping[str, str]]
+    """For each column that follows this parameter, its cell for each level."""
+    smiles: Mapping[str, str]
+
+    def level(self, cell: str) -> str:
+        """The level that a cell stands for."""
+        quantity = read_quantity(cell) if self.numeric else None
+        if quantity is None:
+            return cell
+        return self.spellings.get(_key(quantity.value)) or _spell(quantity.value, self.unit)
+
+    def number(self, level: str) -> float | None:
+        quantity = read_quantity(level) if self.numeric else None
+        return quantity.value if quantity else None
+
+    def aimed_at(self, level: str) -> str:
+        """The setting that a measured value was a try at, or else the level itself."""
+        value = self.number(level)
+        if not self.measured or value is None:
+            return level
+        settings = {n: choice for choice in self.choices if (n := self.number(choice)) is not None}
+        nearest = min(settings, key=lambda setting: abs(setting - value))
+        scale = min(abs(nearest), max(settings) - min(settings) or abs(nearest))
+        return settings[nearest] if abs(nearest - value) <= 0.02 * scale else level
+
+
+def parameters_of(state: State) -> tuple[Parameter, ...]:
+    """The parameters. Suggestions that were never taken up leave no trace in them."""
+    runs = [r for r in state.runs if r.sheet_row or r.stage not in ("draft", "replaced")]
+    columns = state.setup.columns
+    return tuple(_parameter(c, columns, runs) for c in columns if c.role == "parameter")
+
+
+def conditions_of(cells: Mapping[str, str], parameters: Iterable[Parameter]) -> Conditions:
+    return tuple(parameter.level(cells.get(parameter.name, BLANK)) for parameter in parameters)
+
+
+def _key(value: float) -> float:
+    return float(f"{value:.12g}")
+
+
+def _spell(value: float, unit: str) -> str:
+    return write_number(value) + ("" if unit in ("", "%") else " ") + unit
+
+
+def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -> Parameter:
+    cells = sorted({run.cells.get(column.name, BLANK) for run in runs})
+    level_of = {cell: cell for cell in cells}
+    spellings: dict[float, str] = {}
+    unit = ""
+    if column.numeric:
+        quantities = {cell: q for cell in cells if (q := read_quantity(cell))}
+        unit = max((quantity.unit for quantity in quantities.values()), default="")
+        numbers = [*(quantity.value for quantity in quantities.values()), *(column.settings or ())]
+        # The shortest spelling comes last and stays: 0.3, not 0.30000000000000004.
+        for value in sorted(numbers, key=lambda value: -len(write_number(value))):
+            spellings[_key(value)] = _spell(value, unit)
+        level_of |= {cell: spellings[_key(q.value)] for cell, q in quantities.items()}
+    in_order = [spellings[key] for key in sorted(spellings)]
+    levels = tuple(dict.fromkeys([*in_order, *level_of.values()]))
+    choices = tuple(level for level in levels if level != BLANK)
+    if column.settings:
+        choices = tuple(spellings[_key(value)] for value in column.settings)
+
+    followers: dict[str, dict[str, str]] = {}
+    smiles: dict[str, str] = {}
+    for other in columns:
+        if other.follows == column.name:
+            followers[other.name] = {
+                level_of[run.cells.get(column.name, BLANK)]: run.cells[other.name]
+                for run in reversed(runs)
+                if run.cells.get(other.name)
+            }
+            if other.role == "structure":
+                smiles = smiles or followers[other.name]
+    if not smiles and not column.numeric and holds_smiles(levels):
+        smiles = {level: level for level in levels}
+    measured = bool(column.settings) and not set(level_of.values()) <= {*choices, BLANK}
+    return Parameter(
+        column.name, levels, choices, column.numeric, measured, unit, spellings, followers, smiles
+    )

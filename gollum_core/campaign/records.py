@@ -1,0 +1,163 @@
+"""Everything a campaign knows, as immutable records."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from gollum_core.sheets.results import is_pending
+
+DEFAULT_MODEL = "google-t5/t5-base"
+METHODS = ("gollum",)
+MAX_BATCH = 96
+
+Role = Literal["parameter", "result", "structure", "ignored"]
+Direction = Literal["max", "min"]
+BlankRows = Literal["candidates", "running"]
+
+Stage = Literal["listed", "draft", "replaced", "running", "closed"]
+"""Where a run stands: a row of the sheet, suggested, superseded by a newer suggestion, on the
+bench, or taken off the bench by the first fit after its result came in."""
+
+Status = Literal["candidate", "draft", "replaced", "running", "done", "lost"]
+"""What a run means for the goal, from its stage and its result."""
+
+
+def default_model() -> str:
+    return os.environ.get("GOLLUM_MODEL") or DEFAULT_MODEL
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of the sheet and what the campaign does with it."""
+
+    name: str
+    role: Role
+    reason: str = ""
+    """Why this role was proposed."""
+    follows: str | None = None
+    """The parameter whose level decides this column: its structure, short name or descriptor."""
+    constant: str | None = None
+    """The value in every run, to be repeated in exports."""
+    numeric: bool = False
+    settings: tuple[float, ...] | None = None
+    """The values to suggest from, where those in the sheet are not the ones to use."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    result: str
+    direction: Direction
+
+
+@dataclass(frozen=True)
+class Measurement:
+    typed: str
+    value: float | None
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A predicted result and the 90% interval for one new run."""
+
+    value: float
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    stage: Stage
+    cells: Mapping[str, str]
+    sheet_row: int | None = None
+    plate: int | None = None
+    well: int | None = None
+    """The run's place in its plate, counted from 1 in the order it was picked."""
+    results: Mapping[str, Measurement] = field(default_factory=dict)
+    predictions: Mapping[str, Prediction] = field(default_factory=dict)
+    """As they stood when the run was suggested. An exploring run has none."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    name: str
+    columns: tuple[Column, ...]
+    goal: Goal
+    template: str | None = None
+    """None stands for the default, which follows the parameters."""
+    blank_rows: BlankRows | None = None
+    """What the sheet's rows without a result are. None until the chemist has said."""
+    model: str = field(default_factory=default_model)
+    method: str = METHODS[0]
+    seed: int = 0
+    example: bool = False
+    sheet_notes: tuple[str, ...] = ()
+
+    def named(self, role: Role) -> list[str]:
+        return [column.name for column in self.columns if column.role == role]
+
+
+@dataclass(frozen=True)
+class Event:
+    time: str
+    text: str
+
+
+@dataclass(frozen=True)
+class State:
+    setup: Setup
+    runs: tuple[Run, ...]
+    events: tuple[Event, ...] = ()
+
+    def measurement(self, run: Run) -> Measurement:
+        """The run's result for the goal."""
+        return run.results.get(self.setup.goal.result, Measurement("", None))
+
+    def status(self, run: Run) -> Status:
+        measurement = self.measurement(run)
+        if measurement.value is not None:
+            return "done"
+        if not is_pending(measurement.typed):
+            return "lost"
+        if run.stage == "listed":
+            offered = self._came_blank(run) and self.setup.blank_rows != "running"
+            return "candidate" if offered else "running"
+        return "running" if run.stage == "closed" else run.stage
+
+    def with_status(self, *wanted: Status) -> list[Run]:
+        return [run for run in self.runs if self.status(run) in wanted]
+
+    def values(self) -> list[float]:
+        """Every measured value of the goal's result."""
+        return [v for run in self.runs if (v := self.measurement(run).value) is not None]
+
+    def bench(self) -> list[Run]:
+        """The suggested and running runs, newest plate first.
+
+        A run stays here after its result is typed, until the next fit has used it.
+        """
+        runs = [
+            run
+            for run in self.runs
+            if run.stage in ("draft", "running") or self.status(run) == "running"
+        ]
+        return _by_plate(runs)
+
+    def made(self) -> list[Run]:
+        """The runs that are done, running or lost, newest plate first."""
+        return _by_plate(self.with_status("done", "running", "lost"))
+
+    def needs_blank_rows_answer(self) -> bool:
+        return self.setup.blank_rows is None and bool(self.blank_rows())
+
+    def blank_rows(self) -> list[Run]:
+        """The rows that had no result in the sheet, whatever has become of them since."""
+        return [run for run in self.runs if self._came_blank(run)]
+
+    def _came_blank(self, run: Run) -> bool:
+        return run.sheet_row is not None and is_pending(run.cells.get(self.setup.goal.result, ""))
+
+
+def _by_plate(runs: list[Run]) -> list[Run]:
+    return sorted(runs, key=lambda run: (-(run.plate or 0), run.well or 0, run.id))

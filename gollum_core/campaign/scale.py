@@ -1,0 +1,36 @@
+"""The range and the wording of a result."""
+
+import math
+from dataclasses import dataclass
+
+from gollum_core.campaign import headers
+from gollum_core.campaign.records import State
+
+
+@dataclass(frozen=True)
+class Scale:
+    lowest: float
+    highest: float
+    """What a result can be: a yield is not predicted below 0, nor above 100 unless one was."""
+    unit: str
+    """What a difference is counted in, with its leading space: ` points` for percentages."""
+    decimals: int
+
+    def text(self, value: float) -> str:
+        return f"{round(value, self.decimals) + 0.0:.{self.decimals}f}"
+
+    def difference(self, size: float) -> str:
+        """An error or a half-width, which is never rounded to nothing."""
+        return self.text(size) if size >= 10**-self.decimals else f"{size:.1g}"
+
+
+def scale_of(state: State) -> Scale:
+    values = state.values()
+    low, high = min(values, default=0.0), max(values, default=0.0)
+    decimals = max(0, 1 - math.floor(math.log10(high - low))) if high > low else 0
+    # Values far above 100 are no percentages, whatever the header says.
+    if headers.names_percentage(state.setup.goal.result) and low >= 0:
+        percent = sorted(values)[len(values) // 2] <= 100 if values else True
+        unit = " points" if percent and high > 1.1 else ""
+        return Scale(0.0, max(100.0, high) if percent else math.inf, unit, decimals)
+    return Scale(-math.inf, math.inf, "", decimals)

@@ -1,0 +1,73 @@
+"""The candidates: counted without being built, and sampled where there are too many."""
+
+import itertools
+import math
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gollum_core.campaign.parameters import BLANK, Conditions, Parameter, conditions_of
+from gollum_core.campaign.records import State
+from gollum_core.errors import counted
+
+MAX_SCORED = 20_000
+
+
+@dataclass(frozen=True)
+class Space:
+    """The sheet's own list of candidates or, without one, all combinations of the choices."""
+
+    choices: tuple[tuple[str, ...], ...]
+    listed: tuple[Conditions, ...] | None
+    taken: frozenset[Conditions]
+    """Conditions that are done, running or lost."""
+
+    def count(self) -> int:
+        if self.listed is not None:
+            return sum(1 for _ in self)
+        allowed = [set(levels) for levels in self.choices]
+        inside = sum(all(map(set.__contains__, allowed, row)) for row in self.taken)
+        return math.prod(map(len, self.choices)) - inside
+
+    def __iter__(self) -> Iterator[Conditions]:
+        rows = itertools.product(*self.choices) if self.listed is None else self.listed
+        return (row for row in rows if row not in self.taken)
+
+    def sample(self, most: int, seed: int) -> list[Conditions]:
+        """All candidates, or a random `most` of them where there are more."""
+        generator = random.Random(seed)
+        if self.listed is not None or self.count() <= 4 * most:
+            rows = list(self)
+            return rows if len(rows) <= most else generator.sample(rows, most)
+        drawn: dict[Conditions, None] = {}
+        while len(drawn) < most:
+            row = tuple(map(generator.choice, self.choices))
+            if row not in self.taken:
+                drawn[row] = None
+        return list(drawn)
+
+    def describe(self) -> str:
+        """How many candidates there are and where they come from."""
+        count = self.count()
+        if self.listed is None:
+            sizes = " × ".join(str(len(levels)) for levels in self.choices)
+            source = f"the untested combinations of the levels ({sizes})"
+        else:
+            source = "the rows of the sheet that have no result"
+        sampled = f" Each fit scores a random {MAX_SCORED:,} of them." if count > MAX_SCORED else ""
+        return f"{counted(count, 'candidate')}: {source}.{sampled}"
+
+
+def space_of(state: State, parameters: tuple[Parameter, ...]) -> Space:
+    taken = {
+        conditions_of(run.cells, parameters) for run in state.with_status("done", "running", "lost")
+    }
+    choices = tuple(parameter.choices for parameter in parameters)
+    # A list stays the list once its rows have been suggested or run.
+    listed = {conditions_of(run.cells, parameters) for run in state.blank_rows()}
+    listed.discard((BLANK,) * len(parameters))
+    if listed and state.setup.blank_rows != "running":
+        return Space(choices, tuple(sorted(listed)), frozenset(taken))
+    aims = [{level: p.aimed_at(level) for level in p.levels} for p in parameters]
+    taken |= {tuple(aim[level] for aim, level in zip(aims, row, strict=True)) for row in taken}
+    return Space(choices, None, frozenset(taken))

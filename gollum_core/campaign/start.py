@@ -1,0 +1,55 @@
+"""A new campaign from a sheet."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gollum_core.campaign import headers
+from gollum_core.campaign.edits import read_results
+from gollum_core.campaign.records import Direction, Goal, Run, Setup, State
+from gollum_core.campaign.roles import propose_columns, propose_goal
+from gollum_core.errors import InputError, listing
+from gollum_core.sheets.table import Sheet, tidy
+
+
+def start_campaign(
+    sheet: Sheet,
+    name: str,
+    result: str | None = None,
+    direction: Direction | None = None,
+    parameters: Sequence[str] | None = None,
+) -> State:
+    """A campaign with proposed roles and goal, where the caller has not chosen them."""
+    if not sheet.rows or not sheet.headers:
+        raise InputError("The table is empty.")
+    cells = {header: sheet.column(header) for header in sheet.headers}
+    result = None if result is None else tidy(result)
+    parameters = None if parameters is None else [tidy(each) for each in parameters]
+    for wanted in [*([] if result is None else [result]), *(parameters or ())]:
+        if wanted not in cells:
+            raise InputError(f"There is no column “{wanted}”. There are: {listing(cells, 20)}.")
+
+    notes = sheet.notes
+    if result is not None:
+        goal = Goal(result, headers.direction(result))
+    elif proposed := propose_goal({h: c for h, c in cells.items() if h not in (parameters or ())}):
+        goal = proposed
+    else:
+        goal = Goal("yield", "max")
+        if goal.result not in cells:
+            cells[goal.result] = [""] * len(sheet.rows)
+            notes += ("No column looks like a result, so an empty one, “yield”, was added.",)
+    if goal.result in (parameters or ()):
+        raise InputError(f"“{goal.result}” cannot be both the result and a parameter.")
+
+    setup = Setup(
+        name=tidy(name) or "Campaign",
+        columns=propose_columns(cells, goal.result, parameters),
+        goal=replace(goal, direction=direction or goal.direction),
+        sheet_notes=notes,
+    )
+    rows = zip(sheet.row_numbers, zip(*cells.values(), strict=True), strict=True)
+    runs = tuple(
+        Run(run_id, "listed", dict(zip(cells, row, strict=True)), sheet_row=number)
+        for run_id, (number, row) in enumerate(rows, start=1)
+    )
+    return read_results(State(setup, runs))

@@ -1,0 +1,1 @@
+"""From a fit to what is shown of it: the map and the verdict."""

@@ -1,0 +1,54 @@
+"""Whether the model can predict, in plain words."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+from typing import Literal
+
+from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.engine.outcome import FOLDS, HeldOut
+
+FEWEST_CONDITIONS = 10
+_STANDARD_ERRORS = 1.3
+_LEAST_SKILL = 0.1
+
+
+@dataclass(frozen=True)
+class Verdict:
+    digest: str
+    kind: Literal["predicts", "guesses", "too few"]
+    headline: str
+    detail: str
+
+
+def too_few(snapshot: Snapshot) -> Verdict | None:
+    """The verdict where cross-validation could not tell, and so is not run."""
+    if len(set(snapshot.measured)) >= FEWEST_CONDITIONS and len(set(snapshot.values)) > 1:
+        return None
+    detail = (
+        f"Checking takes {FEWEST_CONDITIONS} different runs, with results that are not all equal."
+    )
+    return Verdict(snapshot.digest, "too few", "Too few results to tell", detail)
+
+
+def judge(snapshot: Snapshot, held_out: Sequence[HeldOut]) -> Verdict:
+    """The model has to beat guessing the average by a margin that chance seldom gives."""
+    errors = [(each.prediction.value - each.value) ** 2 for each in held_out]
+    guesses = [(each.guess - each.value) ** 2 for each in held_out]
+    gains = [guess - error for guess, error in zip(guesses, errors, strict=True)]
+    margin = _STANDARD_ERRORS * stdev(gains) / math.sqrt(len(gains))
+    predicts = fmean(gains) > max(margin, _LEAST_SKILL * fmean(guesses))
+
+    miss, guess = (f"±{snapshot.scale.difference(math.sqrt(fmean(e)))}" for e in (errors, guesses))
+    hits = sum(each.prediction.lower <= each.value <= each.prediction.upper for each in held_out)
+    check = (
+        f"From {FOLDS} refits, each tested on results it had not seen; "
+        f"{hits} of {len(held_out)} fell in their 90% interval."
+    )
+    if predicts:
+        headline = f"Predicts to about {miss}{snapshot.scale.unit}"
+        detail = f"Guessing the average misses by {guess}. {check}"
+        return Verdict(snapshot.digest, "predicts", headline, detail)
+    detail = f"It misses by {miss}, and the average by {guess}: no clear gain yet. {check}"
+    return Verdict(snapshot.digest, "guesses", "No better than guessing", detail)

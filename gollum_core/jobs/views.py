@@ -1,0 +1,58 @@
+"""The last fit's map, verdict and notes, kept beside the campaigns so that they come back."""
+
+import json
+import threading
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from gollum_core.insight.layout import Map
+from gollum_core.insight.verdict import Verdict
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The parts arrive one by one, so each says which snapshot it was made from."""
+
+    digest: str | None = None
+    """That of the snapshot behind the suggestions."""
+    notes: tuple[str, ...] = ()
+    gain: float | None = None
+    map: Map | None = None
+    verdict: Verdict | None = None
+
+
+class Views:
+    """Any fit makes a view anew, so a file that cannot be read counts as no view."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._known: dict[str, View] = {}
+        self._lock = threading.RLock()
+
+    def get(self, campaign_id: str) -> View:
+        with self._lock:
+            if campaign_id not in self._known:
+                self._known[campaign_id] = self._read(campaign_id)
+            return self._known[campaign_id]
+
+    def change(self, campaign_id: str, **parts: Any) -> None:
+        with self._lock:
+            view = self._known[campaign_id] = replace(self.get(campaign_id), **parts)
+            self._folder.mkdir(parents=True, exist_ok=True)
+            draft = self._folder / f"{campaign_id}.part"
+            draft.write_text(json.dumps(view, default=vars), encoding="utf-8")
+            draft.replace(draft.with_suffix(".json"))
+
+    def _read(self, campaign_id: str) -> View:
+        try:
+            parts = json.loads((self._folder / f"{campaign_id}.json").read_bytes())
+            latent, verdict = parts["map"], parts["verdict"]
+            if latent:
+                latent = Map(**latent | {"points": list(map(tuple, latent["points"]))})
+            notes = tuple(parts["notes"])
+            return View(
+                parts["digest"], notes, parts["gain"], latent, verdict and Verdict(**verdict)
+            )
+        except (OSError, ValueError, KeyError, TypeError):
+            return View()

@@ -1,0 +1,149 @@
+"""A long-lived process with a queue of jobs."""
+
+import contextlib
+import logging
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from gollum_core.errors import GollumError
+
+log = logging.getLogger(__name__)
+_SECONDS_TO_STOP = 4.0
+
+
+@dataclass(eq=False)
+class Job:
+    """A call of `function`, named as `module:name`, which is also passed `progress`."""
+
+    function: str
+    arguments: tuple[object, ...] = ()
+    options: Mapping[str, object] = field(default_factory=dict)
+    on_done: Callable[[Any], None] = lambda result: None
+    on_failure: Callable[[str], None] = log.warning
+    step: str = "Starting up"
+    share: float = 0.0
+    cancelled: bool = False
+    finished: threading.Event = field(default_factory=threading.Event)
+    """Set after the callbacks have run."""
+
+    @property
+    def active(self) -> bool:
+        return not self.cancelled and not self.finished.is_set()
+
+
+class Worker:
+    """Runs jobs in order in one process, which starts on demand and again if it dies."""
+
+    def __init__(
+        self, *, background: bool = False, environment: Mapping[str, str] | None = None
+    ) -> None:
+        self._command = [sys.executable, "-P", "-m", "gollum_core.jobs.child"]
+        self._command += ["--background"] if background else []
+        self._environment = {**(environment or {}), **os.environ}
+        self._jobs: queue.Queue[Job | None] = queue.Queue()
+        self._lock = threading.RLock()
+        self._current: Job | None = None
+        self._closed = False
+        self.process: subprocess.Popen[bytes] | None = None
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    def submit(self, job: Job) -> Job:
+        self._jobs.put(job)
+        return job
+
+    def cancel(self, job: Job, *, force: bool = True) -> None:
+        """Drop a job's result. With `force`, the process is killed if the job will not stop."""
+        with self._lock:
+            if not job.active:
+                return
+            job.cancelled = True
+            if job is self._current:
+                self._send(None)
+                if force:
+                    timer = threading.Timer(_SECONDS_TO_STOP, self._kill, [job])
+                    timer.daemon = True
+                    timer.start()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._current:
+                self._current.cancelled = True
+            self._kill(self._current)
+        self._jobs.put(None)
+        self._thread.join()
+        self._reap()
+
+    def _kill(self, job: Job | None) -> None:
+        with self._lock:
+            if self.process and job is self._current:
+                self.process.kill()
+
+    def _reap(self) -> None:
+        with self._lock:
+            if self.process:
+                self.process.kill()
+                with contextlib.suppress(OSError), self.process:
+                    pass
+                self.process = None
+
+    def _send(self, message: object) -> None:
+        assert self.process
+        assert self.process.stdin
+        # If the process has died, reading its answer will say so.
+        with contextlib.suppress(OSError):
+            self.process.stdin.write(pickle.dumps(message))
+            self.process.stdin.flush()
+
+    def _serve(self) -> None:
+        while job := self._jobs.get():
+            try:
+                kind, payload = self._run(job)
+                if kind == "done" and not job.cancelled:
+                    job.on_done(payload)
+                elif kind == "failed" and not job.cancelled:
+                    job.on_failure(payload)
+            except (GollumError, OSError) as error:
+                job.on_failure(str(error))
+            except Exception as error:
+                log.exception("A job's result could not be used")
+                job.on_failure(f"The result could not be used ({error}).")
+            finally:
+                job.arguments = ()
+                job.finished.set()
+
+    def _run(self, job: Job) -> tuple[str, Any]:
+        with self._lock:
+            if job.cancelled or self._closed:
+                return "cancelled", None
+            if self.process is None or self.process.poll() is not None:
+                self._reap()
+                self.process = subprocess.Popen(
+                    self._command,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    env=self._environment,
+                )
+            self._current, answers = job, self.process.stdout
+            self._send((job.function, job.arguments, job.options))
+        assert answers
+        try:
+            while (answer := pickle.load(answers))[0] == "progress":
+                job.step, job.share = answer[1]
+            return answer[0], answer[1]
+        except (EOFError, pickle.UnpicklingError):
+            with self._lock:
+                self._current = None
+                self._reap()
+            return "failed", "The calculation stopped, perhaps for lack of memory. Try again."
+        finally:
+            with self._lock:
+                self._current = None

@@ -1,0 +1,70 @@
+"""Numbers as chemists write them."""
+
+import math
+import re
+from typing import NamedTuple
+
+_GROUPED = {
+    ",": re.compile(r"[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})"),
+    ".": re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3})+,\d+|(?:\.\d{3}){2,})"),
+    " ": re.compile(r"[1-9]\d{0,2}(?: \d{3})+(?:[.,]\d+)?"),
+    "'": re.compile(r"[1-9]\d{0,2}(?:'\d{3})+(?:[.,]\d+)?"),
+}
+_PLAIN = re.compile(r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_DIGITS = re.compile(r"([+\-−–]?)([\d.,](?:[\d.,']| (?=\d))*(?:[eE][+-]?\d+)?) ?(.*)")
+UNIT = re.compile(
+    r"%|(?:mol|wt|vol) ?%|[°º] ?[CF]?|℃|deg ?C|K|s|sec|mins?|h|hrs?|d|days?|eq\.?|equiv\.?"
+    r"|[mµμun]?(?:M|mol|[Ll]|g)(?:/(?:min|h|m?[Ll]))?|kg|m?bar|atm|psi|[kM]?Pa|[mµμun]m|rpm"
+    r"|ppm|m?[WV]|mA"
+)
+
+
+class Quantity(NamedTuple):
+    value: float
+    unit: str
+
+
+def read_quantity(text: str) -> Quantity | None:
+    """Read `80`, `85,5`, `−78 °C` or `1,234.5`. `1,234` could be two numbers, so it is none."""
+    found = _DIGITS.fullmatch(text)
+    if not found:
+        return None
+    sign, digits, unit = found.groups()
+    if (unit and not UNIT.fullmatch(unit)) or doubtful_mark(text) == ",":
+        return None
+    for mark, grouped in _GROUPED.items():
+        if grouped.fullmatch(digits):
+            digits = digits.replace(mark, "")
+    if not _PLAIN.fullmatch(digits):
+        return None
+    value = float(digits.replace(",", "."))
+    if not math.isfinite(value):
+        return None
+    return Quantity(value if sign in ("", "+") else 0.0 - value, unit)
+
+
+def doubtful_mark(text: str) -> str | None:
+    """The mark in a number such as `1,234` or `1.234`, which may group thousands or not."""
+    found = _DIGITS.fullmatch(text)
+    if not found or (found[3] and not UNIT.fullmatch(found[3])):
+        return None
+    three = _THREE_DIGITS.fullmatch(found[2])
+    return three[1] if three else None
+
+
+def decimal_mark(text: str) -> str | None:
+    """The decimal mark that a number proves its writer uses, if it proves one."""
+    found = _DIGITS.fullmatch(text)
+    if not found or doubtful_mark(text) or read_quantity(text) is None:
+        return None
+    if _GROUPED[","].fullmatch(found[2]):
+        return "."
+    if "," in found[2] or _GROUPED["."].fullmatch(found[2]):
+        return ","
+    return "." if "." in found[2] else None
+
+
+def write_number(value: float) -> str:
+    """The shortest text that reads back as this number: `80`, not `80.0`."""
+    return repr(float(value) + 0.0).removesuffix(".0")

@@ -1,0 +1,157 @@
+"""The goal, the columns' roles and the candidates."""
+
+from typing import get_args
+
+import pandas as pd
+import streamlit as st
+
+from gollum_core.campaign import edits
+from gollum_core.campaign.checks import findings
+from gollum_core.campaign.parameters import Parameter, parameters_of
+from gollum_core.campaign.records import Column, Goal, Role
+from gollum_core.campaign.roles import holds_numbers
+from gollum_core.campaign.space import space_of
+from gollum_core.errors import counted, listing
+from gollum_core.sheets.numbers import write_number
+from gollum_core.ui.session import Opened
+from gollum_core.ui.text import say
+
+_BLANK_ROWS = {
+    "candidates": "Candidates: suggest only from these rows",
+    "running": "Under way: suggest other combinations of the levels",
+}
+_ROWS_AT_ONCE = 30
+
+
+def goal(campaign: Opened) -> None:
+    setup = campaign.state.setup
+    name, result, direction = st.columns([2, 2, 1], vertical_alignment="bottom")
+    name.text_input(
+        "Campaign name",
+        setup.name,
+        max_chars=120,
+        **campaign.saving("name", setup.name, "Renamed", edits.rename),
+    )
+    results = setup.named("result")
+    result.selectbox(
+        "Result to improve",
+        results,
+        results.index(setup.goal.result),
+        help="To choose another column, give it the role of a result below.",
+        **campaign.saving("result", setup.goal, "Changed the goal", edits.set_result),
+    )
+    direction.segmented_control(
+        "Goal",
+        ["max", "min"],
+        default=setup.goal.direction,
+        required=True,
+        format_func={"max": "Maximise", "min": "Minimise"}.__getitem__,
+        **campaign.saving(
+            "direction",
+            setup.goal,
+            "Changed the goal",
+            lambda state, value: edits.set_goal(state, Goal(state.setup.goal.result, value)),
+        ),
+    )
+
+
+def blank_rows_question(campaign: Opened) -> None:
+    answer = campaign.state.setup.blank_rows
+    if rows := campaign.state.blank_rows():
+        st.radio(
+            f"**The sheet has {counted(len(rows), 'row')} without a result. What are they?**",
+            list(_BLANK_ROWS),
+            list(_BLANK_ROWS).index(answer) if answer else None,
+            format_func=_BLANK_ROWS.__getitem__,
+            **campaign.saving("blank", answer, "Said what blank rows are", edits.set_blank_rows),
+        )
+
+
+def candidates(campaign: Opened) -> None:
+    state = campaign.state
+    parameters = parameters_of(state)
+    blank_rows_question(campaign)
+    if not parameters:
+        say("No column is a parameter yet. Choose at least one.", "warning")
+    elif not state.needs_blank_rows_answer():
+        space = space_of(state, parameters)
+        say(space.describe(), "info", lead=f"{counted(len(state.values()), 'result')}.")
+        for column in state.setup.columns:
+            if column.role == "parameter" and column.numeric and space.listed is None:
+                _settings(campaign, column, next(p for p in parameters if p.name == column.name))
+    for finding in findings(state):
+        say(finding, "warning")
+
+
+def _settings(campaign: Opened, column: Column, parameter: Parameter) -> None:
+    shown = "; ".join(write_number(parameter.number(level) or 0) for level in parameter.choices)
+    measured = "holds measured values. The model learns from those, and suggests from:"
+    say(measured if parameter.measured else "is suggested from:", lead=column.name)
+    st.text_input(
+        "Values to suggest from",
+        shown,
+        label_visibility="collapsed",
+        **campaign.saving(
+            f"settings-{hash(column.name)}",
+            shown,
+            f"Changed the settings of {column.name}",
+            lambda state, text: edits.set_settings(state, column.name, text),
+        ),
+    )
+
+
+def roles(campaign: Opened) -> None:
+    columns = campaign.state.setup.columns
+    start = 0
+    if len(columns) > _ROWS_AT_ONCE:
+        start = (st.pagination(-(-len(columns) // _ROWS_AT_ONCE)) - 1) * _ROWS_AT_ONCE
+    for index, column in enumerate(columns[start : start + _ROWS_AT_ONCE], start):
+        with st.container(
+            horizontal=True, vertical_alignment="center", key=f"column-{index}", wrap=False
+        ):
+            _role(campaign, index, column)
+
+
+def _role(campaign: Opened, index: int, column: Column) -> None:
+    st.selectbox(
+        f"Role of column {index + 1}",
+        get_args(Role),
+        get_args(Role).index(column.role),
+        label_visibility="collapsed",
+        width=135,
+        filter_mode=None,
+        **campaign.saving(
+            f"role-{index}",
+            column.role,
+            f"Changed the role of {column.name}",
+            lambda state, role: edits.set_role(state, column.name, role),
+        ),
+    )
+    cells = list(
+        dict.fromkeys(filter(None, (r.cells.get(column.name) for r in campaign.state.runs)))
+    )
+    about = column.reason
+    if column.role == "parameter":
+        about = f"{counted(len(cells), 'value')}: {listing((cell[:30] for cell in cells), 3)}"
+    elif column.constant:
+        about += f": {column.constant[:40]}"
+    say(f"· {about}", lead=column.name)
+    if column.role == "parameter" and holds_numbers(cells):
+        st.checkbox(
+            "Amounts",
+            column.numeric,
+            help="Untick if these numbers are only labels, such as ligand 1, 2 and 3.",
+            **campaign.saving(
+                f"numeric-{index}",
+                column.numeric,
+                f"Changed the kind of {column.name}",
+                lambda state, numeric: edits.set_numeric(state, column.name, numeric),
+            ),
+        )
+
+
+def sheet(campaign: Opened) -> None:
+    panel = st.expander("The sheet as it was read", on_change="rerun")
+    if panel.open:
+        rows = {run.sheet_row: run.cells for run in campaign.state.runs if run.sheet_row}
+        panel.dataframe(pd.DataFrame(list(rows.values()), index=list(rows)), placeholder="")

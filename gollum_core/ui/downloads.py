@@ -1,0 +1,34 @@
+"""Buttons that export runs."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from gollum_core.campaign.export import run_table
+from gollum_core.campaign.records import Run
+from gollum_core.sheets.write import Table, to_csv_file, to_excel
+from gollum_core.ui.session import Opened
+
+_FORMATS: list[tuple[str, str, Callable[[Table], bytes]]] = [
+    ("Excel", "xlsx", to_excel),
+    ("CSV", "csv", to_csv_file),
+]
+
+
+def download_buttons(
+    campaign: Opened, runs: Sequence[Run], title: str, on_click: Callable[[], None] | None = None
+) -> None:
+    stem = re.sub(r"\W+", "-", f"{campaign.state.setup.name[:60]} {title}").strip("-")
+    for label, ending, convert in _FORMATS:
+
+        def build(convert: Callable[[Table], bytes] = convert) -> bytes:
+            return convert(run_table(campaign.state, runs))
+
+        st.download_button(
+            label,
+            build,
+            f"{stem}.{ending}",
+            icon=":material/download:",
+            on_click=on_click or "ignore",
+        )

@@ -1,0 +1,108 @@
+"""Asking for experiments, and following the fit."""
+
+import streamlit as st
+
+from gollum_core.campaign import edits
+from gollum_core.campaign.records import MAX_BATCH
+from gollum_core.campaign.snapshot import Request
+from gollum_core.errors import GollumError, counted
+from gollum_core.sheets.numbers import write_number
+from gollum_core.ui.session import Opened, lab
+from gollum_core.ui.text import say
+
+_DEFAULT_BATCH = 8
+
+
+def heading(campaign: Opened) -> None:
+    state = campaign.state
+    values, goal = state.values(), state.setup.goal
+    facts = [counted(len(values), "result")]
+    if values:
+        best = max(values) if goal.direction == "max" else min(values)
+        facts.append(f"best {goal.result} so far {write_number(float(f'{best:.4g}'))}")
+    facts.append(counted(campaign.snapshot.space.count(), "candidate"))
+    say("· " + " · ".join(facts), "title", lead=state.setup.name)
+
+
+def controls(campaign: Opened) -> None:
+    key = f"batch-{campaign.id}"
+
+    def start() -> None:
+        try:
+            lab().suggest(campaign.id, Request(st.session_state[key]))
+        except GollumError as error:
+            st.session_state["not started"] = str(error)
+
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        say("How many", "label")
+        st.number_input(
+            "How many experiments",
+            1,
+            MAX_BATCH,
+            _DEFAULT_BATCH,
+            key=key,
+            persist_state="session",
+            label_visibility="collapsed",
+            width=130,
+        )
+        st.button("Suggest experiments", type="primary", on_click=start)
+        _advanced(campaign)
+    with st.container():
+        if problem := st.session_state.pop("not started", None) or lab().round(campaign.id).error:
+            say(problem, "error")
+
+
+def _advanced(campaign: Opened) -> None:
+    setup = campaign.state.setup
+    with st.popover("Advanced", type="tertiary"):
+        st.text_input(
+            "Language model",
+            setup.model,
+            help="The name of a T5 model on huggingface.co, or a folder on this computer.",
+            **campaign.saving(
+                "model",
+                setup.model,
+                "Changed the language model",
+                lambda state, model: edits.set_model(state, model, setup.method, state.setup.seed),
+            ),
+        )
+        st.number_input(
+            "Seed",
+            0,
+            edits.MAX_SEED,
+            setup.seed,
+            help="The same data, settings and seed give the same suggestions.",
+            **campaign.saving(
+                "seed",
+                setup.seed,
+                "Changed the seed",
+                lambda state, seed: edits.set_model(state, state.setup.model, setup.method, seed),
+            ),
+        )
+        if (gain := lab().views.get(campaign.id).gain) is not None:
+            say(f"Finetuning added {gain:.1f} nats to the last fit's marginal likelihood.", "quiet")
+
+
+def news(campaign_id: str) -> object:
+    """Changes whenever background work has something new to show."""
+    work = lab().round(campaign_id)
+    return work.active(), work.error, lab().views.get(campaign_id)
+
+
+def follow(campaign_id: str, drawn: object) -> None:
+    """Show the fit's progress, and redraw the page when there is news since it was `drawn`."""
+    active = lab().round(campaign_id).active()
+    waiting_long = active == ["map"] and not lab().umap_ready()
+    busy = active or news(campaign_id) != drawn
+
+    @st.fragment(run_every=(1.0 if waiting_long else 0.15) if busy else None)
+    def watch() -> None:
+        if news(campaign_id) != drawn:
+            st.rerun()
+        fit = lab().round(campaign_id).jobs.get("fit")
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            if fit and fit.active:
+                st.progress(min(1.0, fit.share), fit.step)
+                st.button("Cancel", on_click=lab().cancel, args=(campaign_id,))
+
+    watch()

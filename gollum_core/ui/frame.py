@@ -1,0 +1,27 @@
+"""What surrounds every page."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from gollum_core.errors import GollumError
+from gollum_core.paths import app_folder
+from gollum_core.ui import session
+from gollum_core.ui.text import say
+
+
+def run_pages(titles: Mapping[str, str]) -> None:
+    """Show the page that the address names. The first is the home page."""
+    assets = app_folder() / "assets"
+    st.set_page_config(page_title="GOLLuM Lab", page_icon=str(assets / "icon.svg"), layout="wide")
+    st.logo(str(assets / "icon.svg"), size="large")
+    pages = [st.Page(session.page(name), title=title) for name, title in titles.items()]
+    current = st.navigation(pages, position="top")
+    st.html(assets / "style.css")
+    session.follow_address()
+    try:
+        current.run()
+    except GollumError as error:
+        say(str(error), "error")
+    finally:
+        session.lab().warm_up()

@@ -1,0 +1,83 @@
+"""The map and the verdict."""
+
+from functools import lru_cache
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from gollum_core.campaign import headers
+from gollum_core.figures.latent_map import Colouring, map_figure
+from gollum_core.insight.layout import Map
+from gollum_core.insight.markers import markers
+from gollum_core.jobs.views import View
+from gollum_core.ui.session import Opened, lab
+from gollum_core.ui.text import Tone, say
+
+_HEIGHT = 545
+_TONES: dict[str, Tone] = {"predicts": "good", "guesses": "warning", "too few": "info"}
+
+
+def verdict(campaign: Opened) -> None:
+    view = lab().views.get(campaign.id)
+    with st.container(key="verdict"):
+        if view.verdict and view.verdict.digest == view.digest:
+            say(view.verdict.detail, _TONES[view.verdict.kind], lead=f"{view.verdict.headline}.")
+        elif "verdict" in lab().round(campaign.id).active():
+            say("Checking how well the model predicts results it has not seen…", "info")
+        else:
+            say("After a fit, this says how well the model predicts.", "quiet")
+
+
+def latent_map(campaign: Opened) -> None:
+    view = lab().views.get(campaign.id)
+    drawing = "map" in lab().round(campaign.id).active()
+    if view.map is None or view.map.parameters != campaign.state.setup.named("parameter"):
+        with st.container(border=True, height=_HEIGHT, vertical_alignment="center"):
+            say("Drawing the map…" if drawing else "The map appears here after a fit.", "centred")
+        return
+    result = "Yield" if headers.names_yield(campaign.state.setup.goal.result) else "Result"
+    choices: dict[str, tuple[Colouring, ...]] = {
+        result: ("result",),
+        "Uncertainty": ("uncertainty",),
+        "Both": ("result", "uncertainty"),
+    }
+    exploring = view.map.predicted is None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        say("Colour by", "label")
+        choice = st.segmented_control(
+            "Colour by",
+            list(choices),
+            default=result,
+            required=True,
+            disabled=exploring,
+            key=f"colour-{result}",
+            persist_state="session",
+            label_visibility="collapsed",
+        )
+    colourings = choices[result if exploring else choice or result]
+    toolbar = [["zoom2d", "pan2d", "resetScale2d", "toImage"]]
+    st.plotly_chart(
+        _figure(campaign, view, colourings),
+        config={"modeBarButtons": toolbar, "displaylogo": False, "showSendToCloud": False},
+    )
+    say(_caption(view.map, drawing), "quiet")
+
+
+@lru_cache(maxsize=6)
+def _figure(campaign: Opened, view: View, colourings: tuple[Colouring, ...]) -> go.Figure:
+    assert view.map
+    points = markers(view.map, campaign.state, campaign.snapshot)
+    return map_figure(view.map, points, campaign.snapshot, colourings, _HEIGHT)
+
+
+def _caption(latent: Map, drawing: bool) -> str:
+    parts = [f"{latent.method} of the latent space: neighbours look alike to the model."]
+    if drawing and not lab().umap_ready():
+        parts.append("UMAP is being prepared (a few minutes the first time) and will replace this.")
+    elif drawing:
+        parts.append("Updating…")
+    elif latent.predicted is not None:
+        parts.append("Play moves it from pretrained to finetuned.")
+    if len(latent.points) < latent.total:
+        parts.append(f"A sample: {len(latent.points):,} of {latent.total:,} points.")
+    return " ".join(parts)

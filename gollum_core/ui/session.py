@@ -1,0 +1,113 @@
+"""The open campaign, and changes to it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from gollum_core.campaign import store
+from gollum_core.campaign.records import State
+from gollum_core.campaign.snapshot import Snapshot, snapshot_of
+from gollum_core.errors import GollumError
+from gollum_core.jobs.lab import Lab
+from gollum_core.paths import app_folder, data_folder
+from gollum_core.ui.text import say
+
+_CAMPAIGN = "campaign"
+
+
+@st.cache_resource(show_spinner=False)
+def _lab(home: Path) -> Lab:
+    return Lab(home)
+
+
+def lab() -> Lab:
+    return _lab(data_folder())
+
+
+def page(name: str) -> Path:
+    return app_folder() / "pages" / f"{name}.py"
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """A campaign as it stands on disk."""
+
+    id: str
+    state: State
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return snapshot_of(self.state)
+
+    def change(self, event: str, edit: Callable[..., State], *arguments: Any) -> None:
+        """Save `edit(state, *arguments)`, or have the page say why not."""
+        try:
+            store.update(lab().shelf.path(self.id), lambda state: edit(state, *arguments), event)
+        except GollumError as error:
+            refuse(str(error))
+
+    def key(self, name: str, *shown: object) -> str:
+        """A key that renews its widget when the stored value changes or an entry is refused."""
+        return f"{name}-{self.id}-{hash(shown)}-{st.session_state.get('refusals', 0)}"
+
+    def saving(
+        self, name: str, shown: object, event: str, edit: Callable[[State, Any], State]
+    ) -> dict[str, Any]:
+        """The arguments that make a widget save its value as soon as it changes."""
+        key = self.key(name, shown)
+        return {"key": key, "on_change": lambda: self.change(event, edit, st.session_state[key])}
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, version: object) -> Opened:
+    return Opened(path.stem, store.load(path))
+
+
+def follow_address() -> None:
+    """Keep the campaign in the address, so that a reload or a bookmark comes back to it."""
+    if chosen := st.query_params.get(_CAMPAIGN):
+        st.session_state[_CAMPAIGN] = chosen
+    elif chosen := st.session_state.get(_CAMPAIGN):
+        st.query_params[_CAMPAIGN] = chosen
+
+
+def go_to(name: str, campaign_id: str) -> None:
+    st.session_state[_CAMPAIGN] = campaign_id
+    st.switch_page(page(name), query_params={_CAMPAIGN: campaign_id})
+
+
+def link(name: str, label: str, *, allowed: bool = True) -> None:
+    if st.button(label, type="primary") and allowed:
+        go_to(name, st.session_state[_CAMPAIGN])
+
+
+def campaign_id() -> str:
+    """The campaign that the chemist is working on. Without one, the page ends here."""
+    if _CAMPAIGN not in st.session_state:
+        say("Open a campaign first, or start one from a sheet.", "info")
+        st.page_link(page("campaigns"), label="Go to Campaigns", icon=":material/arrow_forward:")
+        st.stop()
+    chosen: str = st.session_state[_CAMPAIGN]
+    return chosen
+
+
+def open_campaign() -> Opened:
+    path = lab().shelf.path(campaign_id())
+    return _load(path, store.peek(path))
+
+
+def refuse(message: str) -> None:
+    """Show why an entry was not taken, and put the widgets back to what is stored."""
+    st.session_state["refused"] = message
+    st.session_state["refusals"] = st.session_state.get("refusals", 0) + 1
+
+
+def show_refusal() -> None:
+    # The container is always there, so that what follows it keeps its place and its focus.
+    with st.container():
+        if message := st.session_state.pop("refused", None):
+            say(message, "error", lead="Not saved.")

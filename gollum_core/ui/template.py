@@ -1,0 +1,92 @@
+"""Editing the template, beside a preview."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from gollum_core.campaign import edits
+from gollum_core.campaign.parameters import conditions_of
+from gollum_core.campaign.records import State
+from gollum_core.campaign.snapshot import snapshot_of
+from gollum_core.campaign.template import MAX_LENGTH, template_text
+from gollum_core.engine.text import reading_time
+from gollum_core.errors import GollumError, InputError, listing
+from gollum_core.progress import duration
+from gollum_core.ui.session import Opened
+from gollum_core.ui.text import say
+
+_LONG_SECONDS = 15
+
+
+def editor(campaign: Opened) -> bool:
+    """Show the text, and say whether what stands in the box is usable and saved."""
+    setup = campaign.state.setup
+    stored = template_text(setup)
+    # The key ignores refusals, so that a text with a mistake stays in the box to be mended.
+    key = f"template-{campaign.id}-{hash(stored)}-{st.session_state.get('template resets', 0)}"
+
+    def save() -> None:
+        if not _problem(campaign.state, st.session_state[key]):
+            campaign.change("Edited the template", edits.set_template, st.session_state[key])
+
+    def reset() -> None:
+        st.session_state["template resets"] = st.session_state.get("template resets", 0) + 1
+        campaign.change("Reset the template", edits.set_template, None)
+
+    text = st.text_area(
+        "Template",
+        stored,
+        height=260,
+        max_chars=max(MAX_LENGTH, len(stored)),
+        key=key,
+        on_change=save,
+        persist_state="session",
+        label_visibility="collapsed",
+    )
+    problem = _problem(campaign.state, setup.template if text == stored else text)
+    with st.container():
+        if problem:
+            say(problem, "error", lead="" if text == stored else "Not saved.")
+    placeholders = (f"{{{name}}}" for name in setup.named("parameter") + setup.named("structure"))
+    say("  ".join(placeholders), "quiet", lead="Placeholders:")
+    st.button(
+        "Back to the default", on_click=reset, disabled=setup.template is None and text == stored
+    )
+    return problem is None
+
+
+def _problem(state: State, text: str | None) -> str | None:
+    try:
+        snapshot_of(replace(state, setup=replace(state.setup, template=text)))
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def preview(campaign: Opened) -> None:
+    try:
+        snapshot = campaign.snapshot
+    except GollumError:
+        return
+    if left_out := snapshot.template.left_out(snapshot.parameters):
+        say(
+            f"The template leaves out {listing(left_out)}. The model can still tell those "
+            "levels apart, but does not read their names.",
+            "warning",
+        )
+    reading_notice(campaign)
+    runs = campaign.state.with_status("done") or campaign.state.runs
+    for run in runs[:: max(1, len(runs) // 3)][:3]:
+        conditions = conditions_of(run.cells, snapshot.parameters)
+        text = snapshot.template.render(conditions, snapshot.parameters)
+        st.code(text, language=None, wrap_lines=True)
+
+
+def reading_notice(campaign: Opened) -> None:
+    """Warn ahead of a long first pass through the language model."""
+    lines, seconds = reading_time(campaign.snapshot)
+    if seconds > _LONG_SECONDS:
+        joined = any(len(line.parameters) > 1 for line in campaign.snapshot.template.lines)
+        advice = " It is much quicker with each placeholder on a line of its own." if joined else ""
+        wait = f"The first fit reads {lines:,} different lines: roughly {duration(seconds)}."
+        say(wait + advice, "warning")

@@ -1,0 +1,15 @@
+"""Shows text as it is. Streamlit's own messages would read a SMILES as Markdown."""
+
+import html
+from typing import Literal
+
+import streamlit as st
+
+Tone = Literal["plain", "quiet", "label", "centred", "title", "info", "good", "warning", "error"]
+
+
+def say(text: str, tone: Tone = "plain", *, lead: str = "") -> None:
+    """A paragraph, after a `lead` in bold."""
+    start = f"<b>{html.escape(lead)}</b> " if lead else ""
+    role = {"error": ' role="alert"', "title": ' role="heading" aria-level="1"'}.get(tone, "")
+    st.html(f'<div class="say {tone}"{role}>{start}{html.escape(text)}</div>')

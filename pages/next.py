@@ -1,0 +1,23 @@
+import streamlit as st
+
+from gollum_core.ui import bench, data, fit, map_panel, session
+
+campaign_id = session.campaign_id()
+drawn = fit.news(campaign_id)
+campaign = session.open_campaign()
+if campaign.state.needs_blank_rows_answer():
+    data.blank_rows_question(campaign)
+    st.stop()
+
+suggestions, latent_space = st.columns([58, 42], gap="medium")
+with suggestions:
+    fit.heading(campaign)
+    fit.controls(campaign)
+    progress = st.container()
+    session.show_refusal()
+    bench.suggestions(campaign)
+with latent_space:
+    map_panel.verdict(campaign)
+    map_panel.latent_map(campaign)
+with progress:
+    fit.follow(campaign_id, drawn)

@@ -1,0 +1,19 @@
+import streamlit as st
+
+from gollum_core.ui import session
+from gollum_core.ui.downloads import download_buttons
+from gollum_core.ui.run_table import run_table
+from gollum_core.ui.text import say
+
+campaign = session.open_campaign()
+say("", "title", lead=campaign.state.setup.name)
+session.show_refusal()
+
+runs = campaign.state.made()
+if runs:
+    say("Every run so far, the newest first. Type over a result to correct it.", "quiet")
+    run_table(campaign, runs, "results", most_rows=18)
+    with st.container(horizontal=True):
+        download_buttons(campaign, runs, "results")
+else:
+    say("No run has been made yet.", "info")

@@ -1,0 +1,22 @@
+import streamlit as st
+
+from gollum_core.ui import session, template
+from gollum_core.ui.text import say
+
+campaign = session.open_campaign()
+say("", "title", lead=campaign.state.setup.name)
+session.show_refusal()
+
+text, preview = st.columns(2, gap="large")
+with text:
+    st.subheader("Describe one experiment")
+    say(
+        "The language model reads each run as this text. It works as it is; you can add the "
+        "reaction's name and units. Click outside the box to save.",
+        "quiet",
+    )
+    usable = template.editor(campaign)
+    session.link("next", "Continue to the next experiments", allowed=usable)
+with preview:
+    st.subheader("Your runs, as text")
+    template.preview(campaign)
