@@ -4,9 +4,7 @@ from gollum_core.ui import start
 from gollum_core.ui.text import say
 
 st.title("GOLLuM Lab")
-say(
-    "From your results so far to the experiments worth running next. Your data stays on this computer."
-)
+say("From your results to the experiments worth running next. Your data stays on this computer.")
 
 own, example = st.columns(2, border=True)
 with own:

@@ -9,11 +9,10 @@ if campaign.state.needs_blank_rows_answer():
     data.blank_rows_question(campaign)
     st.stop()
 
-suggestions, latent_space = st.columns([58, 42], gap="medium")
+suggestions, latent_space = st.columns([61, 39], gap="medium")
 with suggestions:
     fit.heading(campaign)
-    fit.controls(campaign)
-    progress = st.container()
+    progress = fit.controls(campaign)
     session.show_refusal()
     bench.suggestions(campaign)
 with latent_space:

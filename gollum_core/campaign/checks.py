@@ -51,7 +51,7 @@ def _about_results(state: State) -> Iterator[str]:
         fractions = len(values) > 4 and sum(0 < v <= 1.1 for v in values) > 0.8 * len(values)
         odd = [run for run, m in done if not -5 <= (m.value or 0) <= (2 if fractions else 110)]
         if odd:
-            yield f"Kept, but out of line with the other values of “{result}”: {_cells(state, odd)}."
+            yield f"Kept, but unlike the other values of “{result}”: {_cells(state, odd)}."
 
 
 def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:

@@ -110,8 +110,8 @@ def set_role(state: State, name: str, role: Role) -> State:
     for other in setup.columns:
         if other.follows == name:
             # It waits for its parameter to come back.
-            waiting = "structure" if role == "parameter" and "SMILES" in other.reason else "ignored"
-            changed.append(replace(other, role=waiting))
+            returns = role == "parameter" and "SMILES" in other.reason
+            changed.append(replace(other, role="structure" if returns else "ignored"))
     return read_results(_with_columns(state, *changed))
 
 

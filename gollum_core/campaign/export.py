@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gollum_core.campaign.records import Column, Prediction, Run, State
+from gollum_core.campaign.roles import IDENTIFIER, NOTES
 from gollum_core.campaign.runs import RUN_ID
 from gollum_core.campaign.scale import scale_of
 from gollum_core.sheets.numbers import read_quantity, write_number
@@ -35,8 +36,7 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
     conditions += [
         column
         for column in setup.columns
-        if column.reason in ("an identifier", "notes")
-        and any(run.cells.get(column.name) for run in runs)
+        if column.reason in (IDENTIFIER, NOTES) and any(run.cells.get(column.name) for run in runs)
     ]
     for column in conditions:
         if column.name != RUN_ID:

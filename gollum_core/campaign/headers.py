@@ -4,22 +4,36 @@ import re
 
 from gollum_core.campaign.records import Direction
 
-_RESULT = frozenset(
-    ["yield", "yields", "yld", "conversion", "conv", "ee", "er", "dr", "selectivity", "purity", "impurity", "impurities", "byproduct", "ton", "tof", "area", "lcap", "recovery", "efficiency", "score", "response", "result", "outcome", "objective", "productivity", "sty", "activity", "overpotential", "ausbeute", "umsatz", "rendement"]
+
+def _vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_RESULT = _vocabulary(
+    "yield yields yld conversion conv ee er dr selectivity purity impurity impurities byproduct "
+    "ton tof area lcap recovery efficiency score response result outcome objective productivity "
+    "sty activity overpotential ausbeute umsatz rendement"
 )
-_CONDITION = frozenset(
-    ["ligand", "base", "solvent", "catalyst", "cat", "precatalyst", "additive", "acid", "reagent", "reactant", "substrate", "halide", "amine", "oxidant", "reductant", "metal", "support", "salt", "buffer", "temperature", "temp", "t", "time", "equiv", "equivs", "equivalents", "eq", "loading", "concentration", "conc", "molarity", "pressure", "ph", "flow", "volume", "amount", "input", "light", "wavelength", "speed", "current", "voltage"]
+_CONDITION = _vocabulary(
+    "ligand base solvent catalyst cat precatalyst additive acid reagent reactant substrate halide "
+    "amine oxidant reductant metal support salt buffer temperature temp t time equiv equivs "
+    "equivalents eq loading concentration conc molarity pressure ph flow volume amount input "
+    "light wavelength speed current voltage"
 )
-_IDENTIFIER = frozenset(
-    ["id", "ids", "entry", "index", "idx", "no", "nr", "number", "run", "exp", "expt", "experiment", "notebook", "eln", "page", "well", "plate", "vial", "batch", "lot", "sample", "barcode", "position", "row", "column", "replicate", "rep", "round", "iteration", "order", "rxn", "reaction", "name", "code", "ref", "reference", "priority", "status", "state"]
+_IDENTIFIER = _vocabulary(
+    "id ids entry index idx no nr number run exp expt experiment notebook eln page well plate "
+    "vial batch lot sample barcode position row column replicate rep round iteration order rxn "
+    "reaction name code ref reference priority status state"
 )
-_REMARK = frozenset(
-    ["note", "notes", "comment", "comments", "remark", "remarks", "observation", "observations", "description", "procedure", "appearance", "operator", "chemist", "user", "initials", "author", "analyst", "who", "by", "date", "timestamp", "unnamed"]
+_REMARK = _vocabulary(
+    "note notes comment comments remark remarks observation observations description procedure "
+    "appearance operator chemist user initials author analyst who by date timestamp unnamed"
 )
-_LOWER_IS_BETTER = frozenset(
-    ["impurity", "impurities", "byproduct", "side", "cost", "price", "error", "loss", "waste", "pmi", "overpotential", "diameter", "pdi", "docking", "remaining", "residual", "toxicity"]
+_LOWER_IS_BETTER = _vocabulary(
+    "impurity impurities byproduct side cost price error loss waste pmi overpotential diameter "
+    "pdi docking remaining residual toxicity"
 )
-_PERCENT = frozenset(["yield", "yields", "yld", "conversion", "conv", "purity", "recovery", "%", "ausbeute", "umsatz"])
+_PERCENT = _vocabulary("yield yields yld conversion conv purity recovery % ausbeute umsatz")
 _PREDICTION = re.compile(r".+_(predicted|lower_90|upper_90)")
 
 
@@ -31,6 +45,8 @@ def words(header: str) -> frozenset[str]:
 
 def names_result(header: str) -> bool:
     found = words(header)
+    if found >= {"drug", "loading"}:
+        return True
     # A catalyst's surface area or a reagent's purity is something chosen.
     return bool(found & _RESULT) and (
         names_yield(header) or not found & (_CONDITION - {"t", "time"} | {"surface"})
@@ -50,6 +66,8 @@ def names_identifier(header: str) -> bool:
     found = words(header)
     if found & _CONDITION:
         return False
+    if "number" in found and found & {"reaction", "run", "experiment", "entry"}:
+        return True
     return found <= _IDENTIFIER | {"#", "lab"} or bool(found & {"id", "notebook", "eln", "barcode"})
 
 

@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from gollum_core.campaign import headers
 from gollum_core.campaign.records import Column, Goal
@@ -18,6 +17,13 @@ Cells = Mapping[str, Sequence[str]]
 
 DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./](\d\d){1,2})([ T]\d\d?:\d\d.*)?")
 _CHANCE_OF_COINCIDENCE = 1e-4
+
+# Reasons that later steps go by.
+IDENTIFIER = "an identifier"
+NOTES = "notes"
+_REACTION = "the whole reaction"
+_NOT_CHOSEN = "not chosen"
+_VARIES = "varies"
 
 
 def propose_goal(cells: Cells) -> Goal | None:
@@ -54,35 +60,52 @@ def propose_columns(
             if name in parameters:
                 columns[name] = as_parameter(name, cells[name], "as chosen")
             elif column.role == "parameter":
-                columns[name] = Column(name, "ignored", "not chosen")
+                columns[name] = Column(name, "ignored", _NOT_CHOSEN)
     elif not any(column.role == "parameter" for column in columns.values()):
         # A plain list of compounds, where the name or the reaction is all that varies.
         for name in cells:
-            if columns[name].reason in ("an identifier", "the whole reaction"):
-                if not _is_counter(cells[name]):
-                    columns[name] = as_parameter(name, cells[name], "the only thing that varies")
-                    break
+            if columns[name].reason in (IDENTIFIER, _REACTION) and not _is_counter(cells[name]):
+                columns[name] = as_parameter(name, cells[name], "the only thing that varies")
+                break
 
     for name in cells:
-        free = columns[name].role == "parameter" or columns[name].reason == "not chosen"
+        free = columns[name].role == "parameter" or columns[name].reason == _NOT_CHOSEN
         if not free or name in (parameters or ()):
             continue
         others = [o for o in cells if o != name and columns[o].role == "parameter"]
         if owner := structure_owner(name, cells, others):
             columns[name] = Column(name, "structure", f"SMILES of {owner}", follows=owner)
 
-    # From right to left, so that of two columns that say the same, the first is the parameter.
-    for name in reversed(list(cells)):
-        if columns[name].reason not in ("varies", "not chosen"):
-            continue
-        has_structure = any(c.follows == name and c.role == "structure" for c in columns.values())
-        others = [o for o in cells if o != name and columns[o].role == "parameter"]
-        owner = next((o for o in others if _restates(cells[name], cells[o])), None)
-        if owner and not has_structure:
-            columns[name] = Column(name, "ignored", f"follows from {owner}", follows=owner)
-            for follower in [c for c in columns.values() if c.follows == name]:
-                columns[follower.name] = replace(columns[name], name=follower.name)
+    _link_followers(columns, cells)
     return tuple(columns.values())
+
+
+def _link_followers(columns: dict[str, Column], cells: Cells) -> None:
+    """Take the columns that only restate a parameter out of the parameters."""
+    varying = [
+        name for name, c in columns.items() if c.role == "parameter" or c.reason == _NOT_CHOSEN
+    ]
+    # Replicates repeat every pairing, and so are no sign of a link.
+    rows = set(zip(*(cells[name] for name in varying), strict=True))
+    distinct = dict(zip(varying, zip(*rows, strict=True), strict=False))
+    # From right to left, so that of two columns that say the same, the first is the parameter.
+    for name in reversed(varying):
+        has_structure = any(c.follows == name and c.role == "structure" for c in columns.values())
+        if has_structure or columns[name].reason not in (_VARIES, _NOT_CHOSEN):
+            continue
+        numeric = holds_numbers(cells[name])
+        for other in varying:
+            owner = columns[other]
+            if other == name or owner.role != "parameter" or (owner.numeric and not numeric):
+                continue
+            if owner.settings:
+                if _is_multiple(distinct[name], distinct[other]):
+                    columns[name] = Column(name, "ignored", f"{other} in another unit")
+                    break
+            elif _restates(distinct[name], distinct[other]):
+                for each in [name, *(c.name for c in columns.values() if c.follows == name)]:
+                    columns[each] = Column(each, "ignored", f"follows from {other}", follows=other)
+                break
 
 
 def as_parameter(name: str, cells: Sequence[str], reason: str) -> Column:
@@ -151,20 +174,25 @@ def _on_its_own(name: str, cells: Cells, result: str) -> Column:
     if everywhere and len({read_quantity(cell) or cell for cell in distinct}) == 1:
         return Column(name, "ignored", "the same in every run", constant=filled[0])
     if headers.names_remark(name):
-        return Column(name, "ignored", "notes")
+        return Column(name, "ignored", NOTES)
     if _is_unnamed_result(name, cells, result):
         return Column(name, "result", "another result")
     if all(">" in cell and " " not in cell and len(cell) > 10 for cell in distinct):
-        return Column(name, "ignored", "the whole reaction")
+        return Column(name, "ignored", _REACTION)
+    if headers.words(name) == {"name"} and any(
+        holds_smiles(other) and decides(own, other) and decides(other, own)
+        for other in cells.values()
+    ):
+        return as_parameter(name, own, _VARIES)
     if headers.names_identifier(name):
-        return Column(name, "ignored", "an identifier")
+        return Column(name, "ignored", IDENTIFIER)
     if not headers.names_condition(name) and not headers.names_structure(name):
         if _is_counter(own) or _is_serial(own):
-            return Column(name, "ignored", "an identifier")
+            return Column(name, "ignored", IDENTIFIER)
         wordy = sum(len(cell.split()) for cell in distinct) >= 4 * len(distinct)
         if (wordy and len(distinct) > len(filled) / 2) or len(filled) < len(own) / 4:
-            return Column(name, "ignored", "notes")
-    return as_parameter(name, own, "varies")
+            return Column(name, "ignored", NOTES)
+    return as_parameter(name, own, _VARIES)
 
 
 def _is_bookkeeping(name: str) -> bool:
@@ -218,8 +246,20 @@ def _is_serial(cells: Sequence[str]) -> bool:
 
 def _restates(cells: Sequence[str], parameter: Sequence[str]) -> bool:
     """Whether a parameter decides this column, in too many rows for that to be chance."""
-    if len(set(zip(parameter, cells, strict=True))) > len(set(parameter)):
+    levels = len(set(parameter))
+    if levels > len(cells) / 2 or len(set(zip(parameter, cells, strict=True))) > levels:
         return False
     agreement = sum((count / len(cells)) ** 2 for count in Counter(cells).values())
-    repeats = len(cells) - len(set(parameter))
-    return repeats * math.log(agreement) < math.log(_CHANCE_OF_COINCIDENCE)
+    return (len(cells) - levels) * math.log(agreement) < math.log(_CHANCE_OF_COINCIDENCE)
+
+
+def _is_multiple(cells: Sequence[str], parameter: Sequence[str]) -> bool:
+    """Whether a column is a measured parameter times a fixed factor, as minutes are of seconds."""
+    ratios = []
+    for pair in set(zip(cells, parameter, strict=True)):
+        own, other = map(read_quantity, pair)
+        if own and other and other.value:
+            ratios.append(own.value / other.value)
+            if not math.isclose(ratios[0], ratios[-1], rel_tol=0.01):
+                return False
+    return len(ratios) >= 8

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from gollum_core.campaign.parameters import Conditions, Parameter, conditions_of, parameters_of
-from gollum_core.campaign.records import Measurement, Prediction, Run, State
+from gollum_core.campaign.records import Measurement, Prediction, Run, Stage, State
 from gollum_core.errors import InputError, listing
 from gollum_core.sheets.numbers import read_quantity, write_number
 from gollum_core.sheets.results import in_fractions, is_pending, read_result
@@ -23,8 +23,8 @@ def replace_drafts(state: State, picks: Sequence[tuple[Conditions, Prediction | 
     runs = {run.id: run for run in state.runs}
     for run in state.runs:
         if run.stage == "draft":
-            stage = "listed" if run.sheet_row else "replaced"
-            runs[run.id] = replace(run, stage=stage, plate=None, well=None, predictions={})  # type: ignore[arg-type]
+            stage: Stage = "listed" if run.sheet_row else "replaced"
+            runs[run.id] = replace(run, stage=stage, plate=None, well=None, predictions={})
         elif run.stage == "running" and state.status(run) != "running":
             runs[run.id] = replace(run, stage="closed")
     spare = {

@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from botorch.acquisition.analytic import LogExpectedImprovement, PosteriorStandardDeviation
+from botorch.acquisition.analytic import LogExpectedImprovement
 from botorch.models.model import Model
 from botorch.posteriors import TorchPosterior
 from torch import Tensor
@@ -25,12 +25,9 @@ class _Marginals(Model):  # type: ignore[misc]
         return TorchPosterior(torch.distributions.Normal(self._means[rows], self._deviations[rows]))
 
 
-def scores(means: Tensor, variances: Tensor, best: float | None) -> Tensor:
-    """Log expected improvement over `best` or, with nothing to improve on, the uncertainty."""
-    model = _Marginals(means, variances)
-    score = (
-        PosteriorStandardDeviation(model) if best is None else LogExpectedImprovement(model, best)
-    )
+def scores(means: Tensor, variances: Tensor, best: float) -> Tensor:
+    """Log expected improvement over `best`."""
+    score = LogExpectedImprovement(_Marginals(means, variances), best)
     values: Tensor = score(torch.arange(len(means), dtype=torch.float64)[:, None, None])
     return values
 
@@ -40,7 +37,7 @@ def pick_batch(
     covariance: Tensor,
     noise: float,
     started: int,
-    best: float | None,
+    best: float,
     size: int,
 ) -> list[int]:
     """Pick up to `size` rows of a joint posterior whose first `started` rows are under way.
@@ -63,6 +60,5 @@ def pick_batch(
         remaining = covariance[row] - explained[:step, row] @ explained[:step]
         explained[step] = remaining / (variances[row].clamp_min(0) + noise).sqrt()
         variances -= explained[step].square()
-        if best is not None:
-            best = max(best, float(means[row]))
+        best = max(best, float(means[row]))
     return picks

@@ -97,7 +97,7 @@ class Features:
         points = self.indices([snapshot.measured[row] for row in rows])
         offset = float(values.mean())
         factor = float(values.std()) * (1 if snapshot.goal.direction == "max" else -1)
-        with self.lines.encoder.lock, one_thread(), torch.enable_grad():  # type: ignore[no-untyped-call]
+        with self.lines.encoder.lock, one_thread(), torch.enable_grad():
             targets = (values - offset) / factor
             trained = train(self.lines, self._others, points, targets, snapshot.seed, progress)
         return Fit(snapshot, trained.gp, offset, factor, trained.gain)

@@ -4,15 +4,16 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import torch
-from torch import Tensor
 
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.records import Prediction
 from gollum_core.campaign.snapshot import Request, Snapshot
 from gollum_core.engine.acquisition import pick_batch, scores
 from gollum_core.engine.encoder import load_encoder
+from gollum_core.engine.exploration import spread_out
 from gollum_core.engine.fitting import Features, Fit, can_fit
 from gollum_core.engine.kernel import as_inputs
 from gollum_core.engine.outcome import EXPLORING, LatentSpace, Outcome
@@ -23,7 +24,6 @@ from gollum_core.progress import Progress
 
 MAX_MAP_POINTS = 2_000
 _SHORTLIST = 1_500
-_EXPLORING_NOISE = 0.05
 
 
 def suggest(
@@ -42,10 +42,9 @@ def suggest(
         space = _latent_space(features, fit, picked) if with_map else None
     notes = [] if fit else [EXPLORING]
     if len(picked) < request.size:
+        left = counted(len(picked), "candidate")
         which = f" with one {request.hold}" if request.hold else ""
-        notes.append(
-            f"You asked for {request.size}, but only {counted(len(picked), 'candidate')} remained{which}."
-        )
+        notes.append(f"You asked for {request.size}, but only {left} remained{which}.")
     picks = list(zip(picked, predictions, strict=True))
     return Outcome(snapshot.digest, picks, notes, fit.gain if fit else None, space)
 
@@ -69,42 +68,34 @@ def warm_up(model: str, progress: Progress) -> None:
 
 def _pick(features: Features, fit: Fit | None, request: Request) -> list[Conditions]:
     snapshot = features.snapshot
-    held = [i for i, p in enumerate(snapshot.parameters) if p.name == request.hold]
     candidates = list(snapshot.candidates)
     # Ties go to the first, so the seed settles them.
     random.Random(snapshot.seed).shuffle(candidates)
-    best = float(fit.gp.train_targets.max()) if fit else None
-    if fit and (held or len(candidates) > _SHORTLIST):
-        order = scores(*fit.marginals(features.indices(candidates)), best).argsort(
-            descending=True, stable=True
-        )
-        candidates = [candidates[row] for row in order.tolist()]
-    if held:
-        # A held level has to have enough candidates to fill the plate, if any has.
-        sizes = Counter(row[held[0]] for row in candidates)
+    choose = partial(_most_promising, features, fit) if fit else partial(spread_out, features)
+    if request.hold is not None:
+        held = [parameter.name for parameter in snapshot.parameters].index(request.hold)
+        # The level of the best candidate, among the levels that can fill the plate.
+        sizes = Counter(row[held] for row in candidates)
         enough = min(request.size, max(sizes.values()))
-        candidates = [row for row in candidates if sizes[row[held[0]]] >= enough]
-
-    started = [*snapshot.running, *(() if fit else snapshot.measured)]
-    rows = started + candidates[:_SHORTLIST]
-    means, covariance = _joint(features, fit, features.indices(rows))
-    noise = fit.noise if fit else _EXPLORING_NOISE
-    if held:
-        level = rows[pick_batch(means, covariance, noise, len(started), best, 1)[0]][held[0]]
-        rows = started + [row for row in candidates if row[held[0]] == level][:_SHORTLIST]
-        means, covariance = _joint(features, fit, features.indices(rows))
-    return [
-        rows[row] for row in pick_batch(means, covariance, noise, len(started), best, request.size)
-    ]
+        (first,) = choose([row for row in candidates if sizes[row[held]] >= enough], 1)
+        candidates = [row for row in candidates if row[held] == first[held]]
+    return choose(candidates, request.size)
 
 
-def _joint(features: Features, fit: Fit | None, points: Tensor) -> tuple[Tensor, Tensor]:
-    """The mean and covariance at the points: the posterior or, without a fit, the prior."""
-    inputs = as_inputs(points)
-    if fit is None:
-        return inputs.new_zeros(len(points)), features.prior_kernel()(inputs).to_dense()
-    posterior = fit.gp.posterior(inputs).distribution
-    return posterior.mean, posterior.covariance_matrix
+def _most_promising(
+    features: Features, fit: Fit, candidates: Sequence[Conditions], size: int
+) -> list[Conditions]:
+    best = float(fit.gp.train_targets.max())
+    if len(candidates) > _SHORTLIST:
+        # Earlier picks only ever lower a score, so later ones come from near the top too.
+        values = scores(*fit.marginals(features.indices(candidates)), best)
+        order = values.argsort(descending=True, stable=True)[:_SHORTLIST]
+        candidates = [candidates[row] for row in order.tolist()]
+    running = features.snapshot.running
+    rows = [*running, *candidates]
+    joint = fit.gp.posterior(as_inputs(features.indices(rows))).distribution
+    picks = pick_batch(joint.mean, joint.covariance_matrix, fit.noise, len(running), best, size)
+    return [rows[row] for row in picks]
 
 
 def _latent_space(features: Features, fit: Fit | None, picked: Sequence[Conditions]) -> LatentSpace:

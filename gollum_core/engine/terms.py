@@ -1,5 +1,6 @@
 """The ways in which two experiments can differ, each as a squared distance."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -35,7 +36,7 @@ class Term:
         a, b = self.codes[first], self.codes[second]
         if len(self.features) <= _TABLE_LEVELS and not self.features.requires_grad:
             return self._table[a][:, b]
-        (a, rows), (b, columns) = a.unique(return_inverse=True), b.unique(return_inverse=True)
+        (a, rows), (b, columns) = (torch.unique(each, return_inverse=True) for each in (a, b))
         return self._between_levels(a, b)[rows][:, columns]
 
     @cached_property
@@ -100,7 +101,7 @@ def _amounts(parameter: Parameter, levels: Sequence[str]) -> Tensor:
     known = [number for number in numbers[: len(parameter.levels)] if number is not None]
     low, span = min(known), (max(known) - min(known)) or 1.0
     scaled = [0.5 if number is None else (number - low) / span for number in numbers]
-    return torch.tensor(scaled, dtype=torch.float64)[:, None] * _NUMBER_SCALE**0.5
+    return torch.tensor(scaled, dtype=torch.float64)[:, None] * math.sqrt(_NUMBER_SCALE)
 
 
 def _mean_distance(term: Term, known: int) -> float:

@@ -74,7 +74,8 @@ def render_line(
     """One text for each combination of the line's levels, in order of first appearance."""
     used = line.parameters
     index: dict[Conditions, int] = {}
-    texts, codes = [], []
+    texts: list[str] = []
+    codes = []
     for point in points:
         key = tuple(point[parameter] for parameter in used)
         if key not in index:

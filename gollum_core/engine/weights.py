@@ -35,8 +35,8 @@ def fetch(model: str, progress: Progress) -> Path:
     """The folder that holds the model, after downloading it if need be."""
     if folder := find_on_disk(model):
         return folder
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
     from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[misc]
@@ -52,15 +52,13 @@ def fetch(model: str, progress: Progress) -> Path:
 
     progress("Downloading the language model, once", 0)
     try:
+        # Offline, this fails at once, where a download would keep trying for half a minute.
+        get_hf_file_metadata(hf_hub_url(model, FILES[0]), token=False, timeout=10)
         paths = [hf_hub_download(model, name, token=False, tqdm_class=Bar) for name in FILES]
     except Exception as error:  # the network fails in each library's own way
         if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
             cause = "huggingface.co does not offer it. Check its name"
-        elif (
-            isinstance(error, OSError)
-            and error.errno
-            and not isinstance(error, LocalEntryNotFoundError)
-        ):
+        elif isinstance(error, OSError) and error.errno:
             cause = f"the download failed ({error.strerror}). Put that right and try again"
         else:
             cause = "huggingface.co cannot be reached. Connect to the internet once and try again"

@@ -33,10 +33,11 @@ class Map:
     half_widths: list[float] | None
 
 
-def principal_plane(distances: Distances) -> Positions:
+def principal_plane(distances: Distances, start: Positions | None = None) -> Positions:
     """The first two principal components, nudged by the next few.
 
     Two components of a factorial space see two parameters, and would stack all else in dots.
+    Components swap places between fits, so given a `start`, their plane is turned to face it.
     """
     count = len(distances)
     gram = -0.5 * (distances - distances.mean(0) - distances.mean(1)[:, None] + distances.mean())
@@ -45,6 +46,9 @@ def principal_plane(distances: Distances) -> Positions:
         basis = np.linalg.qr(gram @ basis.astype(np.float32))[0].astype(np.float64)
     values, vectors = np.linalg.eigh(basis.T @ (gram @ basis.astype(np.float32)))
     components = (basis @ vectors * np.sqrt(values.clip(0)))[:, ::-1]
+    if start is not None:
+        left, _, right = np.linalg.svd(components.T @ start, full_matrices=False)
+        return _normalised(components @ left @ right)
     rank = np.arange(components.shape[1])
     angles = np.where(rank < 2, rank * np.pi / 2, rank * _GOLDEN_ANGLE)
     lengths = np.where(rank < 2, 1.0, 0.4)
@@ -91,7 +95,7 @@ def lay_out(
 
 
 def pca_map(space: LatentSpace, previous: Map | None) -> Map:
-    return lay_out(space, previous, "PCA", lambda distances, _: principal_plane(distances))
+    return lay_out(space, previous, "PCA", principal_plane)
 
 
 def _normalised(positions: Positions) -> Positions:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import Sheet, check_size, find_header, tidy, to_sheet
@@ -17,8 +17,10 @@ _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma"}
 
 def decode(data: bytes) -> str | None:
     """The text in a file, or None where it holds none."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    return None if match is None or "\x00" in str(match) else str(match)
+    # This goes by the byte-order mark and then tries these in order. Detectors that weigh
+    # the text take a short UTF-8 sheet with `°C` or `≥` in it for Windows text.
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    return None if text is None or "\x00" in text else text
 
 
 def read_delimited(data: bytes) -> Sheet:

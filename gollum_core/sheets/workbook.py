@@ -82,8 +82,7 @@ def _load(data: bytes, *, values: bool) -> openpyxl.Workbook:
 
 def _cells(sheet: Worksheet) -> Iterable[Cell]:
     # `iter_rows` would create every cell up to the last formatted one, which can be millions.
-    cells: Iterable[Cell] = sheet._cells.values()  # type: ignore[attr-defined]
-    return cells
+    return (cell for cell in sheet._cells.values() if isinstance(cell, Cell))
 
 
 def _filled(sheet: Worksheet) -> Iterable[Cell]:

@@ -1,6 +1,7 @@
 """Asking for experiments, and following the fit."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gollum_core.campaign import edits
 from gollum_core.campaign.records import MAX_BATCH
@@ -24,7 +25,8 @@ def heading(campaign: Opened) -> None:
     say("· " + " · ".join(facts), "title", lead=state.setup.name)
 
 
-def controls(campaign: Opened) -> None:
+def controls(campaign: Opened) -> DeltaGenerator:
+    """Show the button, and return the place beside it where progress goes."""
     key = f"batch-{campaign.id}"
 
     def start() -> None:
@@ -33,7 +35,7 @@ def controls(campaign: Opened) -> None:
         except GollumError as error:
             st.session_state["not started"] = str(error)
 
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="controls"):
         say("How many", "label")
         st.number_input(
             "How many experiments",
@@ -43,13 +45,15 @@ def controls(campaign: Opened) -> None:
             key=key,
             persist_state="session",
             label_visibility="collapsed",
-            width=130,
+            width=120,
         )
         st.button("Suggest experiments", type="primary", on_click=start)
         _advanced(campaign)
+        beside = st.container()
     with st.container():
         if problem := st.session_state.pop("not started", None) or lab().round(campaign.id).error:
             say(problem, "error")
+    return beside
 
 
 def _advanced(campaign: Opened) -> None:

@@ -13,7 +13,7 @@ from gollum_core.jobs.views import View
 from gollum_core.ui.session import Opened, lab
 from gollum_core.ui.text import Tone, say
 
-_HEIGHT = 545
+_HEIGHT = 560
 _TONES: dict[str, Tone] = {"predicts": "good", "guesses": "warning", "too few": "info"}
 
 

@@ -40,8 +40,9 @@ def run_table(campaign: Opened, runs: Sequence[Run], name: str, most_rows: int) 
     table = {"run": table["run"], "state": table["state"], **outcome, **table}
 
     def width(column: str) -> int:
-        longest = max(len(str(cell)) for cell in [labels[column], *table[column]])
-        return min(300, round(6.2 * longest) + (50 if column == _RESULT else 20))
+        texts = [labels[column], *map(str, table[column])]
+        widest = max(5.7 * len(text) + 2.5 * sum(map(str.isupper, text)) for text in texts)
+        return min(300, round(widest) + (48 if column == _RESULT else 20))
 
     key = _editor_key(campaign, name, typed)
     st.data_editor(
@@ -52,7 +53,7 @@ def run_table(campaign: Opened, runs: Sequence[Run], name: str, most_rows: int) 
         hide_index=True,
         placeholder="",
         row_height=_ROW_HEIGHT,
-        height=38 + _ROW_HEIGHT * min(len(runs), most_rows),
+        height=35 + _ROW_HEIGHT * min(len(runs), most_rows),
         disabled=[column for column in table if column != _RESULT],
         column_config={
             column: st.column_config.TextColumn(labels[column], width=width(column))

@@ -18,8 +18,7 @@ _ADDRESS = "127.0.0.1"
 
 def never_look_up_addresses() -> None:
     """Streamlit asks an outside service for this computer's address when another site calls."""
-    net_util.get_external_ip = lambda: None
-    net_util.get_internal_ip = lambda: None
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 
 def serve(port: int | None, *, open_browser: bool) -> None:
@@ -32,9 +31,8 @@ def serve(port: int | None, *, open_browser: bool) -> None:
     flags = [f"--server.port={port}"]
     for section in ("server", "browser", "client"):
         for name, value in config[section].items():
-            flags += [
-                f"--{section}.{name}={v}" for v in (value if isinstance(value, list) else [value])
-            ]
+            values = value if isinstance(value, list) else [value]
+            flags += [f"--{section}.{name}={str(each).lower()}" for each in values]
     threading.Thread(target=_announce, args=(port, open_browser), daemon=True).start()
     cli.main(["run", str(app_folder() / "app.py"), *flags], standalone_mode=False)
 

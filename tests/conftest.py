@@ -1,0 +1,93 @@
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from driving import find_chromium, launch
+from playwright.sync_api import expect, sync_playwright
+
+from gollum_core.campaign.example import example_campaign, example_sheet, published
+from gollum_core.campaign.start import start_campaign
+from gollum_core.engine.weights import fetch
+from gollum_core.progress import silent
+from gollum_core.sheets.read import read_sheet
+
+ROOT = Path(__file__).resolve().parents[1]
+MODEL = "google-t5/t5-small"
+os.environ["GOLLUM_MODEL"] = MODEL
+
+SMALL = """ligand,base,temp,yield
+L1,K2CO3,60,12
+L2,DBU,80,95
+L3,K2CO3,80,18
+L1,DBU,80,5
+L2,K2CO3,60,19
+L3,DBU,60,7
+"""
+
+
+def campaign_from(text, **choices):
+    return start_campaign(read_sheet(text.encode()), "test", **choices)
+
+
+def with_setup(state, **fields):
+    return replace(state, setup=replace(state.setup, **fields))
+
+
+def frame_of(sheet):
+    frame = pd.DataFrame(sheet.rows, columns=sheet.headers)
+    return frame.assign(**{"yield": pd.to_numeric(frame["yield"])})
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("GOLLUM_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def model_folder():
+    return fetch(MODEL, silent)
+
+
+@pytest.fixture
+def example():
+    return example_campaign(results=60)
+
+
+@pytest.fixture
+def example_table():
+    return frame_of(example_sheet(results=60))
+
+
+@pytest.fixture
+def all_yields():
+    return frame_of(published())
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if find_chromium() is None:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("No Chromium or Chrome is on PATH. Install one, or set CHROMIUM to its program.")
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def page(browser):
+    """A page of 1440 × 900 that may show no crash and ask nothing of another computer."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    context.set_default_timeout(90_000)
+    expect.set_options(timeout=90_000)
+    asked = []
+    context.on("request", lambda request: asked.append(request.url))
+    page = context.new_page()
+    yield page
+    crashes = page.get_by_test_id("stException").count()
+    context.close()
+    assert crashes == 0
+    assert [
+        url for url in asked if not url.startswith(("http://127.0.0.1:", "blob:", "data:"))
+    ] == []

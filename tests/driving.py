@@ -1,0 +1,114 @@
+"""A real server and a real browser, for the tests and the speed benchmark."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import expect
+
+COMMAND = [shutil.which("gollum-lab", path=Path(sys.executable).parent)]
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+def find_chromium():
+    names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def launch(playwright):
+    return playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET)
+
+
+class Server:
+    def __init__(self, process, port):
+        self.process, self.port, self.url = process, port, f"http://127.0.0.1:{port}"
+
+
+@contextmanager
+def running_app(folder, command=COMMAND, **environment):
+    """The app, with `folder` as its home and working folder. A traceback in its log is a fault."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    log = folder / f"server-{port}.log"
+    with log.open("w") as out:
+        process = psutil.Popen(
+            [*command, "--port", str(port), "--no-browser"],
+            cwd=folder,
+            env=os.environ | {"GOLLUM_HOME": str(folder / "home")} | environment,
+            stdout=out,
+            stderr=subprocess.STDOUT,
+        )
+    try:
+        deadline = time.monotonic() + 120
+        while "GOLLuM Lab is at" not in log.read_text():
+            assert process.poll() is None, log.read_text()
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        yield Server(process, port)
+    finally:
+        for each in [*process.children(recursive=True), process]:
+            each.kill()
+        process.wait()
+    assert "Traceback" not in log.read_text(), log.read_text()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name).first
+
+
+def go(page, title):
+    page.get_by_role("link", name=title, exact=True).click()
+
+
+def upload(page, path):
+    page.locator("input[type=file]").set_input_files(path)
+
+
+def colour_by(page, name):
+    page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).click()
+
+
+def cell(page, row, column):
+    """A cell of the table's hidden copy for screen readers. The table itself is a canvas."""
+    return page.get_by_test_id(f"glide-cell-{column}-{row}")
+
+
+def type_results(page, texts, column=4):
+    """Type down the result column from the first row, as at the keyboard."""
+    box = page.get_by_test_id("stDataFrame").bounding_box()
+    # The table learns where the pointer is only as it moves.
+    page.mouse.move(box["x"] + 20, box["y"] + 50, steps=8)
+    page.mouse.click(box["x"] + 20, box["y"] + 50, delay=60)
+    expect(cell(page, 0, 0)).to_have_attribute("aria-selected", "true")
+    for step in range(1, column + 1):
+        page.keyboard.press("ArrowRight")
+        expect(cell(page, 0, step)).to_have_attribute("aria-selected", "true")
+    for row, text in enumerate(texts):
+        expect(cell(page, row, column)).to_have_attribute("aria-selected", "true")
+        page.keyboard.press("Enter")
+        box = page.locator("#portal textarea")
+        box.fill(text)
+        box.press("Enter")
+        expect(box).to_have_count(0)
+
+
+PLOT = "document.querySelector('.js-plotly-plot')"
+
+
+def wait_for_map(page, **counts):
+    """Wait until the map shows these numbers of points, by the name of their marker."""
+    page.wait_for_function(
+        f"counts => Object.entries(counts).every(([name, count]) =>"
+        f" ({PLOT}?._fullData?.find(trace => trace.name == name)?.x.length ?? 0) == count)",
+        arg=counts,
+    )
+
+
+def wait_for_colour_bars(page, *titles):
+    expect(page.locator(".cbtitle text")).to_have_text(list(titles))

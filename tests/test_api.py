@@ -1,0 +1,112 @@
+import io
+import re
+
+import pandas as pd
+import pytest
+from conftest import ROOT, SMALL
+
+from gollum_core import Campaign, InputError
+
+PREDICTIONS = ["yield_predicted", "yield_lower_90", "yield_upper_90"]
+
+
+@pytest.fixture
+def table():
+    return pd.read_csv(io.StringIO(SMALL))
+
+
+@pytest.fixture
+def campaign(table):
+    return Campaign.from_table(table, targets={"yield": "max"})
+
+
+def test_suggest_record_save_and_open(campaign, tmp_path):
+    batch = campaign.suggest(2)
+    assert list(batch) == ["run_id", "ligand", "base", "temp", *PREDICTIONS]
+    assert set(batch["temp"]) <= {60, 80}
+    more = campaign.suggest(2)
+    assert not pd.concat([batch, more]).duplicated(["ligand", "base", "temp"]).any()
+
+    batch["yield"] = [61, None]
+    own = pd.DataFrame([{"ligand": "L9", "base": "DBU", "temp": 83, "yield": 0}])
+    campaign.record(pd.concat([own, batch[::-1]]))
+    campaign.save(tmp_path / "saved")
+    opened = Campaign.open(tmp_path / "saved")
+    runs = opened.runs.set_index("run_id")
+    assert runs["state"].value_counts().to_dict() == {"done": 8, "running": 3}
+    assert runs.loc[batch["run_id"][0], "yield"] == 61
+    pd.testing.assert_frame_equal(opened.suggest(3), campaign.suggest(3))
+
+
+def test_predict_keeps_rows_and_agrees_with_suggest(example_table):
+    campaign = Campaign.from_table(example_table)
+    batch = campaign.suggest(3)
+    rows = batch.drop(columns=PREDICTIONS).iloc[[2, 0, 1, 0]].set_axis([5, 5, 1, 0])
+    rows.iloc[3, rows.columns.get_loc("ligand")] = "SPhos"
+    said = campaign.predict(rows)
+    pd.testing.assert_frame_equal(said.drop(columns=PREDICTIONS), rows)
+    expected = batch[PREDICTIONS].to_numpy()[[2, 0, 1]]
+    assert said[PREDICTIONS].to_numpy()[:3] == pytest.approx(expected, abs=1e-3)
+    assert said[PREDICTIONS].iloc[3].notna().all()
+
+
+def test_it_says_what_it_takes_blank_rows_for(example_table, caplog):
+    Campaign.from_table(example_table)
+    assert "731 candidates: the rows of the sheet that have no result" in caplog.text
+    running = Campaign.from_table(example_table, blank_rows="running").runs
+    assert (running["state"] == "running").sum() == 731
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"targets": {"yeild": "max"}}, "no column “yeild”"),
+        ({"targets": {"yield": "highest"}}, "“max” or “min”"),
+        ({"targets": {"yield": "max", "temp": "min"}}, "one result"),
+        ({"targets": {"yield": "max"}, "parameters": ["yield"]}, "both the result and a parameter"),
+        ({"parameters": []}, "No column is a parameter"),
+        ({"template": "{yield}"}, "is a result"),
+        ({"method": "magic"}, "no method “magic”"),
+        ({"seed": -1}, "seed"),
+    ],
+)
+def test_bad_options(table, options, message):
+    with pytest.raises(InputError, match=message):
+        Campaign.from_table(table, **options)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ({"run_id": [1, 99], "yield": [1, 2]}, "no run 99"),
+        ({"run_id": [1, 1], "yield": [1, 2]}, "twice"),
+        ({"run_id": [1, 2], "yield": [1, "high"]}, "“high”"),
+        ({"run_id": [1], "temp": [99], "yield": [1]}, "the table says “99”"),
+        ({"run_id": [1], "Yield": [1]}, "no column “yield”"),
+        ({"ligand": ["L1"], "yield": [1]}, "lacks the column base, temp"),
+        ({"ligand": ["L1"], "base": ["DBU"], "temp": ["hot"], "yield": [1]}, "“hot”"),
+    ],
+)
+def test_a_refused_record_changes_nothing(campaign, rows, message):
+    before = campaign.state
+    with pytest.raises(InputError, match=message):
+        campaign.record(pd.DataFrame(rows))
+    assert campaign.state == before
+
+
+def test_requests_that_cannot_be_met(campaign, table):
+    for size in (0, 97, 2.5):
+        with pytest.raises(InputError, match="1 to 96"):
+            campaign.suggest(size)
+    campaign.suggest(6)
+    with pytest.raises(InputError, match="No candidates are left"):
+        campaign.suggest(1)
+    with pytest.raises(InputError, match="two results that differ"):
+        Campaign.from_table(table.assign(**{"yield": 0})).predict(table)
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S)
+    exec(code, {})
+    assert len(Campaign.open("amination.gollum").runs) == 10

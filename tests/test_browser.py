@@ -1,0 +1,217 @@
+"""The chemist's work, in Chromium, against the real server and workers."""
+
+import re
+
+import pandas as pd
+import pytest
+from conftest import SMALL
+from driving import (
+    PLOT,
+    button,
+    cell,
+    colour_by,
+    go,
+    running_app,
+    type_results,
+    upload,
+    wait_for_colour_bars,
+    wait_for_map,
+)
+from playwright.sync_api import expect
+
+from gollum_core import Campaign
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("app")
+
+
+@pytest.fixture(scope="module")
+def app(folder, model_folder):
+    with running_app(folder) as server:
+        yield server
+
+
+def start(page, app, path, text):
+    path.write_text(text, encoding="utf-8")
+    page.goto(app.url)
+    upload(page, path)
+    expect(page.get_by_text("Check the columns")).to_be_visible()
+
+
+def saved(page, folder):
+    campaign_id = page.url.split("campaign=")[1]
+    return Campaign.open(folder / "home" / "campaigns" / f"{campaign_id}.gollum").state
+
+
+def shows(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        button(page, name).click()
+    return started.value.path()
+
+
+def test_from_a_sheet_to_the_second_batch(page, tmp_path, example_table, model_folder):
+    with running_app(tmp_path) as app:
+        start(page, app, tmp_path / "amination.csv", example_table.to_csv(index=False))
+        page.get_by_text("Candidates: suggest only from these rows").click()
+        shows(page, "731 candidates: the rows of the sheet that have no result")
+
+        button(page, "Continue to the template").click()
+        box = page.get_by_role("textbox", name="Template")
+        box.fill("Amination\nligand: {ligand} gave {yield}")
+        box.blur()
+        shows(page, "{yield} in the template is a result")
+        box.fill("Amination\nligand: {ligand}\nhalide: {aryl halide}\nadditive: {additive}")
+        box.blur()
+        shows(page, "The template leaves out base")
+        expect(page.get_by_test_id("stCode").first).to_contain_text("halide: 3-bromopyridine")
+
+        button(page, "Continue to the next experiments").click()
+        button(page, "Suggest experiments").click()
+        wait_for_map(page, Measured=60, Suggested=8, Candidate=723)
+        shows(page, re.compile(r"Predicts to about ±\d+ points"))
+        expect(page.get_by_text("UMAP of the latent space")).to_be_visible(timeout=600_000)
+        expect(cell(page, 0, 3)).to_have_text(re.compile(r"\d+ to \d+"))
+        table, plot = (
+            page.get_by_test_id(n).bounding_box() for n in ("stDataFrame", "stPlotlyChart")
+        )
+        assert table["x"] + table["width"] <= plot["x"]
+        assert plot["y"] < table["y"] + table["height"]
+        assert page.get_by_test_id("stMain").evaluate("e => e.scrollHeight <= e.clientHeight")
+
+        wait_for_colour_bars(page, "yield")
+        colour_by(page, "Both")
+        wait_for_colour_bars(page, "yield", "uncertainty, ± points")
+        colour_by(page, "Uncertainty")
+        wait_for_colour_bars(page, "uncertainty, ± points")
+        page.locator(".scatterlayer .trace").nth(2).locator(".point").first.hover(force=True)
+        expect(page.locator(".hovertext")).to_contain_text(re.compile(r"ligand: .*±\d+ points"))
+
+        first_x = f"{PLOT}._fullData[0].x[0]"
+        rest = page.evaluate(first_x)
+        page.get_by_text("▶ Play").click(force=True)
+        page.wait_for_function(f"{first_x} != {rest}")
+        page.wait_for_function(f"{first_x} == {rest}")
+
+        ids = [int(cell(page, row, 0).text_content()) for row in range(3)]
+        type_results(page, ["61,5", "0", ">99"])
+        wait_for_map(page, Measured=63, Suggested=5)
+        shows(page, "Out of date")
+        runs = {run.id: run for run in saved(page, tmp_path).runs}
+        assert [runs[each].results["yield"].value for each in ids] == [61.5, 0, 99]
+
+        button(page, "Suggest experiments").click()
+        wait_for_map(page, Measured=63, Suggested=8)
+        expect(page.get_by_text("Out of date")).to_have_count(0)
+        from_csv = pd.read_csv(download(page, "CSV"))
+        wait_for_map(page, Running=8, Suggested=0)
+        pd.testing.assert_frame_equal(
+            pd.read_excel(download(page, "Excel")), from_csv, check_dtype=False
+        )
+        assert list(from_csv["amine"]) == ["p-toluidine"] * 8
+        assert not set(from_csv["run_id"]) & set(ids)
+        shows(page, "Predicts to about")
+
+        page.reload()
+        wait_for_map(page, Measured=63, Running=8)
+        expect(cell(page, 0, 0)).to_have_text(str(from_csv["run_id"][0]))
+
+    with running_app(tmp_path) as app:
+        page.goto(app.url)
+        shows(page, "amination")
+        page.get_by_role("button", name="Open", exact=True).click()
+        wait_for_map(page, Measured=63, Running=8)
+        shows(page, "Predicts to about")
+        go(page, "Template")
+        expect(page.get_by_role("textbox")).to_have_value(re.compile("^Amination"))
+
+
+def test_playing_the_example(page, app):
+    page.goto(app.url)
+    shows(page, "24 results and 767 candidates")
+    button(page, "Open the example").click()
+    for results in (32, 40):
+        button(page, "Suggest experiments").click()
+        wait_for_map(page, Suggested=8)
+        button(page, "Reveal published yields").click()
+        wait_for_map(page, Measured=results)
+    page.get_by_role("spinbutton", name="How many experiments").fill("96")
+    button(page, "Suggest experiments").click()
+    wait_for_map(page, Suggested=96)
+    assert page.get_by_test_id("stMain").evaluate("e => e.scrollHeight <= e.clientHeight")
+
+
+def test_a_long_fit_shows_progress_leaves_the_page_usable_and_can_be_cancelled(page, app, folder):
+    page.goto(app.url)
+    button(page, "Open the example").click()
+    shows(page, "Suggest experiments")
+    go(page, "Template")
+    one_line = "Heat {aryl halide SMILES}, {ligand SMILES}, {base SMILES} and {additive SMILES}."
+    page.get_by_role("textbox").fill(one_line)
+    button(page, "Continue to the next experiments").click()
+    shows(page, "The first fit reads 791 different lines")
+    button(page, "Suggest experiments").click()
+    shows(page, "Reading the conditions")
+    go(page, "Data")
+    shows(page, "Check the columns")
+    go(page, "Next experiments")
+    button(page, "Cancel").click()
+    expect(page.get_by_test_id("stProgress")).to_have_count(0)
+    assert saved(page, folder).bench() == []
+
+
+def test_changing_roles_and_the_goal(page, app, folder, tmp_path):
+    start(page, app, tmp_path / "small.csv", SMALL)
+    shows(page, "6 candidates: the untested combinations of the levels (3 × 2 × 2)")
+    settings = page.get_by_role("textbox", name="Values to suggest from")
+    settings.fill("60; 70; 80")
+    settings.press("Enter")
+    shows(page, "(3 × 2 × 3)")
+    for column, said in ((4, "is the result to improve"), (2, "(3 × 3)")):
+        page.get_by_role("combobox", name=f"Role of column {column}").click()
+        page.get_by_role("option", name="ignored").click()
+        shows(page, said)
+    page.get_by_text("Minimise").click()
+    go(page, "Next experiments")
+    shows(page, "best yield so far 5 ")
+    assert saved(page, folder).setup.named("parameter") == ["ligand", "temp"]
+
+
+def test_a_mistyped_result_is_refused_and_a_correction_is_kept(page, app, folder, tmp_path):
+    start(page, app, tmp_path / "small.csv", SMALL)
+    go(page, "Results")
+    type_results(page, ["13", "9o"], column=2)
+    shows(page, "Run 2: “9o” is not clearly a number")
+    expect(cell(page, 1, 2)).to_have_text("95")
+    assert saved(page, folder).values()[:2] == [13, 95]
+
+
+def test_exploring_and_text_that_looks_like_markup(page, app, tmp_path):
+    levels = ["<b>x</b>", "*a*", "[C@H](C)O", ":red[y]"]
+    rows = "".join(f"{level},{temp},\n" for level in levels for temp in (20, 40))
+    start(page, app, tmp_path / "__bold__.csv", f"_ligand_,temp,<i>yield\n{rows}")
+    shows(page, "<b>x</b>, *a*, [C@H](C)O")
+    go(page, "Next experiments")
+    page.get_by_text("Candidates: suggest only from these rows").click()
+    button(page, "Suggest experiments").click()
+    shows(page, "Exploration")
+    shows(page, "Too few results to tell")
+    shows(page, "__bold__")
+    wait_for_map(page, Suggested=8)
+    expect(page.locator("canvas th")).to_have_text(["Run", "State", "<i>yield", "_ligand_", "temp"])
+
+
+def test_a_bad_file_and_a_stale_link_get_messages(page, app, tmp_path):
+    (tmp_path / "bad.csv").write_text("solvent,yield\nTHF,5\n1,4-dioxane,7\n")
+    page.goto(app.url)
+    upload(page, tmp_path / "bad.csv")
+    shows(page, "Row 3 has 3 cells")
+    page.goto(f"{app.url}/next")
+    shows(page, "Open a campaign first")
+    page.goto(f"{app.url}/data?campaign=gone")
+    shows(page, "There is no campaign file")

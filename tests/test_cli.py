@@ -1,0 +1,61 @@
+import io
+
+import pandas as pd
+import pytest
+from conftest import SMALL
+
+from gollum_core import Campaign
+from gollum_core.cli import main
+
+
+@pytest.fixture(autouse=True)
+def sheet(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "runs.csv").write_text(SMALL)
+
+
+def test_prints_only_the_table_and_agrees_with_the_library(capsys, tmp_path):
+    template = "Coupling at {temp} °C\n{ligand}"
+    (tmp_path / "text.txt").write_text(template, encoding="utf-8-sig")
+    options = "--target yield:min --parameters ligand,temp,base --template text.txt --seed 4"
+    assert main(["suggest", "runs.csv", "--batch", "3", *options.split()]) == 0
+    out, err = capsys.readouterr()
+    printed = pd.read_csv(io.StringIO(out))
+    campaign = Campaign.from_table(
+        pd.read_csv("runs.csv"), {"yield": "min"}, None, template, seed=4
+    )
+    expected = campaign.suggest(3)
+    pd.testing.assert_frame_equal(printed[list(expected)], expected, check_dtype=False, atol=0.06)
+    assert "Finetuning" in err
+
+
+@pytest.mark.parametrize(("name", "read"), [("out.csv", pd.read_csv), ("out.xlsx", pd.read_excel)])
+def test_writes_a_file(name, read, capsys):
+    assert main(["suggest", "runs.csv", "--batch", "3", "--hold", "temp", "-o", name]) == 0
+    assert capsys.readouterr().out == ""
+    assert (len(read(name)), read(name)["temp"].nunique()) == (3, 1)
+
+
+def test_a_header_may_hold_a_comma(tmp_path, capsys):
+    (tmp_path / "runs.csv").write_text(SMALL.replace("temp", '"temp, C"') + "L4,DBU,60,1\n")
+    assert main(["suggest", "runs.csv", "--parameters", "temp, C, ligand"]) == 0
+    assert capsys.readouterr().out.startswith('run_id,ligand,"temp, C",yield_predicted')
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("suggest missing.csv", "missing.csv cannot be read"),
+        ("suggest runs.csv --target ee", "no column “ee”"),
+        ("suggest runs.csv --batch 97", "1 to 96"),
+        ("suggest runs.csv --hold yield", "not a parameter"),
+        ("suggest runs.csv -o ./runs.csv", "would replace your own file"),
+        ("suggest runs.csv -o nowhere/out.csv", "cannot be written"),
+        ("--port 70000", "Port 70000"),
+    ],
+)
+def test_a_fault_exits_with_2_and_a_plain_message(arguments, message, capsys):
+    assert main(arguments.split()) == 2
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert message in err.splitlines()[-1]

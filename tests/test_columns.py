@@ -1,0 +1,161 @@
+import itertools
+import random
+
+import pytest
+from conftest import SMALL, campaign_from
+
+from gollum_core import InputError
+from gollum_core.campaign import edits
+from gollum_core.campaign.checks import findings
+from gollum_core.campaign.records import Goal
+from gollum_core.campaign.rounding import propose_settings
+from gollum_core.campaign.snapshot import snapshot_of
+
+LIGANDS = {"PPh3": "c1ccccc1P(c1ccccc1)c1ccccc1", "PMe3": "CP(C)C", "PEt3": "CCP(CC)CC"}
+
+
+def notebook():
+    generator = random.Random(1)
+    lines = [
+        "#,Code,Date,Who,ligand,short,form,base,temp,solvent,Yield (%),conversion,ee,Rf,what we saw"
+    ]
+    combinations = itertools.product(LIGANDS, ["DBU", "None", "KOH", "NaH"], [40, 60, 80])
+    for i, (ligand, base, temp) in enumerate(list(combinations)[:30]):
+        results = ",".join(f"{generator.uniform(0, 99):.1f}" for _ in range(4))
+        lines.append(
+            f"{i + 1},AB-{100 + 3 * i},2026-03-{i % 9 + 10},{'AC'[i % 2]}B,{ligand},{ligand[1:3]},"
+            f"{LIGANDS[ligand]},{base},{temp},THF,{results},turned dark after {i} minutes"
+        )
+    return "\n".join(lines)
+
+
+def test_roles_in_a_notebook_sheet():
+    setup = campaign_from(notebook()).setup
+    assert setup.goal == Goal("Yield (%)", "max")
+    assert setup.named("parameter") == ["ligand", "base", "temp"]
+    assert setup.named("structure") == ["form"]
+    assert setup.named("result") == ["Yield (%)", "conversion", "ee", "Rf"]
+    assert {c.name: c.constant for c in setup.columns if c.constant} == {"solvent": "THF"}
+    assert {c.name for c in setup.columns if c.follows == "ligand"} == {"short", "form"}
+
+
+def test_ignored_columns_and_other_results_never_reach_the_model():
+    seen = repr(snapshot_of(campaign_from(notebook())))
+    first = campaign_from(notebook()).runs[0].cells
+    assert first["Yield (%)"] in seen
+    for column in ("Code", "Date", "solvent", "what we saw", "conversion", "ee"):
+        assert first[column] not in seen
+
+
+@pytest.mark.parametrize(
+    ("text", "parameters", "goal"),
+    [
+        ("ligand,base,impurity\nL1,A,1\nL2,B,2", ["ligand", "base"], Goal("impurity", "min")),
+        ("x,z,signal\n1,5,0.3\n2,7,0.9", ["x", "z"], Goal("signal", "max")),
+        ("ligand,temp\nL1,60\nL2,80", ["ligand", "temp"], Goal("yield", "max")),
+        ("yield,ligand,temp\n,L1,60\n,L2,80", ["ligand", "temp"], Goal("yield", "max")),
+        ("name,smiles,score\nethanol,CCO,1\nacetone,CC(C)=O,2", ["name"], Goal("score", "max")),
+        ("smiles,score\nCCO,1\nCC(C)=O,2", ["smiles"], Goal("score", "max")),
+        (
+            "ligand,yield\n" + "\n".join(f"L{i},{i}" for i in range(9)),
+            ["ligand"],
+            Goal("yield", "max"),
+        ),
+    ],
+)
+def test_proposals(text, parameters, goal):
+    setup = campaign_from(text).setup
+    assert (setup.named("parameter"), setup.goal) == (parameters, goal)
+
+
+def test_neither_replicates_nor_measured_values_make_one_parameter_follow_another():
+    replicates = "ligand,base,yield\n" + "L1,A,1\nL2,B,2\nL3,C,3\n" * 10
+    assert campaign_from(replicates).setup.named("parameter") == ["ligand", "base"]
+    generator = random.Random(0)
+    rows = [f"{generator.random()},{generator.random()},{'AB'[i % 2]}x,{i}" for i in range(20)]
+    measured = "\n".join(["flow,volume,base,yield", *rows * 2])
+    assert campaign_from(measured).setup.named("parameter") == ["flow", "volume", "base"]
+
+
+@pytest.mark.parametrize(
+    ("values", "settings"),
+    [
+        ([2.499, 2.501, 2.504, 1.02, 0.998, 0.5, 0.503], (0.5, 1, 2.5)),
+        ([31.7, 44.21, 58.93, 63.55, 77.08, 85.12, 99.47], (40, 50, 60, 70, 80, 90)),
+        ([0.057, 0.1, 0.153], None),
+        ([0.01, 0.02, 0.05, 0.1, 1, 10], None),
+        ([0.3, 0.1 + 0.2, 0.5, 0.7], None),
+        (list(range(20, 125, 5)), None),
+        ([100, 101, 102], None),
+    ],
+)
+def test_round_settings(values, settings):
+    assert propose_settings(values) == settings
+
+
+def test_trains_on_measured_values_and_suggests_round_ones():
+    text = "cat,loading,yield\nA,2.499,5\nA,2.501,6\nB,1.02,7\nB,0.998,9\nA,0.503,1"
+    state = campaign_from(text)
+    snapshot = snapshot_of(state)
+    assert ("A", "2.499") in snapshot.measured
+    assert set(snapshot.space) == {("A", "1"), ("B", "0.5"), ("B", "2.5")}
+    chosen = snapshot_of(edits.set_settings(state, "loading", "1,5; 2"))
+    assert {row[1] for row in chosen.space} == {"1.5", "2"}
+    with pytest.raises(InputError, match="“two” is not a number"):
+        edits.set_settings(state, "loading", "1 two")
+
+
+def test_a_number_written_in_several_ways_is_one_level():
+    text = "temp,conc,yield\n80,0.3,1\n80.0,0.30000000000000004,2\n80 °C,0.5,3\n−78,0.5,4"
+    levels = [p.levels for p in snapshot_of(campaign_from(text)).parameters]
+    assert levels == [("-78 °C", "80 °C"), ("0.3", "0.5")]
+
+
+def test_candidates_are_the_untested_combinations_or_the_listed_rows():
+    space = snapshot_of(campaign_from(SMALL)).space
+    assert space.describe() == "6 candidates: the untested combinations of the levels (3 × 2 × 2)."
+    listed = campaign_from(SMALL + "L4,DBU,60,\nL1,DBU,60,PENDING\nL1,K2CO3,60,\n")
+    assert listed.needs_blank_rows_answer()
+    assert list(snapshot_of(listed).space) == [("L1", "DBU", "60"), ("L4", "DBU", "60")]
+    under_way = snapshot_of(edits.set_blank_rows(listed, "running"))
+    assert (len(under_way.running), under_way.space.count()) == (3, 16 - 8)
+
+
+def test_a_huge_space_is_counted_and_sampled_without_being_built():
+    header = ",".join(f"reagent {c}" for c in "abcdefghi") + ",yield"
+    rows = [",".join([f"r{i}"] * 9) + f",{i}" for i in range(12)]
+    snapshot = snapshot_of(campaign_from("\n".join([header, *rows])))
+    assert snapshot.space.count() == 12**9 - 12
+    assert len(set(snapshot.candidates)) == 20_000
+    assert "a random 20,000" in snapshot.space.describe()
+
+
+def test_the_chemist_can_change_roles_and_the_goal():
+    state = campaign_from(notebook())
+    without = edits.set_role(state, "ligand", "ignored")
+    assert (without.setup.named("parameter"), without.setup.named("structure")) == (
+        ["base", "temp"],
+        [],
+    )
+    back = edits.set_role(without, "ligand", "parameter")
+    assert snapshot_of(back).digest == snapshot_of(state).digest
+    assert edits.set_result(state, "ee").values()[0] == float(state.runs[0].cells["ee"])
+    assert not snapshot_of(edits.set_numeric(state, "temp", False)).parameters[2].numeric
+    with pytest.raises(InputError, match="is the result to improve"):
+        edits.set_role(state, "Yield (%)", "parameter")
+    with pytest.raises(InputError, match="cannot be a structure"):
+        edits.set_role(state, "Date", "structure")
+
+
+def test_oddities_are_pointed_out_with_their_rows():
+    text = (
+        "ligand,ligand_smiles,base,yield\nL1,CP(C)C,DBU,850\nL2,C((,,>99\n"
+        "L1,CP(C)C,dbu,vial cracked\nL2,C((,DBU,4\n"
+    )
+    state = campaign_from(text)
+    said = " ".join(findings(state))
+    for part in ("“850” (row 2)", "“>99” as 99", "“vial cracked” (row 4)", "blank in row 3"):
+        assert part in said
+    assert "No valid SMILES for ligand L2" in said
+    assert "DBU and dbu" in said
+    assert state.values() == [850, 99, 4]

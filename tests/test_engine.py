@@ -1,0 +1,174 @@
+import random
+from collections import Counter
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+import pytest
+import torch
+from conftest import SMALL, campaign_from, with_setup
+
+from gollum_core.campaign import example as playing
+from gollum_core.campaign.runs import replace_drafts
+from gollum_core.campaign.snapshot import Request, snapshot_of
+from gollum_core.engine import lines, training
+from gollum_core.engine.acquisition import pick_batch
+from gollum_core.engine.fitting import Features
+from gollum_core.engine.kernel import as_inputs
+from gollum_core.engine.outcome import EXPLORING
+from gollum_core.engine.suggest import predict, suggest
+from gollum_core.engine.validation import cross_validate
+from gollum_core.insight.verdict import judge, too_few
+from gollum_core.progress import silent
+
+
+def picks(state, size, **options):
+    return suggest(snapshot_of(state), Request(size, **options), silent).picks
+
+
+@torch.no_grad()
+def log_marginal_likelihood(gp):
+    inputs, targets = gp.train_inputs[0], gp.train_targets
+    covariance = gp.covar_module(inputs).to_dense() + gp.likelihood.noise * torch.eye(len(targets))
+    normal = torch.distributions.MultivariateNormal(gp.mean_module(inputs), covariance)
+    return float(normal.log_prob(targets))
+
+
+@pytest.mark.parametrize("exact_tokens", [lines.MAX_EXACT_TOKENS, 0], ids=["exact", "pooled"])
+def test_lora_alone_raises_the_marginal_likelihood(example, monkeypatch, exact_tokens):
+    monkeypatch.setattr(lines, "MAX_EXACT_TOKENS", exact_tokens)
+    features = Features(snapshot_of(example), silent)
+    finetuned = features.fit(silent)
+    monkeypatch.setattr(training, "_LORA_STEPS", 0)
+    frozen = features.fit(silent)
+    assert all(map(torch.equal, finetuned.gp.parameters(), frozen.gp.parameters()))
+    gain = log_marginal_likelihood(finetuned.gp) - log_marginal_likelihood(frozen.gp)
+    assert gain > 3
+    assert finetuned.gain == pytest.approx(gain, abs=1e-3)
+
+
+def test_the_loop_beats_random_search(all_yields):
+    threshold = all_yields["yield"].quantile(0.95)
+    found, by_chance = [], []
+    for seed in range(3):
+        state = playing.example_campaign(results=10, seed=seed)
+        for _ in range(8):
+            state = playing.reveal(replace_drafts(state, picks(state, 5)))
+        assert len(state.values()) == 50
+        found.append(sum(value >= threshold for value in state.values()))
+        drawn = playing.example_campaign(results=50, seed=seed).values()
+        by_chance.append(sum(value >= threshold for value in drawn))
+    assert fmean(found) > 3 * max(fmean(by_chance), 0.05 * 50)
+
+
+def test_predictions_of_unseen_yields_are_useful_and_their_intervals_hold(example, all_yields):
+    snapshot = snapshot_of(example)
+    truth = all_yields.set_index(example.setup.named("parameter"))["yield"]
+    true = np.array([truth[row] for row in snapshot.candidates])
+    said = predict(snapshot, snapshot.candidates, silent)
+    value, lower, upper = np.array([(p.value, p.lower, p.upper) for p in said]).T
+    assert np.mean((value - true) ** 2) < 0.6 * true.var()
+    assert 0.8 < np.mean((lower <= true) & (true <= upper)) < 0.97
+    assert lower.min() >= 0
+    assert upper.max() <= 100
+
+
+def test_suggestions_depend_only_on_data_settings_and_seed(example):
+    first = picks(example, 6)
+    picks(campaign_from(SMALL), 2)
+    torch.manual_seed(99)
+    Features(snapshot_of(example), silent).lines.encoder._cache.clear()
+    assert picks(replace(example, runs=example.runs[::-1]), 6) == first
+    assert picks(with_setup(example, seed=1), 6) != first
+
+
+def test_a_line_without_a_placeholder_counts_too(example):
+    said = [
+        picks(with_setup(example, template=f"{title}\n{{ligand}}\n{{additive}}"), 1)[0][1]
+        for title in ("Amination", "Suzuki coupling in water")
+    ]
+    assert said[0] != said[1]
+
+
+@pytest.mark.parametrize("results", [[], ["40"], ["0"] * 8], ids=["none", "one", "zeros"])
+def test_without_differing_results_it_spreads_out_and_predicts_nothing(results):
+    rows = [f"L{a},B{b},{t}" for a in range(4) for b in range(4) for t in (40, 60, 80)]
+    random.Random(0).shuffle(rows)
+    lines = [f"{row},{(results[i:] or [''])[0]}" for i, row in enumerate(rows)]
+    snapshot = snapshot_of(campaign_from("\n".join(["ligand,base,temp,yield", *lines])))
+    outcome = suggest(snapshot, Request(8), silent, with_map=True)
+    assert outcome.notes == [EXPLORING]
+    assert [prediction for _, prediction in outcome.picks] == [None] * 8
+    assert outcome.space.predicted is None
+    for parameter in (0, 1):
+        uses = Counter(row[parameter] for row in [*dict(outcome.picks), *snapshot.measured])
+        assert len(uses) == 4
+        assert max(uses.values()) - min(uses.values()) <= 2
+    assert not {row for row, _ in outcome.picks} & set(snapshot.measured)
+
+
+def test_a_first_plate_tries_every_level():
+    rows = [row for row, _ in picks(playing.example_campaign(results=0), 24)]
+    uses = [sorted(Counter(levels).values()) for levels in zip(*rows, strict=True)]
+    assert uses == [[8] * 3, [6] * 4, [8] * 3, [1] * 20 + [2] * 2]
+
+
+def test_it_gives_what_is_left_and_says_so():
+    snapshot = snapshot_of(campaign_from(SMALL))
+    outcome = suggest(snapshot, Request(24), silent)
+    assert sorted(row for row, _ in outcome.picks) == sorted(snapshot.space)
+    assert outcome.notes == ["You asked for 24, but only 6 candidates remained."]
+
+
+def test_a_full_plate_has_96_different_runs_and_a_held_parameter_one_level(example):
+    assert len({row for row, _ in picks(example, 96)}) == 96
+    held = picks(example, 24, hold="base")
+    assert (len(held), len({row[2] for row, _ in held})) == (24, 1)
+
+
+@pytest.mark.parametrize(("result", "nearest"), [("yield", "90"), ("impurity", "10")])
+def test_it_follows_the_goal_in_the_sheets_own_units(result, nearest):
+    rows = [f"{t},{t / 2 if t in (20, 30, 50, 70, 80) else ''}" for t in range(10, 100, 10)]
+    ((row, prediction),) = picks(campaign_from("\n".join([f"temp,{result}", *rows])), 1)
+    assert row == (nearest,)
+    assert prediction.lower < int(nearest) / 2 < prediction.upper
+
+
+def test_a_run_under_way_steers_the_next_pick_away_from_its_twin():
+    means = torch.tensor([0.0, 0.0, -0.1], dtype=torch.float64)
+    covariance = torch.tensor([[1, 0.99, 0], [0.99, 1, 0], [0, 0, 1]], dtype=torch.float64)
+    assert pick_batch(means, covariance, 0.01, started=0, best=0.0, size=2) == [0, 2]
+    assert pick_batch(means, covariance, 0.01, started=1, best=0.0, size=1) == [2]
+
+
+def test_with_many_results_a_sample_sets_the_weights_and_all_are_conditioned_on(
+    example, monkeypatch
+):
+    monkeypatch.setattr(training, "_MAX_TRAINING_ROWS", 20)
+    features = Features(snapshot_of(example), silent)
+    gp = features.fit(silent).gp
+    assert torch.equal(gp.train_inputs[0], as_inputs(features.indices(features.snapshot.measured)))
+
+
+def test_the_verdict_tells_signal_from_noise(example):
+    snapshot = snapshot_of(example)
+    assert too_few(snapshot) is None
+    verdict = judge(snapshot, cross_validate(snapshot, silent))
+    assert verdict.headline.startswith("Predicts to about ±")
+    assert verdict.headline.endswith(" points")
+    for seed in range(2):
+        shuffled = replace(snapshot, values=tuple(random.Random(seed).sample(snapshot.values, 60)))
+        assert (
+            judge(shuffled, cross_validate(shuffled, silent)).headline == "No better than guessing"
+        )
+    assert too_few(snapshot_of(campaign_from(SMALL))).headline == "Too few results to tell"
+
+
+def test_a_held_out_result_has_no_say_in_its_own_prediction():
+    snapshot = snapshot_of(playing.example_campaign(results=15))
+    said = []
+    for value in (1.23, 77.77):
+        altered = replace(snapshot, values=(value, *snapshot.values[1:]))
+        said += [row.prediction for row in cross_validate(altered, silent) if row.value == value]
+    assert len(said) == 2
+    assert said[0] == said[1]

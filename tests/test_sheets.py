@@ -1,0 +1,179 @@
+import csv
+import datetime
+import io
+import random
+
+import openpyxl
+import pytest
+from conftest import SMALL, campaign_from
+
+from gollum_core import InputError
+from gollum_core.campaign.checks import findings
+from gollum_core.campaign.snapshot import snapshot_of
+from gollum_core.campaign.start import start_campaign
+from gollum_core.sheets.read import read_sheet
+from gollum_core.sheets.results import read_result
+from gollum_core.sheets.write import to_csv_file, to_excel
+
+CLEAN = "ligand,temp (°C),yield\nL1,60,85.5\nL2,80.5,3\nL1,80.5,0.125\n"
+
+
+def workbook(rows, prepare=lambda sheet: None):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    prepare(book.active)
+    out = io.BytesIO()
+    book.save(out)
+    return out.getvalue()
+
+
+def understood(data):
+    snapshot = snapshot_of(start_campaign(read_sheet(data), "test"))
+    return [p.name for p in snapshot.parameters], snapshot.measured, snapshot.values
+
+
+SAME_AS_CLEAN = {
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ",").encode(),
+    "tabs in UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows text": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "title": f"Screen of 3 May\n\n{CLEAN}".encode(),
+    "padded title": f"Project:,Amination,\n,,\n{CLEAN},,\n".encode(),
+    "stray spaces": CLEAN.replace(",", " , ").encode(),
+    "trailing commas": CLEAN.replace("\n", ",,\n").encode(),
+    "units row": CLEAN.replace("yield\n", "yield\n,°C,%\n").encode(),
+    "average and footnote": f"{CLEAN}Average,,29.5\nyields by NMR,,\n".encode(),
+    "workbook": workbook(
+        [["ligand", "temp (°C)", "yield"], ["L1", 60, 85.5], ["L2", 80.5, "3"], ["L1", 80.5, 0.125]]
+    ),
+}
+
+
+@pytest.mark.parametrize("data", SAME_AS_CLEAN.values(), ids=SAME_AS_CLEAN)
+def test_reads_as_the_clean_file(data):
+    assert understood(data) == (
+        ["ligand", "temp (°C)"],
+        (("L1", "60"), ("L1", "80.5"), ("L2", "80.5")),
+        (85.5, 0.125, 3),
+    )
+
+
+REFUSED = {
+    "empty": (b" \n", "empty"),
+    "picture": (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256)), "not a spreadsheet"),
+    "password": (b"\xd0\xcf\x11\xe0" + bytes(100), "password"),
+    "cut workbook": (workbook([["a", "b"]])[:900], "damaged"),
+    "header only": (b"ligand,yield\n", "no rows"),
+    "no header": (b"L1,60,85\nL2,80,3\n", "header row"),
+    "twin headers": (b"temp,temp,yield\n1,2,3\n", "headed “temp”"),
+    "unquoted comma": (b"solvent,yield\nTHF,5\n1,4-dioxane,7\n", "Row 3 has 3 cells"),
+    "unquoted comma, no result": (b"solvent,yield\nTHF,5\n1,4-dioxane,\n", "Row 3 has 3 cells"),
+    "open quote": (b'ligand,yield\nL1,5\n"L2,6\nL3,7\n', "Row 3 .* quotation"),
+    "doubtful comma": (b"ligand;area\nL1;1,234\nL2;900\n", "Row 2, column “area”: 1,234"),
+    "too wide": (",".join(f"c{i}" for i in range(501)).encode(), "500 columns"),
+    "too long": (b"a,b\n" + b"x,1\n" * 200_001, "200,000 rows"),
+    "too large": (bytes(51 * 2**20), "50 MB"),
+}
+
+
+@pytest.mark.parametrize(("data", "message"), REFUSED.values(), ids=REFUSED)
+def test_refusal_names_the_cause(data, message):
+    with pytest.raises(InputError, match=message):
+        read_sheet(data)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("a;area\nx;1,234\ny;2,5\n", [1.234, 2.5]),
+        ("a;area\nx;1.234\ny;2.345,5\n", [1234, 2345.5]),
+        ('a,area\nx,"1,234"\ny,"2,345.5"\n', [1234, 2345.5]),
+        ("a,yield\nx,0.4\ny,≥90%\n", [0.4, 0.9]),
+        ("a,yield\nx,40\ny,≥90%\n", [40, 90]),
+    ],
+)
+def test_a_number_is_read_in_the_light_of_its_column(text, values):
+    assert campaign_from(text).values() == values
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        *[(text, 85) for text in ("85%", "85 %", "~85", "85 ± 2", ">85", "8.5e1", "85,0")],
+        *[("−7", -7), ("trace", 0), ("n.r.", 0), ("quant.", 100)],
+        *[(text, None) for text in ("n.d.", "nan", "inf", "1e999", "95:5", "40-50", "85 (72)")],
+    ],
+)
+def test_result_cells(typed, value):
+    assert read_result(typed, fractions=False) == value
+
+
+def test_workbook_cells_read_as_shown_and_faults_are_not_blanks():
+    def prepare(sheet):
+        sheet["C2"].number_format = "0%"
+        sheet.merge_cells("A2:A3")
+
+    rows = [
+        ["ligand", "base", "yield"],
+        ["L1", "DBU", 0.57],
+        [None, "KOH", 40],
+        ["L2", "DBU", "=C2*2"],
+        ["L2", "KOH", "#DIV/0!"],
+        ["L3", datetime.date(2020, 5, 4), 3],
+    ]
+    state = start_campaign(read_sheet(workbook(rows, prepare)), "test")
+    assert state.values() == [57, 40, 3]
+    assert state.runs[1].cells["ligand"] == "L1"
+    assert [run.sheet_row for run in state.with_status("lost")] == [4, 5]
+    said = " ".join(findings(state))
+    assert "“#DIV/0!” (row 5)" in said
+    assert "holds dates (2020-05-04)" in said
+
+
+def test_a_workbook_with_several_sheets_needs_a_choice():
+    def prepare(sheet):
+        sheet.parent.create_sheet("empty")
+        second = sheet.parent.create_sheet("second")
+        second.append(["base", "yield"])
+        second.append(["DBU", 9])
+
+    data = workbook([["ligand", "yield"], ["L1", 5]], prepare)
+    with pytest.raises(InputError, match=r"several sheets: Sheet, second\."):
+        read_sheet(data)
+    assert read_sheet(data, "second").rows == (("DBU", "9"),)
+
+
+AWKWARD = ["=1+1", "@SUM(A1)", "-78 °C", "+ve", "'=x", "#N/A", "007", "None", '1,4-"a"', "<b>"]
+
+
+@pytest.mark.parametrize("write", [to_csv_file, to_excel])
+def test_text_comes_back_unchanged(write):
+    sheet = read_sheet(write({"=level": AWKWARD, "yield": [-1.5] * len(AWKWARD)}))
+    assert sheet.column("=level") == AWKWARD
+    assert set(sheet.column("yield")) == {"-1.5"}
+
+
+def test_exports_hold_no_formula():
+    table = {"=level": AWKWARD}
+    cells = openpyxl.load_workbook(io.BytesIO(to_excel(table))).active["A"]
+    assert {cell.data_type for cell in cells} == {"s"}
+    rows = csv.reader(io.StringIO(to_csv_file(table).decode("utf-8-sig")))
+    assert not [row for row in rows if row[0][0] in "=+-@"]
+
+
+def test_a_mangled_file_gives_a_campaign_or_a_plain_message():
+    generator = random.Random(0)
+    outcomes = set()
+    for _ in range(400):
+        data = bytearray(SMALL.encode())
+        for _ in range(generator.randint(1, 12)):
+            data[generator.randrange(len(data))] = generator.choice(b',;\t\n"{}.-0e \xb0')
+        try:
+            state = start_campaign(read_sheet(bytes(data)), "test")
+            findings(state)
+            snapshot_of(state).space.describe()
+            outcomes.add("read")
+        except InputError:
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}

@@ -1,0 +1,100 @@
+import shutil
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+
+import pytest
+from conftest import ROOT, SMALL, campaign_from
+
+from gollum_core import Campaign, InputError
+from gollum_core.campaign import edits, store
+from gollum_core.campaign.records import Goal, Measurement, Prediction
+from gollum_core.campaign.runs import record_results, replace_drafts
+from gollum_core.campaign.shelf import Shelf
+from gollum_core.campaign.snapshot import snapshot_of
+
+
+@pytest.fixture
+def path(tmp_path):
+    store.save(tmp_path / "a.gollum", campaign_from(SMALL))
+    return tmp_path / "a.gollum"
+
+
+def test_every_change_is_saved_and_logged(path):
+    def change(state):
+        state = replace_drafts(state, [(("L1", "DBU", "60"), Prediction(1 / 3, 0, 1))])
+        state = edits.set_settings(edits.set_template(state, "α {ligand}"), "temp", "60 70")
+        return record_results(state, "yield", {7: ">99"})
+
+    changed = store.update(path, change, "Changed")
+    assert store.load(path) == changed
+    assert [event.text for event in changed.events] == ["Changed"]
+    assert snapshot_of(store.load(path)).digest == snapshot_of(changed).digest
+
+
+def test_a_refused_change_alters_nothing(path):
+    before = path.read_bytes()
+    with pytest.raises(InputError):
+        store.update(path, lambda state: record_results(state, "yield", {1: "5", 2: "x"}), "Typed")
+    assert path.read_bytes() == before
+
+
+def test_changes_from_several_tabs_all_count(path):
+    def enter(run):
+        store.update(path, partial(record_results, result="yield", typed={run: str(run)}), "Typed")
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(enter, range(1, 7)))
+    assert store.load(path).values() == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_newer_or_foreign_file_is_refused_and_left_untouched(path, tmp_path):
+    with closing(sqlite3.connect(path)) as db:
+        db.execute(f"PRAGMA user_version = {store.FORMAT_VERSION + 1}")
+    sheet = tmp_path / "sheet.csv"
+    sheet.write_text(SMALL)
+    for file, message in ((path, "newer GOLLuM Lab"), (sheet, "not a campaign file")):
+        before = file.read_bytes()
+        with pytest.raises(InputError, match=message):
+            Campaign.open(file)
+        with pytest.raises(InputError, match=message):
+            store.save(file, campaign_from(SMALL))
+        assert file.read_bytes() == before
+
+
+def test_the_shelf_lists_by_name_and_a_name_is_only_a_name(tmp_path):
+    shelf = Shelf(tmp_path / "deep" / "shelf")
+    state = edits.rename(campaign_from(SMALL), "../../x")
+    ids = [shelf.add(state), shelf.add(state)]
+    (shelf.folder / "broken.gollum").write_text("nonsense " * 50)
+    names = {entry.id: entry.problem or entry.name for entry in shelf.entries()}
+    assert [names[each] for each in ids] == ["../../x", "../../x (2)"]
+    assert "damaged" in names["broken"]
+    assert {file.parent for file in tmp_path.rglob("*.gollum")} == {shelf.folder}
+    with pytest.raises(InputError):
+        shelf.path("../x")
+
+
+def test_a_file_of_format_1_opens_whole(tmp_path):
+    state = store.load(shutil.copy(ROOT / "tests" / "samples" / "format-1.gollum", tmp_path / "a"))
+    setup = state.setup
+    assert (setup.name, setup.goal, setup.seed) == ("Sample", Goal("impurity", "min"), 3)
+    assert (setup.template, setup.blank_rows) == ("Coupling:\n{ligand} at {temp} °C", "running")
+    assert [(c.name, c.role, c.follows, c.constant, c.settings) for c in setup.columns] == [
+        ("ligand", "parameter", None, None, None),
+        ("ligand_smiles", "structure", "ligand", None, None),
+        ("temp", "parameter", None, None, (60, 70, 80)),
+        ("solvent", "ignored", None, "THF", None),
+        ("impurity", "result", None, None, None),
+    ]
+    assert [state.status(run) for run in state.runs] == [
+        *("done", "lost", "running"),
+        *("done", "running", "replaced", "draft"),
+    ]
+    run = state.runs[3]
+    assert (run.stage, run.plate, run.well, run.cells["temp"]) == ("closed", 1, 1, "70")
+    assert run.results == {"impurity": Measurement("<0,5", 0.5)}
+    assert run.predictions == {"impurity": Prediction(2, 1, 3)}
+    assert [event.text for event in state.events] == ["Started from a sheet"]
+    assert snapshot_of(state).space.count() == 1
