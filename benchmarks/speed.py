@@ -93,14 +93,20 @@ def time_fits(page: Page) -> None:
         page.wait_for_timeout(500)
         driving.go(page, "Next experiments")
         page.get_by_text("Out of date").wait_for()
+        # The table is a canvas. A batch of another size shows in its height.
+        size = page.get_by_role("spinbutton", name="How many experiments")
+        size.fill(str(9 - repeat % 2))
+        size.press("Enter")
         page.wait_for_timeout(1000)
         position = f"{driving.PLOT}?._fullData?.[0].x[0]"
-        table = "document.querySelector('canvas tbody')?.textContent"
-        page.evaluate(f"window.before = [{table}, {position}]")
+        table = "document.querySelector('[data-testid=stDataFrame]')?.offsetHeight"
+        page.evaluate(f"window.before = [{table}, {position}]; window.checked = false")
         changed = [
             f"({now} || before[{i}]) != before[{i}]" for i, now in enumerate([table, position])
         ]
-        with timing(page, *changed, f"times[0] && {says('Predicts to about')}") as seconds:
+        checking = says("Checking how well")
+        verdict = f"(window.checked ||= {checking}) && {says('Predicts to about')}"
+        with timing(page, *changed, verdict) as seconds:
             driving.button(page, "Suggest experiments").click()
         figures["new suggestions, from the click (s)"].append(seconds[0])
         figures["UMAP, after the suggestions (s)"].append(seconds[1] - seconds[0])
@@ -131,7 +137,7 @@ def time_app(folder: Path, sheet: Path) -> None:
         browser = driving.launch(playwright)
         for repeat in range(3):
             page = browser.new_page(viewport={"width": 1440, "height": 900})
-            page.set_default_timeout(600_000)
+            page.set_default_timeout(120_000)
             began = time.monotonic()
             with driving.running_app(folder) as app:
                 page.goto(app.url)

@@ -73,6 +73,15 @@ def test_predictions_of_unseen_yields_are_useful_and_their_intervals_hold(exampl
     assert upper.max() <= 100
 
 
+def test_the_quick_marginals_are_those_of_botorchs_posterior(example):
+    fit = Features(snapshot_of(example), silent).fit(silent)
+    points = torch.arange(0, 791, 7)
+    posterior = fit.gp.posterior(as_inputs(points))
+    means, variances = fit.marginals(points)
+    assert torch.allclose(means, posterior.mean[:, 0], atol=1e-8)
+    assert torch.allclose(variances, posterior.variance[:, 0], atol=1e-8)
+
+
 def test_suggestions_depend_only_on_data_settings_and_seed(example):
     first = picks(example, 6)
     picks(campaign_from(SMALL), 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from botorch.models import SingleTaskGP
@@ -39,10 +40,34 @@ class Fit:
 
     @torch.no_grad()
     def marginals(self, points: Tensor) -> tuple[Tensor, Tensor]:
-        """The GP's mean and variance at each point, without noise."""
-        posteriors = (self.gp.posterior(as_inputs(part)) for part in points.split(_CHUNK))  # type: ignore[no-untyped-call]
-        means, variances = zip(*((p.mean[:, 0], p.variance[:, 0]) for p in posteriors), strict=True)
+        """The GP's mean and variance at each point, without noise.
+
+        `gp.posterior` would build the covariance of all the points, only to take its diagonal.
+        """
+        gp, (inputs,) = self.gp, self.gp.train_inputs
+        kernel, constant = gp.covar_module, gp.mean_module.constant
+        means, variances = [], []
+        for part in as_inputs(points).split(_CHUNK):  # type: ignore[no-untyped-call]
+            cross = torch.linalg.solve_triangular(
+                self._cholesky, kernel.forward(part, inputs).T, upper=False
+            )
+            means.append(constant + self._whitened @ cross)
+            variances.append(kernel.forward(part, part, diag=True) - cross.square().sum(0))
         return torch.cat(means), torch.cat(variances).clamp_min(0)
+
+    @cached_property
+    def _cholesky(self) -> Tensor:
+        (inputs,) = self.gp.train_inputs
+        covariance = self.gp.covar_module.forward(inputs, inputs)
+        covariance.diagonal().add_(self.noise)
+        factor: Tensor = torch.linalg.cholesky(covariance)
+        return factor
+
+    @cached_property
+    def _whitened(self) -> Tensor:
+        centred = (self.gp.train_targets - self.gp.mean_module.constant)[:, None]
+        whitened: Tensor = torch.linalg.solve_triangular(self._cholesky, centred, upper=False)[:, 0]
+        return whitened
 
     def half_widths(self, variances: Tensor) -> Tensor:
         """Half the 90% interval for one new run, in the result's units.

@@ -56,14 +56,15 @@ class ConditionsKernel(Kernel):  # type: ignore[misc]
             variance: Tensor = self.log_scale.exp() + self.log_additive_scales.exp().sum()
             return variance.expand(x1.shape[:-1])
         first, second = x1[:, 0].long(), x2[:, 0].long()
-        rows = max(1, 4_000_000 // (len(second) * len(self.terms)))
+        # In pieces that fit the processor's cache.
+        rows = max(64, 400_000 // (len(second) * len(self.terms)))
         return torch.cat([self._covariance(part, second) for part in first.split(rows)])  # type: ignore[no-untyped-call]
 
     def squared_distances(self, points: Tensor) -> Tensor:
         """Between the points, in the latent space as the kernel weights it."""
         total = torch.zeros(len(points), len(points), dtype=torch.float64)
         for weight, term in zip(self.log_weights.detach().exp(), self.terms, strict=True):
-            total += weight * term.between(points, points)
+            total.add_(term.between(points, points), alpha=float(weight))
         return total
 
     def _covariance(self, first: Tensor, second: Tensor) -> Tensor:

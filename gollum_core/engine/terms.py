@@ -35,9 +35,9 @@ class Term:
         """The squared distance from each of the `first` points to each of the `second`."""
         a, b = self.codes[first], self.codes[second]
         if len(self.features) <= _TABLE_LEVELS and not self.features.requires_grad:
-            return self._table[a][:, b]
+            return self._table[:, b].index_select(0, a)
         (a, rows), (b, columns) = (torch.unique(each, return_inverse=True) for each in (a, b))
-        return self._between_levels(a, b)[rows][:, columns]
+        return self._between_levels(a, b).index_select(1, columns).index_select(0, rows)
 
     @cached_property
     def _table(self) -> Tensor:

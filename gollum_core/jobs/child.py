@@ -36,8 +36,8 @@ def main() -> None:
     inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    if "--background" in sys.argv and sys.platform != "win32":
-        os.nice(10)
+    if sys.platform != "win32":
+        os.nice(10)  # The page and the browser come first.
     jobs: queue.Queue[Any] = queue.Queue()
     cancelled = threading.Event()
     threading.Thread(target=_listen, args=(inbox, jobs, cancelled), daemon=True).start()

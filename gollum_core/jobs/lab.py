@@ -42,7 +42,6 @@ class Lab:
         self.fitter = Worker()
         # UMAP's fallback threading aborts if entered twice, which one job at a time rules out.
         self.mapper = Worker(
-            background=True,
             environment={"NUMBA_THREADING_LAYER": "workqueue", "OPENBLAS_NUM_THREADS": "1"},
         )
         self._rounds: dict[str, Round] = {}

@@ -15,6 +15,7 @@ from typing import Any
 from gollum_core.errors import GollumError
 
 log = logging.getLogger(__name__)
+_COMMAND = [sys.executable, "-P", "-m", "gollum_core.jobs.child"]
 _SECONDS_TO_STOP = 4.0
 
 
@@ -41,11 +42,7 @@ class Job:
 class Worker:
     """Runs jobs in order in one process, which starts on demand and again if it dies."""
 
-    def __init__(
-        self, *, background: bool = False, environment: Mapping[str, str] | None = None
-    ) -> None:
-        self._command = [sys.executable, "-P", "-m", "gollum_core.jobs.child"]
-        self._command += ["--background"] if background else []
+    def __init__(self, environment: Mapping[str, str] | None = None) -> None:
         self._environment = {**(environment or {}), **os.environ}
         self._jobs: queue.Queue[Job | None] = queue.Queue()
         self._lock = threading.RLock()
@@ -127,7 +124,7 @@ class Worker:
             if self.process is None or self.process.poll() is not None:
                 self._reap()
                 self.process = subprocess.Popen(
-                    self._command,
+                    _COMMAND,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     env=self._environment,

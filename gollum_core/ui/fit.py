@@ -99,7 +99,7 @@ def follow(campaign_id: str, drawn: object) -> None:
     waiting_long = active == ["map"] and not lab().umap_ready()
     busy = active or news(campaign_id) != drawn
 
-    @st.fragment(run_every=(1.0 if waiting_long else 0.15) if busy else None)
+    @st.fragment(run_every=(1.0 if waiting_long else 0.1) if busy else None)
     def watch() -> None:
         if news(campaign_id) != drawn:
             st.rerun()
