@@ -11,7 +11,8 @@ import pandas as pd
 from gollum_core.campaign import edits, runs, store
 from gollum_core.campaign.checks import findings
 from gollum_core.campaign.export import prediction_columns, run_table
-from gollum_core.campaign.parameters import conditions_of
+from gollum_core.campaign.headers import names_prediction
+from gollum_core.campaign.incoming import record_table, rows_to_predict
 from gollum_core.campaign.records import BlankRows, Direction, Run, State, default_model
 from gollum_core.campaign.snapshot import Request, snapshot_of
 from gollum_core.campaign.start import start_campaign
@@ -49,8 +50,12 @@ class Campaign:
 
         Rows without a result are the candidates, or under way with `blank_rows="running"`.
         """
-        if targets is not None and len(targets) != 1:
-            raise InputError(f"Give one result to improve, not {len(targets)}.")
+        if targets is not None and (not isinstance(targets, Mapping) or len(targets) != 1):
+            raise InputError(
+                f'Give one result to improve, as in {{"yield": "max"}}, not {targets}.'
+            )
+        if isinstance(parameters, str):
+            raise InputError(f'Give the parameters as a list, as in ["{parameters}"].')
         result, direction = next(iter(targets.items())) if targets else (None, None)
         sheet = table if isinstance(table, Sheet) else from_frame(table)
         state = start_campaign(sheet, "Campaign", result, direction, parameters)
@@ -96,7 +101,13 @@ class Campaign:
 
     def record(self, table: pd.DataFrame) -> None:
         """Take in results, matched by `run_id`. Rows without one are new runs."""
-        state = runs.record_table(self.state, from_frame(table))
+        if runs.RUN_ID in table.index.names:
+            table = table.reset_index(runs.RUN_ID, drop=runs.RUN_ID in table)
+        sheet = from_frame(table)
+        state = record_table(self.state, sheet)
+        columns = {runs.RUN_ID, *(column.name for column in state.setup.columns)}
+        if new := [h for h in sheet.headers if h not in columns and not names_prediction(h)]:
+            log.warning(f"Not recorded, since the campaign has no such column: {listing(new)}.")
         known = findings(self.state)
         self.state = store.logged(state, f"Recorded {counted(len(table), 'row')}")
         for finding in findings(state):
@@ -105,17 +116,11 @@ class Campaign:
 
     def predict(self, rows: pd.DataFrame, *, progress: Progress = silent) -> pd.DataFrame:
         """A copy of the rows, in order, with the predicted result and its 90% interval."""
-        snapshot = snapshot_of(self.state)
-        sheet = from_frame(rows)
-        conditions = []
-        for row in sheet.rows:
-            cells = dict(zip(sheet.headers, row, strict=True))
-            runs.check_conditions(cells, snapshot.parameters)
-            conditions.append(conditions_of(cells, snapshot.parameters))
+        snapshot, conditions = rows_to_predict(self.state, from_frame(rows))
         from gollum_core.engine.suggest import predict
 
         columns = prediction_columns(snapshot.goal.result, predict(snapshot, conditions, progress))
-        return rows.assign(**to_frame(columns).set_axis(rows.index))
+        return rows.assign(**to_frame(columns).astype(float).set_axis(rows.index))
 
     @property
     def runs(self) -> pd.DataFrame:

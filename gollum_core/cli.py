@@ -92,6 +92,8 @@ def _suggest(options: argparse.Namespace) -> None:
     from gollum_core.sheets.workbook import SeveralSheetsError
 
     output: Path | None = options.output
+    if output and output.suffix.lower() in (".xls", ".xlsm", ".ods"):
+        raise InputError(f"{output.suffix} files cannot be written. Use .xlsx or .csv.")
     try:
         sheet = read_sheet(_read(options.sheet), options.tab)
     except SeveralSheetsError as error:

@@ -110,3 +110,43 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch):
     (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S)
     exec(code, {})
     assert len(Campaign.open("amination.gollum").runs) == 10
+
+
+def test_a_tables_own_run_ids_are_the_run_ids(table):
+    campaign = Campaign.from_table(table.assign(run_id=[5, 4, 3, 2, 1, 0]))
+    campaign.record(pd.DataFrame({"run_id": [5], "yield": [13]}).set_index("run_id"))
+    assert list(campaign.runs["yield"]) == [7, 19, 5, 18, 95, 13]
+
+
+def test_a_change_that_the_model_would_not_see_is_refused(table):
+    campaign = Campaign.from_table(table.assign(solvent="THF"))
+    for call in (campaign.record, campaign.predict):
+        with pytest.raises(InputError, match="solvent “DMF” in place of “THF”"):
+            call(table.assign(solvent="DMF"))
+
+
+def test_types_survive_and_measured_values_replace_settings():
+    loading = [2.499, 2.501, 1.02, 0.998, 0.503]
+    table = pd.DataFrame(
+        {
+            "degas": [True, False, True, True, False],
+            "loading": loading,
+            "temp": [60, 80, 80, 60, 60],
+        }
+    )
+    campaign = Campaign.from_table(table.assign(**{"yield": [5, 6, 7, 9, 1]}))
+    batch = campaign.suggest(1)
+    assert [batch[name].dtype.kind for name in ("degas", "temp")] == ["b", "i"]
+    weighed = batch["loading"][0] + 0.003
+    campaign.record(batch.assign(loading=weighed, **{"yield": 3}))
+    assert campaign.runs["loading"].iloc[-1] == weighed
+
+
+def test_a_new_levels_structure_counts_in_its_prediction(example_table):
+    campaign = Campaign.from_table(example_table)
+    row = example_table.iloc[[0]].assign(**{"aryl halide": "new"})
+    said = [
+        campaign.predict(row.assign(**{"aryl halide SMILES": s}))["yield_predicted"].item()
+        for s in ("Clc1cccnc1", "Ic1cccnc1")
+    ]
+    assert said[0] < said[1]

@@ -87,6 +87,11 @@ def test_neither_replicates_nor_measured_values_make_one_parameter_follow_anothe
         ([0.3, 0.1 + 0.2, 0.5, 0.7], None),
         (list(range(20, 125, 5)), None),
         ([100, 101, 102], None),
+        ([5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 720, 1440], None),
+        (
+            [0.01003, 0.04982, 0.1003, 0.2502, 0.5011, 1.002, 5.003],
+            (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5),
+        ),
     ],
 )
 def test_round_settings(values, settings):
@@ -159,3 +164,93 @@ def test_oddities_are_pointed_out_with_their_rows():
     assert "No valid SMILES for ligand L2" in said
     assert "DBU and dbu" in said
     assert state.values() == [850, 99, 4]
+
+
+def with_columns(**columns):
+    """Eight runs of ligand and base, followed by these columns."""
+    table = {"ligand": ["La", "Lb", "Lc", "Ld"] * 2, "base": ["DBU"] * 4 + ["KOH"] * 4, **columns}
+    rows = [table, *zip(*table.values(), strict=True)]
+    return campaign_from("\n".join(",".join(map(str, row)) for row in rows))
+
+
+FREE = [3, 41, 18, 77, 52, 9, 64, 30]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Amine conversion",
+        "Catalyst TON",
+        "Product (%)",
+        "SM (%)",
+        "d.r.",
+        "Theoretical yield",
+        "yield_std",
+    ],
+)
+def test_another_result_is_neither_a_parameter_nor_the_goal(header):
+    setup = with_columns(**{header: FREE[::-1], "yield_mean": FREE}).setup
+    assert (setup.named("parameter"), setup.goal.result) == (["ligand", "base"], "yield_mean")
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Pd (mol%)", range(1, 9)),
+        ("Lipid ID", ["x1", "x2", "x2", "x1", "x2", "x1", "x1", "x2"]),
+        ("Electrode area (cm2)", [1, 1, 2, 2, 2, 1, 1, 2]),
+        ("H2O (uL)", [""] * 7 + [5]),
+    ],
+)
+def test_conditions_with_misleading_headers(header, cells):
+    setup = with_columns(**{header: cells, "Product (%)": [""] * 8}).setup
+    assert (setup.named("parameter")[-1], setup.goal.result) == (header, "Product (%)")
+
+
+def test_words_after_the_result_are_notes():
+    assert (
+        with_columns(**{"yield": FREE, "TLC": ["clean", "messy"] * 4}).setup.columns[-1].reason
+        == "notes"
+    )
+
+
+def test_what_belongs_to_a_level_is_never_varied_on_its_own():
+    smiles = ["CP(C)C", "CCP(C)C", "CCCP(C)C", "CP(C)O"] * 2
+    state = with_columns(
+        **{"ligand MW": [76, 90, 104, 78] * 2, "ligand_smiles": [*smiles[:7], "CP(O)C"]},
+        **{
+            "A": [20, 40, 60, 40, 60, 20, 20, 60],
+            "B": [80, 60, 40, 60, 40, 80, 80, 40],
+            "yield": FREE,
+        },
+    )
+    assert {c.name: c.follows for c in state.setup.columns if c.follows} == {
+        "ligand MW": "ligand",
+        "ligand_smiles": "ligand",
+        "B": "A",
+    }
+    assert "differs from other rows with that ligand" in " ".join(findings(state))
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "choices", "numeric"),
+    [
+        ("time (h)", ["30 min", "2", "2 h", "16"], ("16", "2", "30 min"), False),
+        ("amount", ["1 eq", "1.0 eq.", "2 equiv", "2"], ("1 equiv", "2 equiv"), True),
+        ("temp", ["rt", "80", "80.0", "80 °C"], ("80", "rt"), False),
+        ("temp", ["n/a", "80", "#REF!", "60"], ("60", "80"), True),
+    ],
+)
+def test_units_and_gaps_among_levels(header, cells, choices, numeric):
+    state = with_columns(**{header: cells + cells[::-1], "yield": FREE})
+    parameter = snapshot_of(state).parameters[2]
+    assert (parameter.choices, parameter.numeric) == (choices, numeric)
+
+
+def test_a_row_with_another_result_has_been_run_and_is_no_candidate():
+    text = "ligand,base,yield,ee\nL1,A,50,80\nL2,B,0,\nL3,A,70,20\n"
+    assert set(snapshot_of(campaign_from(text, result="ee")).space) == {
+        ("L1", "B"),
+        ("L2", "A"),
+        ("L3", "B"),
+    }

@@ -105,3 +105,10 @@ def test_the_example_reveals_the_published_yield_of_each_suggested_run(example, 
     snapshot = snapshot_of(state)
     assert len(snapshot.values) == 63
     assert list(snapshot.values) == [truth[row] for row in snapshot.measured]
+
+
+def test_a_result_column_keeps_one_scale_as_entries_come_in():
+    state = suggested(campaign_from("ligand,base,yield\nx,p,0.5\ny,q,0.2\n"), 2)
+    state = record_results(state, "yield", {3: "45%"})
+    assert state.values() == [0.5, 0.2, 0.45]
+    assert record_results(state, "yield", {4: "20"}).values() == [0.5, 0.2, 45, 20]

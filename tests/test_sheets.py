@@ -39,6 +39,11 @@ SAME_AS_CLEAN = {
     "Windows text": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "title": f"Screen of 3 May\n\n{CLEAN}".encode(),
+    "title as wide as the table": f"Project,Suzuki,Anna\n\n{CLEAN}".encode(),
+    "title with a number": f"Scale (mmol),0.1\n{CLEAN}".encode(),
+    "bracketed units": CLEAN.replace("yield\n", "yield\n[name],[°C],[%]\n").encode(),
+    "marked footnote": f"{CLEAN}a,Determined by NMR,\n".encode(),
+    "totals": f"{CLEAN}Max,,85.5\nAverage yield,,29.5\n,SD,12\n".encode(),
     "padded title": f"Project:,Amination,\n,,\n{CLEAN},,\n".encode(),
     "stray spaces": CLEAN.replace(",", " , ").encode(),
     "trailing commas": CLEAN.replace("\n", ",,\n").encode(),
@@ -69,6 +74,12 @@ REFUSED = {
     "twin headers": (b"temp,temp,yield\n1,2,3\n", "headed “temp”"),
     "unquoted comma": (b"solvent,yield\nTHF,5\n1,4-dioxane,7\n", "Row 3 has 3 cells"),
     "unquoted comma, no result": (b"solvent,yield\nTHF,5\n1,4-dioxane,\n", "Row 3 has 3 cells"),
+    "unquoted comma, ragged": (
+        b"solvent,T,yield,notes\nTHF,60,85\n1,4-dioxane,80,40\n",
+        "Row 3 .*“1”",
+    ),
+    "missing cell": (b"ligand,base,T,yield\nL1,A,60,5\nL2,B,60,7\nL3,80,30\n", "Row 4 .*“80”"),
+    "ditto marks": (b'ligand,T,yield\nL1,60,5\n",70,6\n",80,7\n', "Row 3 .* quotation"),
     "open quote": (b'ligand,yield\nL1,5\n"L2,6\nL3,7\n', "Row 3 .* quotation"),
     "doubtful comma": (b"ligand;area\nL1;1,234\nL2;900\n", "Row 2, column “area”: 1,234"),
     "too wide": (",".join(f"c{i}" for i in range(501)).encode(), "500 columns"),
@@ -89,7 +100,9 @@ def test_refusal_names_the_cause(data, message):
         ("a;area\nx;1,234\ny;2,5\n", [1.234, 2.5]),
         ("a;area\nx;1.234\ny;2.345,5\n", [1234, 2345.5]),
         ('a,area\nx,"1,234"\ny,"2,345.5"\n', [1234, 2345.5]),
-        ("a,yield\nx,0.4\ny,≥90%\n", [0.4, 0.9]),
+        ("a,yield\nx,0.4\nw,0.2\ny,≥90%\nz,<5\n", [0.4, 0.2, 0.9, 0.05]),
+        ("a,yield (%)\nx,0.4\nw,0.2\ny,≥90%\n", [0.4, 0.2, 90]),
+        ("a,yield\nx,0.5\ny,17%\nz,90%\n", [0.5, 17, 90]),
         ("a,yield\nx,40\ny,≥90%\n", [40, 90]),
     ],
 )
@@ -107,6 +120,13 @@ def test_a_number_is_read_in_the_light_of_its_column(text, values):
 )
 def test_result_cells(typed, value):
     assert read_result(typed, fractions=False) == value
+
+
+def test_in_a_list_of_compounds_a_name_alone_is_a_candidate():
+    state = campaign_from(
+        "additive,yield,ee\nLiCl,5,80\nwater,9,70\nZnBr2,,\nacetic acid in water,,\n"
+    )
+    assert list(snapshot_of(state).space) == [("ZnBr2",), ("acetic acid in water",)]
 
 
 def test_workbook_cells_read_as_shown_and_faults_are_not_blanks():

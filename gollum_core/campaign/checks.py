@@ -6,7 +6,7 @@ from statistics import median
 from gollum_core.campaign import headers
 from gollum_core.campaign.parameters import BLANK, Parameter, parameters_of
 from gollum_core.campaign.records import Run, State
-from gollum_core.campaign.roles import DATE
+from gollum_core.campaign.roles import DATE, holds_numbers
 from gollum_core.campaign.structures import is_smiles
 from gollum_core.errors import counted, listing
 from gollum_core.sheets.numbers import read_quantity, write_number
@@ -33,6 +33,13 @@ def _about_results(state: State) -> Iterator[str]:
     result = state.setup.goal.result
     if lost := state.with_status("lost"):
         yield f"No number for “{result}”, so left out and not counted as 0: {_cells(state, lost)}."
+    blank = {run.id for run in state.blank_rows()}
+    waiting = [r for r in state.with_status("running") if r.stage == "listed" and r.id not in blank]
+    if waiting:
+        yield (
+            f"Counted as run, and as waiting for “{result}”: {listing(map(_place, waiting))}. "
+            "A row with any result is no candidate."
+        )
     done = [(run, state.measurement(run)) for run in state.with_status("done")]
     reread = {
         m.typed: m.value
@@ -58,7 +65,9 @@ def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
     name = parameter.name
     if BLANK in parameter.levels:
         runs = state.with_status("done", "running", "candidate")
-        if blank := [_place(run) for run in runs if not run.cells.get(name)]:
+        if blank := [
+            _place(run) for run in runs if parameter.level(run.cells.get(name, "")) == BLANK
+        ]:
             yield (
                 f"“{name}” is blank in {listing(blank)}. A blank counts as a level of its own, and "
                 "is not used in new combinations. If none was used, write “none” or 0 in the sheet."
@@ -67,8 +76,19 @@ def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
         yield f"“{name}” holds dates ({listing(dates)}). Excel may have made them from other text."
     if broken := [level for level, smiles in parameter.smiles.items() if not is_smiles(smiles)]:
         yield f"No valid SMILES for {name} {listing(broken)}. The model goes by the name alone."
+    for column, by_level in parameter.followers.items():
+        odd = [
+            _place(run)
+            for run in state.runs
+            if run.cells.get(column)
+            not in (None, "", by_level.get(parameter.level(run.cells.get(name, ""))))
+        ]
+        if odd:
+            yield f"“{column}” in {listing(odd)} differs from other rows with that {name}."
     if parameter.numeric:
         return
+    if {'"', "''", "〃", "ditto"} & set(parameter.levels):
+        yield f"“{name}” has ditto marks, which count as a level. Write the names out in the sheet."
     spellings: dict[str, list[str]] = {}
     for level in parameter.levels:
         spellings.setdefault(level.lower().replace(" ", ""), []).append(level)
@@ -76,6 +96,8 @@ def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
     if twins and not parameter.smiles:
         yield f"In “{name}”, these count as different levels: {listing(twins)}."
     numbers = [level for level in parameter.choices if read_quantity(level)]
+    if len(numbers) == len(parameter.choices) and not holds_numbers(name, numbers):
+        yield f"“{name}” mixes units or holds codes, so its levels count as labels, in no order."
     if len(parameter.choices) > len(numbers) >= len(parameter.choices) / 2:
         others = [level for level in parameter.choices if level not in numbers]
         yield (

@@ -1,8 +1,10 @@
 """Changes to a campaign's setup. Each takes a state and returns the next, or raises."""
 
 from dataclasses import replace
+from numbers import Integral
 
 from gollum_core.campaign import headers, roles
+from gollum_core.campaign.links import structure_owner
 from gollum_core.campaign.records import (
     METHODS,
     BlankRows,
@@ -26,7 +28,7 @@ MAX_SEED = 2**31 - 1
 def read_results(state: State) -> State:
     """Read the sheet's cells in each result column. A result already recorded stays."""
     fractions = {
-        result: in_fractions(run.cells.get(result, "") for run in state.runs)
+        result: in_fractions(result, [run.cells.get(result, "") for run in state.runs])
         for result in state.setup.named("result")
     }
 
@@ -76,7 +78,7 @@ def set_model(state: State, model: str, method: str, seed: int) -> State:
         raise InputError("Give the language model's name, or the folder that holds it.")
     if method not in METHODS:
         raise InputError(f"There is no method “{method}”. There is: {listing(METHODS)}.")
-    if not 0 <= seed <= MAX_SEED or seed != int(seed):
+    if not isinstance(seed, Integral) or not 0 <= seed <= MAX_SEED:
         raise InputError(f"The seed is a whole number from 0 to {MAX_SEED:,}, not {seed}.")
     return _with(state, replace(state.setup, model=model.strip(), method=method, seed=int(seed)))
 
@@ -94,9 +96,9 @@ def set_role(state: State, name: str, role: Role) -> State:
             raise InputError(f"“{name}” is empty, so it cannot be a parameter.")
         column = roles.as_parameter(name, cells, "as chosen")
     elif role == "structure":
-        others = [other for other in setup.named("parameter") if other != name]
-        sheet = {each: _sheet_cells(state, each) for each in [name, *others]}
-        owner = roles.structure_owner(name, sheet, others)
+        others = [c for c in setup.columns if c.role == "parameter" and c.name != name]
+        sheet = {c.name: _sheet_cells(state, c.name) for c in [column, *others]}
+        owner = structure_owner(name, sheet, others)
         if owner is None:
             raise InputError(
                 f"“{name}” cannot be a structure: that takes one SMILES for each level of a "

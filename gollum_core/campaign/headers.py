@@ -1,78 +1,107 @@
 """What a column's header says about it."""
 
 import re
+from functools import lru_cache
 
 from gollum_core.campaign.records import Direction
+from gollum_core.sheets.numbers import UNIT, same_unit
 
 
 def _vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_RESULT = _vocabulary(
-    "yield yields yld conversion conv ee er dr selectivity purity impurity impurities byproduct "
-    "ton tof area lcap recovery efficiency score response result outcome objective productivity "
-    "sty activity overpotential ausbeute umsatz rendement"
+_YIELD = _vocabulary("yield yields yld ausbeute rendement")
+_PERCENT = _YIELD | _vocabulary(
+    "conversion conv umsatz purity recovery selectivity efficiency impurity impurities %"
 )
+_RESULT = _YIELD | _vocabulary(
+    "conversion conv umsatz ee er dr de selectivity sel impurity impurities byproduct ton tof "
+    "lcap efficiency overpotential homocoupling rsm isolated ic ec"
+)
+# These name a result only where no condition is named too, as in "catalyst surface area".
+_MAYBE_RESULT = _vocabulary(
+    "purity area recovery score response result outcome objective productivity sty activity "
+    "assay product"
+)
+_SIDE_RESULT = _vocabulary("sd std stdev rsd sem error theoretical theor expected sm rsm")
 _CONDITION = _vocabulary(
-    "ligand base solvent catalyst cat precatalyst additive acid reagent reactant substrate halide "
-    "amine oxidant reductant metal support salt buffer temperature temp t time equiv equivs "
-    "equivalents eq loading concentration conc molarity pressure ph flow volume amount input "
-    "light wavelength speed current voltage"
+    "ligand phosphine l base solvent catalyst cat precatalyst enzyme additive acid reagent "
+    "reactant substrate halide amine oxidant reductant metal support salt buffer water electrode "
+    "surface temperature temp t time equiv equivs equivalents eq loading concentration conc "
+    "molarity pressure ph flow volume amount input light speed current voltage mol wt vol"
 )
+_DESCRIPTOR = _vocabulary("mw cas density supplier vendor pka inchi inchikey formula")
 _IDENTIFIER = _vocabulary(
     "id ids entry index idx no nr number run exp expt experiment notebook eln page well plate "
     "vial batch lot sample barcode position row column replicate rep round iteration order rxn "
-    "reaction name code ref reference priority status state"
+    "reaction name code ref reference priority status state lab #"
 )
 _REMARK = _vocabulary(
-    "note notes comment comments remark remarks observation observations description procedure "
-    "appearance operator chemist user initials author analyst who by date timestamp unnamed"
+    "note notes comment comments remark remarks observation observations obs description "
+    "procedure appearance colour color operator chemist scientist researcher user initials author "
+    "analyst who by date timestamp unnamed"
 )
 _LOWER_IS_BETTER = _vocabulary(
     "impurity impurities byproduct side cost price error loss waste pmi overpotential diameter "
-    "pdi docking remaining residual toxicity"
+    "pdi docking remaining residual toxicity sm rsm homocoupling ic ec"
 )
-_PERCENT = _vocabulary("yield yields yld conversion conv purity recovery % ausbeute umsatz")
 _PREDICTION = re.compile(r".+_(predicted|lower_90|upper_90)")
 
 
+@lru_cache(maxsize=2_000)
 def words(header: str) -> frozenset[str]:
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header).lower()
-    spaced = spaced.replace("by-product", "byproduct").replace("e.e.", "ee")
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header).lower().replace("by-prod", "byprod")
+    spaced = re.sub(r"\b([ed])\.([er])\b", r"\1\2", spaced).replace(" de ", " ")
     return frozenset(re.findall(r"[^\W\d_]+|%|#", spaced))
+
+
+def unit(header: str) -> str:
+    """The unit in `time (h)`, `time [h]` or `time / h`, if there is one."""
+    found = re.search(r"(?:[(\[]|[/,] )([^()\[\]]+)[)\]]?$", header)
+    return same_unit(found[1].strip()) if found and UNIT.fullmatch(found[1].strip()) else ""
 
 
 def names_result(header: str) -> bool:
     found = words(header)
-    if found >= {"drug", "loading"}:
-        return True
-    # A catalyst's surface area or a reagent's purity is something chosen.
-    return bool(found & _RESULT) and (
-        names_yield(header) or not found & (_CONDITION - {"t", "time"} | {"surface"})
-    )
+    maybe = bool(found & _MAYBE_RESULT) and not found & (_CONDITION - {"t", "time"})
+    return surely_names_result(header) or maybe or found >= {"sm", "%"}
+
+
+def surely_names_result(header: str) -> bool:
+    return bool(words(header) & _RESULT) or words(header) >= {"drug", "loading"}
+
+
+def names_side_result(header: str) -> bool:
+    """A spread, an expected value or what is left over: hardly the thing to improve."""
+    return bool(words(header) & _SIDE_RESULT)
 
 
 def names_yield(header: str) -> bool:
-    return bool(words(header) & {"yield", "yields", "yld", "ausbeute", "rendement"})
+    return bool(words(header) & _YIELD)
 
 
 def names_condition(header: str) -> bool:
     return bool(words(header) & _CONDITION)
 
 
+def names_descriptor(header: str) -> bool:
+    return bool(words(header) & _DESCRIPTOR)
+
+
 def names_identifier(header: str) -> bool:
-    """`Entry` and `Notebook ID` do. `Ligand ID` and `Reaction time` name a condition."""
+    """`Entry` and `Reaction number` do. `Ligand ID` and `Reaction time` name a condition."""
     found = words(header)
-    if found & _CONDITION:
+    if not found or found & _CONDITION or unit(header):
         return False
-    if "number" in found and found & {"reaction", "run", "experiment", "entry"}:
-        return True
-    return found <= _IDENTIFIER | {"#", "lab"} or bool(found & {"id", "notebook", "eln", "barcode"})
+    numbered = "number" in found and bool(found & {"reaction", "run", "experiment", "entry"})
+    return numbered or found <= _IDENTIFIER or bool(found & {"notebook", "eln", "barcode"})
 
 
 def names_remark(header: str) -> bool:
-    return bool(words(header) & _REMARK) and not names_result(header)
+    return (
+        bool(words(header) & _REMARK) and not names_result(header) and "light" not in words(header)
+    )
 
 
 def names_prediction(header: str) -> bool:
@@ -86,7 +115,15 @@ def names_structure(header: str) -> bool:
 def names_percentage(header: str) -> bool:
     """Whether the result is a share of the whole, and so lies between 0 and 100."""
     found = words(header)
-    return bool(found & _PERCENT) and not found & {"mg", "g", "mmol", "count", "space", "log"}
+    return bool(found & _PERCENT) and not found & {
+        "mg",
+        "g",
+        "mmol",
+        "ppm",
+        "count",
+        "space",
+        "log",
+    }
 
 
 def direction(header: str) -> Direction:

@@ -1,11 +1,14 @@
 """Parameters and their levels, from the cells of a campaign's runs."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from gollum_core.campaign import headers
 from gollum_core.campaign.records import Column, Run, State
 from gollum_core.campaign.structures import holds_smiles
-from gollum_core.sheets.numbers import read_quantity, write_number
+from gollum_core.sheets.numbers import is_gap, read_quantity, write_number
 
 Conditions = tuple[str, ...]
 """One level of each parameter. A level is text, and a number has one spelling."""
@@ -24,6 +27,8 @@ class Parameter:
     measured: bool
     """Whether runs hold measured values, so that 2.499 and 2.501 are not different settings."""
     unit: str
+    known_cells: Mapping[str, str]
+    """The level for each cell in the campaign."""
     spellings: Mapping[float, str]
     """The level for each number, to 12 digits."""
     followers: Mapping[str, Mapping[str, str]]
@@ -32,6 +37,8 @@ class Parameter:
 
     def level(self, cell: str) -> str:
         """The level that a cell stands for."""
+        if cell in self.known_cells:
+            return self.known_cells[cell]
         quantity = read_quantity(cell) if self.numeric else None
         if quantity is None:
             return cell
@@ -71,6 +78,15 @@ def _spell(value: float, unit: str) -> str:
     return write_number(value) + ("" if unit in ("", "%") else " ") + unit
 
 
+def _merge_amounts(cells: Sequence[str], header: str) -> dict[str, str]:
+    """Beside words such as `rt`, the cells `80`, `80.0` and `80 °C` are still one level."""
+    amounts = {c: q for c in cells if (q := read_quantity(c)) and not re.match(r"0\d", c)}
+    units = {amount.unit for amount in amounts.values()} - {""}
+    implied = headers.unit(header) or (units.pop() if len(units) == 1 else "")
+    first: dict[tuple[float, str], str] = {}
+    return {c: first.setdefault((q.value, q.unit or implied), c) for c, q in amounts.items()}
+
+
 def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -> Parameter:
     cells = sorted({run.cells.get(column.name, BLANK) for run in runs})
     level_of = {cell: cell for cell in cells}
@@ -84,6 +100,9 @@ def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -
         for value in sorted(numbers, key=lambda value: -len(write_number(value))):
             spellings[_key(value)] = _spell(value, unit)
         level_of |= {cell: spellings[_key(q.value)] for cell, q in quantities.items()}
+        level_of |= {cell: BLANK for cell in cells if is_gap(cell)}
+    elif not all((q := read_quantity(cell)) and not q.unit for cell in cells if cell):
+        level_of |= _merge_amounts(cells, column.name)
     in_order = [spellings[key] for key in sorted(spellings)]
     levels = tuple(dict.fromkeys([*in_order, *level_of.values()]))
     choices = tuple(level for level in levels if level != BLANK)
@@ -94,16 +113,27 @@ def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -
     smiles: dict[str, str] = {}
     for other in columns:
         if other.follows == column.name:
-            followers[other.name] = {
-                level_of[run.cells.get(column.name, BLANK)]: run.cells[other.name]
-                for run in reversed(runs)
-                if run.cells.get(other.name)
-            }
+            pairs = Counter(
+                (level_of[run.cells.get(column.name, BLANK)], cell)
+                for run in runs
+                if (cell := run.cells.get(other.name))
+            )
+            # Where rows disagree, the commonest cell comes last and stays.
+            followers[other.name] = dict(sorted(pairs, key=lambda pair: (pairs[pair], pair)))
             if other.role == "structure":
                 smiles = smiles or followers[other.name]
     if not smiles and not column.numeric and holds_smiles(levels):
         smiles = {level: level for level in levels}
     measured = bool(column.settings) and not set(level_of.values()) <= {*choices, BLANK}
     return Parameter(
-        column.name, levels, choices, column.numeric, measured, unit, spellings, followers, smiles
+        column.name,
+        levels,
+        choices,
+        column.numeric,
+        measured,
+        unit,
+        level_of,
+        spellings,
+        followers,
+        smiles,
     )

@@ -1,8 +1,10 @@
 """Everything a campaign knows, as immutable records."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from gollum_core.sheets.results import is_pending
@@ -10,6 +12,7 @@ from gollum_core.sheets.results import is_pending
 DEFAULT_MODEL = "google-t5/t5-base"
 METHODS = ("gollum",)
 MAX_BATCH = 96
+_KNOWN_AHEAD = re.compile("cost|price|theor|expected", re.IGNORECASE)
 
 Role = Literal["parameter", "result", "structure", "ignored"]
 Direction = Literal["max", "min"]
@@ -156,7 +159,16 @@ class State:
         return [run for run in self.runs if self._came_blank(run)]
 
     def _came_blank(self, run: Run) -> bool:
-        return run.sheet_row is not None and is_pending(run.cells.get(self.setup.goal.result, ""))
+        """A row with any result has been run, as has a failed reaction without an ee."""
+        return run.sheet_row is not None and all(
+            is_pending(run.cells.get(result, "")) for result in self._measured_columns
+        )
+
+    @cached_property
+    def _measured_columns(self) -> list[str]:
+        # These are known for candidates too.
+        others = [n for n in self.setup.named("result") if not _KNOWN_AHEAD.search(n)]
+        return [self.setup.goal.result, *others]
 
 
 def _by_plate(runs: list[Run]) -> list[Run]:

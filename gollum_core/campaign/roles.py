@@ -1,22 +1,22 @@
 """Proposes what each column of a sheet is, from its header and its cells."""
 
-import math
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from gollum_core.campaign import headers
+from gollum_core.campaign.links import Cells, decides, link_columns
 from gollum_core.campaign.records import Column, Goal
 from gollum_core.campaign.rounding import propose_settings
 from gollum_core.campaign.structures import holds_smiles
-from gollum_core.sheets.numbers import read_quantity
+from gollum_core.sheets.numbers import is_gap, read_quantity
 from gollum_core.sheets.results import is_pending, read_result
 
-Cells = Mapping[str, Sequence[str]]
-"""The sheet's columns by header."""
-
-DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./](\d\d){1,2})([ T]\d\d?:\d\d.*)?")
-_CHANCE_OF_COINCIDENCE = 1e-4
+DATE = re.compile(
+    r"(\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./](\d\d){1,2}"
+    r"|\d\d?[- ](jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*([- ](\d\d){1,2})?)"
+    r"([ T]\d\d?:\d\d.*)?",
+    re.IGNORECASE,
+)
 
 # Reasons that later steps go by.
 IDENTIFIER = "an identifier"
@@ -28,25 +28,40 @@ _VARIES = "varies"
 
 def propose_goal(cells: Cells) -> Goal | None:
     """The result most likely to be wanted: a yield, another known result, or the last numbers."""
-    usable = [name for name in cells if _could_be_result(cells[name]) and not _is_bookkeeping(name)]
-    named = [name for name in usable if headers.names_result(name)]
-    unknown = [
+    bookkeeping = (headers.names_identifier, headers.names_remark, headers.names_prediction)
+    usable = [
         name
-        for name in usable
-        if not headers.names_condition(name) and not _is_counter(cells[name])
+        for name in cells
+        if _could_be_result(cells[name]) and not any(test(name) for test in bookkeeping)
     ]
+    filled = {name: not all(map(is_pending, cells[name])) for name in usable}
+    if named := [name for name in usable if headers.names_result(name)]:
+        result = max(
+            named,
+            key=lambda name: (
+                not headers.names_side_result(name),
+                headers.surely_names_result(name),
+                filled[name],
+                headers.names_yield(name),
+                headers.direction(name) == "max",
+            ),
+        )
+        return Goal(result, headers.direction(result))
+
+    unknown = [n for n in usable if not headers.names_condition(n) and not _is_counter(cells[n])]
     last = list(cells)[-1]
     # The last column is a result despite its name where it is sparse or varies as results do.
     if last in usable and not unknown and (not all(cells[last]) or _varies_freely(cells[last])):
         unknown = [last]
-
-    def rank(name: str) -> tuple[bool, bool, bool]:
-        filled = not all(map(is_pending, cells[name]))
-        return filled, headers.names_yield(name), headers.direction(name) == "max"
-
-    if not named and not unknown:
+    if not unknown:
         return None
-    result = max(named, key=rank) if named else max(unknown[::-1], key=lambda n: rank(n)[0])
+    result = max(
+        reversed(unknown),
+        key=lambda name: (
+            not headers.names_side_result(name),
+            filled[name] and _varies_freely(cells[name]),
+        ),
+    )
     return Goal(result, headers.direction(result))
 
 
@@ -67,95 +82,29 @@ def propose_columns(
             if columns[name].reason in (IDENTIFIER, _REACTION) and not _is_counter(cells[name]):
                 columns[name] = as_parameter(name, cells[name], "the only thing that varies")
                 break
-
-    for name in cells:
-        free = columns[name].role == "parameter" or columns[name].reason == _NOT_CHOSEN
-        if not free or name in (parameters or ()):
-            continue
-        others = [o for o in cells if o != name and columns[o].role == "parameter"]
-        if owner := structure_owner(name, cells, others):
-            columns[name] = Column(name, "structure", f"SMILES of {owner}", follows=owner)
-
-    _link_followers(columns, cells)
+    free = [name for name, column in columns.items() if column.reason in (_VARIES, _NOT_CHOSEN)]
+    link_columns(columns, cells, free)
     return tuple(columns.values())
 
 
-def _link_followers(columns: dict[str, Column], cells: Cells) -> None:
-    """Take the columns that only restate a parameter out of the parameters."""
-    varying = [
-        name for name, c in columns.items() if c.role == "parameter" or c.reason == _NOT_CHOSEN
-    ]
-    # Replicates repeat every pairing, and so are no sign of a link.
-    rows = set(zip(*(cells[name] for name in varying), strict=True))
-    distinct = dict(zip(varying, zip(*rows, strict=True), strict=False))
-    # From right to left, so that of two columns that say the same, the first is the parameter.
-    for name in reversed(varying):
-        has_structure = any(c.follows == name and c.role == "structure" for c in columns.values())
-        if has_structure or columns[name].reason not in (_VARIES, _NOT_CHOSEN):
-            continue
-        numeric = holds_numbers(cells[name])
-        for other in varying:
-            owner = columns[other]
-            if other == name or owner.role != "parameter" or (owner.numeric and not numeric):
-                continue
-            if owner.settings:
-                if _is_multiple(distinct[name], distinct[other]):
-                    columns[name] = Column(name, "ignored", f"{other} in another unit")
-                    break
-            elif _restates(distinct[name], distinct[other]):
-                for each in [name, *(c.name for c in columns.values() if c.follows == name)]:
-                    columns[each] = Column(each, "ignored", f"follows from {other}", follows=other)
-                break
-
-
 def as_parameter(name: str, cells: Sequence[str], reason: str) -> Column:
-    if not holds_numbers(cells):
+    if not holds_numbers(name, cells):
         return Column(name, "parameter", reason)
     values = [quantity.value for quantity in map(read_quantity, cells) if quantity]
     return Column(name, "parameter", reason, numeric=True, settings=propose_settings(values))
 
 
-def holds_numbers(cells: Sequence[str]) -> bool:
+def holds_numbers(name: str, cells: Sequence[str]) -> bool:
     """Whether all cells are numbers in one unit. Codes such as `007` are not."""
-    filled = set(cells) - {""}
+    filled = {cell for cell in cells if not is_gap(cell)}
     quantities = [read_quantity(cell) for cell in filled]
-    units = {q.unit.replace(" ", "").replace("º", "°") for q in quantities if q} - {""}
+    units = {quantity.unit or headers.unit(name) for quantity in quantities if quantity} - {""}
     coded = any(re.match(r"0\d", cell) for cell in filled)
     return bool(filled) and all(quantities) and len(units) <= 1 and not coded
 
 
-def structure_owner(name: str, cells: Cells, parameters: Sequence[str]) -> str | None:
-    """The parameter whose SMILES this column holds, by its header or by going one to one."""
-    stem = headers.words(name) - {"smiles"}
-    digits = re.findall(r"\d+", name)
-    if headers.names_structure(name):
-        for other in parameters:
-            same = headers.words(other) - {"name"} == stem and re.findall(r"\d+", other) == digits
-            if same and decides(cells[other], cells[name]):
-                return other
-    elif not holds_smiles(cells[name]):
-        return None
-    return next(
-        (
-            other
-            for other in parameters
-            if decides(cells[other], cells[name])
-            and decides(cells[name], cells[other])
-            and not holds_numbers(cells[other])
-            and not holds_smiles(cells[other])
-        ),
-        None,
-    )
-
-
-def decides(first: Sequence[str], second: Sequence[str]) -> bool:
-    """Whether each value of the first column goes with at most one value of the second."""
-    seen: dict[str, str] = {}
-    return all(seen.setdefault(a, b) == b for a, b in zip(first, second, strict=True) if b)
-
-
 def _on_its_own(name: str, cells: Cells, result: str) -> Column:
-    """The role that a column's own header and cells suggest."""
+    """The role that a column's own header, cells and place suggest."""
     own = cells[name]
     filled = [cell for cell in own if cell]
     distinct = set(filled)
@@ -175,29 +124,37 @@ def _on_its_own(name: str, cells: Cells, result: str) -> Column:
         return Column(name, "ignored", "the same in every run", constant=filled[0])
     if headers.names_remark(name):
         return Column(name, "ignored", NOTES)
-    if _is_unnamed_result(name, cells, result):
-        return Column(name, "result", "another result")
     if all(">" in cell and " " not in cell and len(cell) > 10 for cell in distinct):
         return Column(name, "ignored", _REACTION)
-    if headers.words(name) == {"name"} and any(
+    names_compounds = headers.words(name) == {"name"} and any(
         holds_smiles(other) and decides(own, other) and decides(other, own)
         for other in cells.values()
-    ):
-        return as_parameter(name, own, _VARIES)
-    if headers.names_identifier(name):
+    )
+    if headers.names_identifier(name) and not names_compounds:
         return Column(name, "ignored", IDENTIFIER)
-    if not headers.names_condition(name) and not headers.names_structure(name):
-        if _is_counter(own) or _is_serial(own):
-            return Column(name, "ignored", IDENTIFIER)
-        wordy = sum(len(cell.split()) for cell in distinct) >= 4 * len(distinct)
-        if (wordy and len(distinct) > len(filled) / 2) or len(filled) < len(own) / 4:
-            return Column(name, "ignored", NOTES)
+    tests = (headers.names_condition, headers.names_structure, headers.names_descriptor)
+    if names_compounds or any(test(name) for test in tests) or holds_smiles(own):
+        return as_parameter(name, own, _VARIES)
+
+    # The header says nothing known.
+    order = list(cells)
+    after_result = 0 < order.index(result) < order.index(name)
+    amount = headers.unit(name) not in ("", "%")
+    numbers = _could_be_result(own)
+    waiting = [cell for cell, r in zip(own, cells[result], strict=True) if is_pending(r)]
+    only_when_run = 2 < len(waiting) < len(own) and all(map(is_pending, waiting))
+    rarely_repeats = len(distinct) > len(own) / 2
+    labelled_id = "id" in headers.words(name) and rarely_repeats
+    if not amount and (_is_counter(own) or _is_serial(own) or labelled_id):
+        return Column(name, "ignored", IDENTIFIER)
+    reported = after_result or "%" in name or headers.names_side_result(name)
+    if numbers and (only_when_run or (reported and _varies_freely(own))):
+        return Column(name, "result", "another result")
+    wordy = sum(len(cell.split()) for cell in distinct) >= 4 * len(distinct)
+    seen_afterwards = not numbers and (after_result or headers.names_result(name))
+    if seen_afterwards or (wordy and rarely_repeats) or (len(filled) < len(own) / 4 and not amount):
+        return Column(name, "ignored", NOTES)
     return as_parameter(name, own, _VARIES)
-
-
-def _is_bookkeeping(name: str) -> bool:
-    tests = (headers.names_identifier, headers.names_remark, headers.names_prediction)
-    return any(test(name) for test in tests)
 
 
 def _could_be_result(cells: Sequence[str], *, ratios: bool = False) -> bool:
@@ -206,22 +163,6 @@ def _could_be_result(cells: Sequence[str], *, ratios: bool = False) -> bool:
         read_result(cell, fractions=False) is not None or (ratios and ":" in cell) for cell in typed
     )
     return readable >= len(typed) / 2
-
-
-def _is_unnamed_result(name: str, cells: Cells, result: str) -> bool:
-    """Numbers that exist only for finished runs, or that vary freely among the results."""
-    own = cells[name]
-    if not _could_be_result(own) or _is_counter(own):
-        return False
-    waiting = [cell for cell, r in zip(own, cells[result], strict=True) if is_pending(r)]
-    if len(waiting) > 2 and all(map(is_pending, waiting)) and len(waiting) < len(own):
-        return True
-    order = list(cells)
-    first = min(
-        i for i, other in enumerate(order) if other == result or headers.names_result(other)
-    )
-    to_the_right = 0 < first < order.index(name)
-    return to_the_right and not headers.names_condition(name) and _varies_freely(own)
 
 
 def _varies_freely(cells: Sequence[str]) -> bool:
@@ -238,28 +179,7 @@ def _is_counter(cells: Sequence[str]) -> bool:
 
 def _is_serial(cells: Sequence[str]) -> bool:
     """Codes such as `AB-101`, `AB-102` that never repeat."""
-    if len(cells) < 6 or len(set(cells)) < len(cells) or holds_numbers(cells):
+    if len(cells) < 6 or len(set(cells)) < len(cells) or all(map(read_quantity, cells)):
         return False
     shapes = {re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", cell)) for cell in cells}
-    return len(shapes) <= 2 and all("0" in shape for shape in shapes) and not holds_smiles(cells)
-
-
-def _restates(cells: Sequence[str], parameter: Sequence[str]) -> bool:
-    """Whether a parameter decides this column, in too many rows for that to be chance."""
-    levels = len(set(parameter))
-    if levels > len(cells) / 2 or len(set(zip(parameter, cells, strict=True))) > levels:
-        return False
-    agreement = sum((count / len(cells)) ** 2 for count in Counter(cells).values())
-    return (len(cells) - levels) * math.log(agreement) < math.log(_CHANCE_OF_COINCIDENCE)
-
-
-def _is_multiple(cells: Sequence[str], parameter: Sequence[str]) -> bool:
-    """Whether a column is a measured parameter times a fixed factor, as minutes are of seconds."""
-    ratios = []
-    for pair in set(zip(cells, parameter, strict=True)):
-        own, other = map(read_quantity, pair)
-        if own and other and other.value:
-            ratios.append(own.value / other.value)
-            if not math.isclose(ratios[0], ratios[-1], rel_tol=0.01):
-                return False
-    return len(ratios) >= 8
+    return len(shapes) <= 2 and all("0" in shape for shape in shapes)

@@ -25,7 +25,8 @@ def propose_settings(values: Sequence[float]) -> tuple[float, ...] | None:
     fine = sum(_digits(value) > 3 for value in distinct) > len(distinct) / 2
     seldom_repeated = len(distinct) > len(values) / 2
     gaps = {f"{high - low:.6g}" for low, high in pairwise(distinct)}
-    crowded = len(distinct) > _MOST_LEVELS and len(gaps) > 3 and max(map(_digits, distinct)) > 2
+    uneven = sum(_digits(2 * value) > 2 and _digits(value) > 2 for value in distinct)
+    crowded = len(distinct) > _MOST_LEVELS and len(gaps) > 3 and uneven > len(distinct) / 2
     if len(gaps) == 1 or not (
         len(clusters) < len(distinct) or (seldom_repeated and (fine or crowded))
     ):
@@ -34,7 +35,10 @@ def propose_settings(values: Sequence[float]) -> tuple[float, ...] | None:
     aimed_at = len(clusters) <= len(values) / 2 or not fine or len(clusters) <= 3
     if tight and aimed_at and len(clusters) <= _MOST_SETTINGS:
         return tuple(sorted({_roundest(each, distinct[0], distinct[-1]) for each in clusters}))
-    return _grid(distinct[0], distinct[-1])
+    low, middle, high = distinct[0], distinct[len(distinct) // 2], distinct[-1]
+    if low > 0 and middle < high / 10:
+        return _log_grid(low, high)
+    return _grid(low, high)
 
 
 def _digits(value: float) -> int:
@@ -71,3 +75,14 @@ def _grid(low: float, high: float) -> tuple[float, ...]:
     grid = next(grid for grid in grids if len(grid) < _MOST_SETTINGS)
     # None of a reagent is another experiment than a little of it.
     return tuple(value for value in grid if value or low <= 0 <= high)
+
+
+def _log_grid(low: float, high: float) -> tuple[float, ...]:
+    """For values that span decades: steps of 1, 2, 5, or wider ones where those are too many."""
+    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for steps in ((1, 2, 5), (1, 3), (1,)):
+        values = (float(f"{step}e{decade}") for decade in decades for step in steps)
+        grid = tuple(v for v in values if low * (1 - _SCATTER) <= v <= high * (1 + _SCATTER))
+        if len(grid) <= _MOST_SETTINGS + 1:
+            break
+    return grid

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from gollum_core.campaign.parameters import Conditions, Parameter, conditions_of, parameters_of
 from gollum_core.campaign.records import Measurement, Prediction, Run, Stage, State
-from gollum_core.errors import InputError, listing
-from gollum_core.sheets.numbers import read_quantity, write_number
+from gollum_core.errors import InputError
 from gollum_core.sheets.results import in_fractions, is_pending, read_result
-from gollum_core.sheets.table import Sheet, tidy
+from gollum_core.sheets.table import tidy
 
 RUN_ID = "run_id"
 _LOST = "lost"
@@ -35,7 +34,7 @@ def replace_drafts(state: State, picks: Sequence[tuple[Conditions, Prediction | 
     unused = {tuple(sorted(r.cells.items())): r for r in runs.values() if r.stage == "replaced"}
     plate = 1 + max((run.plate or 0 for run in runs.values()), default=0)
     for well, (conditions, prediction) in enumerate(picks, start=1):
-        cells = _cells(state, parameters, conditions)
+        cells = cells_for(state, parameters, conditions)
         run = (
             spare.get(conditions)
             or unused.get(tuple(sorted(cells.items())))
@@ -79,88 +78,33 @@ def entry_problem(run_id: int, typed: str) -> str | None:
 
 def record_results(state: State, result: str, typed: Mapping[int, str]) -> State:
     """Record what was typed for each run. A blank takes a result away; `lost` marks a lost run."""
-    runs = {run.id: run for run in state.runs}
-    known = [run.results[result].typed for run in state.runs if result in run.results]
-    fractions = in_fractions([*known, *map(tidy, typed.values())])
-    changed = []
-    for run_id, raw in typed.items():
-        text = tidy(raw)
-        value = read_result(text, fractions=fractions)
+    entries = {run_id: tidy(text) for run_id, text in typed.items()}
+    for run_id, text in entries.items() if result == state.setup.goal.result else ():
         if problem := entry_problem(run_id, text):
             raise InputError(problem)
-        run = runs[run_id]
-        if not text and result not in run.results:
-            continue
-        off_bench = run.stage == "closed" or (
-            run.stage == "listed" and state.status(run) in ("done", "lost")
-        )
-        results = {**run.results, result: Measurement(text, value)}
-        changed.append(replace(run, stage=run.stage if off_bench else "running", results=results))
+    before = {run.id: run.results[result].typed for run in state.runs if result in run.results}
+    entries = {run_id: text for run_id, text in entries.items() if text or run_id in before}
+    column = before | entries
+    fractions = in_fractions(result, list(column.values()))
+    # A new entry can show that a column was never in fractions, and all of it shares one scale.
+    reread = entries if fractions == in_fractions(result, list(before.values())) else column
+    changed = []
+    for run in state.runs:
+        if run.id in reread:
+            from_sheet = run.stage == "listed" and state.status(run) in ("done", "lost")
+            stays = run.id not in entries or run.stage == "closed" or from_sheet
+            measurement = Measurement(
+                column[run.id], read_result(column[run.id], fractions=fractions)
+            )
+            results = {**run.results, result: measurement}
+            changed.append(replace(run, stage=run.stage if stays else "running", results=results))
     return _with_runs(state, changed)
 
 
-def record_table(state: State, table: Sheet) -> State:
-    """Record a table's results. Rows are matched by run ID, and those without one are new runs."""
-    goal = state.setup.goal.result
-    results = [name for name in state.setup.named("result") if name in table.headers]
-    if not results:
-        raise InputError(f"The table has no column “{goal}” to take the results from.")
-    parameters = parameters_of(state)
-    runs = {run.id: run for run in state.runs}
-    by_text = {str(run_id): run for run_id, run in runs.items()}
-    matched: dict[int, dict[str, str]] = {}
-    for row in table.rows:
-        cells = dict(zip(table.headers, row, strict=True))
-        if label := cells.get(RUN_ID):
-            number = read_quantity(label)
-            run = by_text.get(write_number(number.value) if number else label)
-            if run is None:
-                raise InputError(f"This campaign has no run {label}.")
-            if run.id in matched:
-                raise InputError(f"Run {label} is in the table twice. Give a replicate no run ID.")
-            _check_unchanged(run, cells, parameters)
-        else:
-            check_conditions(cells, parameters)
-            own = _cells(state, parameters, conditions_of(cells, parameters))
-            given = {c.name: cells[c.name] for c in state.setup.columns if cells.get(c.name)}
-            run = Run(max(runs) + 1, "running", {**own, **given})
-            runs[run.id] = run
-        matched[run.id] = cells
-    state = replace(state, runs=tuple(runs.values()))
-    for result in results:
-        typed = {i: cells[result] for i, cells in matched.items() if not is_pending(cells[result])}
-        state = record_results(state, result, typed)
-    return state
-
-
-def check_conditions(cells: Mapping[str, str], parameters: Sequence[Parameter]) -> None:
-    """Refuse a row that does not say what its conditions are."""
-    missing = [p.name for p in parameters if p.name not in cells]
-    if missing:
-        raise InputError(f"The table lacks the column {listing(missing)}.")
-    for parameter in parameters:
-        cell = cells[parameter.name]
-        if not cell and cell not in parameter.levels:
-            raise InputError(f"A row has no value for “{parameter.name}”.")
-        if cell and parameter.numeric:
-            quantity = read_quantity(cell)
-            if quantity is None or quantity.unit not in ("", parameter.unit):
-                raise InputError(
-                    f"“{parameter.name}” holds numbers, and “{cell}” does not fit them."
-                )
-
-
-def _check_unchanged(run: Run, cells: Mapping[str, str], parameters: Sequence[Parameter]) -> None:
-    for parameter in parameters:
-        planned, given = run.cells.get(parameter.name, ""), cells.get(parameter.name)
-        if given and parameter.level(given) != parameter.level(planned):
-            raise InputError(
-                f"Run {run.id} has {parameter.name} “{planned}”, but the table says “{given}”. "
-                "If you ran other conditions, give that row no run ID."
-            )
-
-
-def _cells(state: State, parameters: Sequence[Parameter], conditions: Conditions) -> dict[str, str]:
+def cells_for(
+    state: State, parameters: Sequence[Parameter], conditions: Conditions
+) -> dict[str, str]:
+    """The row for a new run: its levels, what follows from them, and the constants."""
     cells = {c.name: c.constant for c in state.setup.columns if c.constant is not None}
     for parameter, level in zip(parameters, conditions, strict=True):
         cells[parameter.name] = level

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from statistics import median
 
 from gollum_core.campaign import headers
 from gollum_core.campaign.records import State
@@ -28,9 +29,14 @@ def scale_of(state: State) -> Scale:
     values = state.values()
     low, high = min(values, default=0.0), max(values, default=0.0)
     decimals = max(0, 1 - math.floor(math.log10(high - low))) if high > low else 0
+    result = state.setup.goal.result
     # Values far above 100 are no percentages, whatever the header says.
-    if headers.names_percentage(state.setup.goal.result) and low >= 0:
-        percent = sorted(values)[len(values) // 2] <= 100 if values else True
-        unit = " points" if percent and high > 1.1 else ""
-        return Scale(0.0, max(100.0, high) if percent else math.inf, unit, decimals)
+    percent = not values or median(values) <= 100
+    highest = max(100.0, high) if percent else math.inf
+    unit = " points" if percent and max(high, -low) > 1.1 else ""
+    if "ee" in headers.words(result):
+        return Scale(min(-100.0, low), highest, unit, decimals)
+    # A baseline can put a measured yield just below zero.
+    if headers.names_percentage(result) and low >= -5:
+        return Scale(min(0.0, low), highest, unit, decimals)
     return Scale(-math.inf, math.inf, "", decimals)

@@ -1,5 +1,7 @@
 """A new campaign from a sheet."""
 
+import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,6 +9,7 @@ from gollum_core.campaign import headers
 from gollum_core.campaign.edits import read_results
 from gollum_core.campaign.records import Direction, Goal, Run, Setup, State
 from gollum_core.campaign.roles import propose_columns, propose_goal
+from gollum_core.campaign.runs import RUN_ID
 from gollum_core.errors import InputError, listing
 from gollum_core.sheets.table import Sheet, tidy
 
@@ -22,8 +25,8 @@ def start_campaign(
     if not sheet.rows or not sheet.headers:
         raise InputError("The table is empty.")
     cells = {header: sheet.column(header) for header in sheet.headers}
-    result = None if result is None else tidy(result)
-    parameters = None if parameters is None else [tidy(each) for each in parameters]
+    result = None if result is None else tidy(str(result))
+    parameters = None if parameters is None else [tidy(str(each)) for each in parameters]
     for wanted in [*([] if result is None else [result]), *(parameters or ())]:
         if wanted not in cells:
             raise InputError(f"There is no column “{wanted}”. There are: {listing(cells, 20)}.")
@@ -50,6 +53,20 @@ def start_campaign(
     rows = zip(sheet.row_numbers, zip(*cells.values(), strict=True), strict=True)
     runs = tuple(
         Run(run_id, "listed", dict(zip(cells, row, strict=True)), sheet_row=number)
-        for run_id, (number, row) in enumerate(rows, start=1)
+        for run_id, (number, row) in zip(_run_ids(sheet), rows, strict=True)
     )
-    return read_results(State(setup, runs))
+    state = read_results(State(setup, tuple(sorted(runs, key=lambda run: run.id))))
+    if result is not None and not state.values() and len(state.with_status("lost")) > 1:
+        raise InputError(f"“{result}” holds no numbers, so it cannot be the result to improve.")
+    return state
+
+
+def _run_ids(sheet: Sheet) -> list[int]:
+    """The sheet's own `run_id` where it has one, and else the next free number."""
+    labels = sheet.column(RUN_ID) if RUN_ID in sheet.headers else [""] * len(sheet.rows)
+    own = [int(label) if re.fullmatch(r"[0-9]{1,15}", label) else None for label in labels]
+    free = itertools.count(1 + max((each for each in own if each is not None), default=0))
+    ids: dict[int, None] = {}
+    for each in own:
+        ids[next(free) if each is None or each in ids else each] = None
+    return list(ids)

@@ -100,7 +100,7 @@ class Lab:
         def add_drafts(state: State) -> State:
             nonlocal current
             now = snapshot_of(state)
-            current = now.digest == outcome.digest and now.running == snapshot.running
+            current = now.digest == outcome.digest and now.space == snapshot.space
             return replace_drafts(state, outcome.picks) if current else state
 
         with self._lock:

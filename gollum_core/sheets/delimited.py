@@ -9,7 +9,9 @@ from itertools import islice
 from bs4.dammit import UnicodeDammit
 
 from gollum_core.errors import InputError
-from gollum_core.sheets.table import Sheet, check_size, find_header, tidy, to_sheet
+from gollum_core.sheets.grid import find_header, is_number
+from gollum_core.sheets.results import is_pending
+from gollum_core.sheets.table import Sheet, check_size, tidy, to_sheet
 from gollum_core.sheets.write import unguard
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma"}
@@ -33,6 +35,14 @@ def read_delimited(data: bytes) -> Sheet:
     try:
         for number, row in enumerate(_rows(text, separator, strict=True), start=1):
             cells = [unguard(tidy(cell)) for cell in row]
+            if any(
+                "\n" in cell
+                and cell.count(separator) >= max(2, len(row) - 1)
+                and cell.strip().startswith(separator)
+                for cell in row
+            ):
+                number -= 1
+                raise csv.Error("a cell runs on into the next row")
             if any(cells):
                 grid[number] = cells
                 check_size(len(grid), len(cells))
@@ -42,7 +52,9 @@ def read_delimited(data: bytes) -> Sheet:
         ) from error
     header_row = find_header(grid)
     _check_widths(grid, header_row, _SEPARATORS[separator])
-    return to_sheet(grid, header_row, dot_may_group=separator != ",")
+    sheet = to_sheet(grid, header_row, dot_may_group=separator != ",")
+    _check_ragged({number: grid[number] for number in sheet.row_numbers}, grid[header_row])
+    return sheet
 
 
 def _rows(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
@@ -68,3 +80,20 @@ def _check_widths(grid: dict[int, list[str]], header_row: int, separator: str) -
                 f"Row {number} has {len(row)} cells, but the header has {width}. If a name "
                 f'holds a {separator}, put it in quotation marks, as in "1,4-dioxane".'
             )
+
+
+def _check_ragged(body: dict[int, list[str]], header: list[str]) -> None:
+    """Among rows of different lengths, refuse an odd one whose cells do not fit their columns."""
+    usual = Counter(map(len, body.values())).most_common(1)[0][0]
+    odd = {number: row for number, row in body.items() if len(row) != usual}
+    for column in range(min(usual - 1, len(header))) if odd else ():
+        cells = {row[column] for row in body.values() if len(row) == usual}
+        kinds = {is_number(cell) for cell in cells if not is_pending(cell)}
+        for number, row in odd.items() if len(kinds) == 1 else ():
+            cell = row[column] if column < len(row) else ""
+            if not is_pending(cell) and is_number(cell) not in kinds:
+                raise InputError(
+                    f"Row {number} has {len(row)} cells where most have {usual}, and “{cell}” "
+                    f"lands under “{header[column]}”. Look for a missing cell, or for a name "
+                    'that needs quotation marks, as in "1,4-dioxane".'
+                )

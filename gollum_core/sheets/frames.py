@@ -1,6 +1,8 @@
 """DataFrames to tables of text, and back."""
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,11 +10,13 @@ import pandas as pd
 from gollum_core.errors import InputError, listing
 from gollum_core.sheets.numbers import write_number
 from gollum_core.sheets.table import Sheet, check_size, tidy
-from gollum_core.sheets.write import Table
+from gollum_core.sheets.write import Table, Value
 
 
 def from_frame(frame: pd.DataFrame) -> Sheet:
     """Every row, in order, numbered as in a spreadsheet with the header in row 1."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"The table has to be a DataFrame, not a {type(frame).__name__}.")
     check_size(*frame.shape)
     headers = tuple(tidy(str(name)) for name in frame.columns)
     twice = [name for name, count in Counter(headers).items() if count > 1]
@@ -33,7 +37,14 @@ def _text(value: object) -> str:
 
 
 def to_frame(table: Table) -> pd.DataFrame:
-    """Columns of numbers get a numeric type, with NaN for a gap."""
-    frame = pd.DataFrame({header: list(values) for header, values in table.items()})
-    empty = [header for header, values in table.items() if all(v is None for v in values)]
-    return frame.astype(dict.fromkeys(empty, float))
+    """Whole numbers, other numbers and booleans get their own types, with NaN for a gap."""
+    return pd.DataFrame({header: _series(values) for header, values in table.items()})
+
+
+def _series(values: Sequence[Value]) -> "pd.Series[Any]":
+    if values and set(values) <= {"True", "False"}:
+        return pd.Series([value == "True" for value in values])
+    if any(isinstance(value, str) for value in values):
+        return pd.Series(np.array(values, dtype=object)).infer_objects()
+    whole = all(isinstance(v, int | float) and v % 1 == 0 and abs(v) < 2**53 for v in values)
+    return pd.Series(values, dtype=float).astype(int if whole else float)

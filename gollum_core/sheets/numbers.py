@@ -1,6 +1,5 @@
 """Numbers as chemists write them."""
 
-import math
 import re
 from typing import NamedTuple
 
@@ -14,10 +13,21 @@ _PLAIN = re.compile(r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _DIGITS = re.compile(r"([+\-−–]?)([\d.,](?:[\d.,']| (?=\d))*(?:[eE][+-]?\d+)?) ?(.*)")
 UNIT = re.compile(
-    r"%|(?:mol|wt|vol) ?%|[°º] ?[CF]?|℃|deg ?C|K|s|sec|mins?|h|hrs?|d|days?|eq\.?|equiv\.?"
+    r"%|(?:mol|wt|vol) ?%|[°º] ?[CF]?|℃|deg ?C|K"
+    r"|s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?"
+    r"|eq\.?|equivs?\.?|equivalents?"
     r"|[mµμun]?(?:M|mol|[Ll]|g)(?:/(?:min|h|m?[Ll]))?|kg|m?bar|atm|psi|[kM]?Pa|[mµμun]m|rpm"
     r"|ppm|m?[WV]|mA"
 )
+_SYNONYMS = {
+    "°C": re.compile(r"[°º] ?C|℃|deg ?C"),
+    "s": re.compile(r"sec.*"),
+    "min": re.compile(r"min.*"),
+    "h": re.compile(r"h(r|our)s?"),
+    "d": re.compile(r"days?"),
+    "equiv": re.compile(r"eq.*"),
+}
+_GAP = re.compile(r"[-–—]?|n/?a|#[A-Z/0]+[!?]?", re.IGNORECASE)
 
 
 class Quantity(NamedTuple):
@@ -39,9 +49,20 @@ def read_quantity(text: str) -> Quantity | None:
     if not _PLAIN.fullmatch(digits):
         return None
     value = float(digits.replace(",", "."))
-    if not math.isfinite(value):
+    if value and not 1e-100 < value < 1e100:
         return None
-    return Quantity(value if sign in ("", "+") else 0.0 - value, unit)
+    return Quantity(value if sign in ("", "+") else 0.0 - value, same_unit(unit))
+
+
+def same_unit(unit: str) -> str:
+    """One spelling for each unit: `h` for `hrs`, `µL` for `ul`."""
+    known = next((name for name, spelling in _SYNONYMS.items() if spelling.fullmatch(unit)), None)
+    return known or re.sub(r"(?<!mo)l(?=$|/)", "L", re.sub("^[uμ]", "µ", unit.replace(" ", "")))
+
+
+def is_gap(text: str) -> bool:
+    """Whether a cell among numbers stands for a missing one: a dash, `n/a` or an Excel error."""
+    return bool(_GAP.fullmatch(text))
 
 
 def doubtful_mark(text: str) -> str | None:

@@ -1,7 +1,7 @@
 """What a result cell says."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from gollum_core.sheets.numbers import read_quantity
 
@@ -16,10 +16,12 @@ def is_pending(typed: str) -> bool:
     return typed.lower() in _NOT_YET
 
 
-def in_fractions(column: Iterable[str]) -> bool:
-    """Whether a column's plain numbers are fractions of one, so that `90%` among them is 0.9."""
-    plain = [q.value for q in map(read_quantity, column) if q and not q.unit]
-    return any(0 < abs(v) < 1 for v in plain) and all(abs(v) <= 1.1 for v in plain)
+def in_fractions(header: str, column: Sequence[str]) -> bool:
+    """Whether a column is mainly fractions of one, so that `90%` among them is 0.9."""
+    plain = [abs(q.value) for q in map(read_quantity, column) if q and not q.unit]
+    fractions = sum(0 < value < 1 for value in plain)
+    percentages = sum(cell.endswith("%") for cell in column)
+    return "%" not in header and fractions >= max(2, percentages) and max(plain) <= 1.1
 
 
 def result_unit(typed: str) -> str:
@@ -42,4 +44,5 @@ def read_result(typed: str, *, fractions: bool) -> float | None:
     quantity = read_quantity(found[1]) if found else None
     if quantity is None:
         return None
-    return quantity.value / 100 if fractions and result_unit(typed) == "%" else quantity.value
+    percent = result_unit(typed) == "%" or (not quantity.unit and quantity.value >= 5)
+    return quantity.value / 100 if fractions and percent else quantity.value

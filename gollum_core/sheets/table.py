@@ -1,22 +1,18 @@
 """A grid of cells as a table: its header, its rows and where each came from."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from gollum_core.errors import InputError, listing
-from gollum_core.sheets.numbers import UNIT, decimal_mark, doubtful_mark, read_quantity
+from gollum_core.sheets.grid import Grid, find_asides, is_unit_row
+from gollum_core.sheets.numbers import decimal_mark, doubtful_mark
 
 MAX_ROWS = 200_000
 MAX_COLUMNS = 500
 MAX_CELL_LENGTH = 10_000
-_HEADER_SEARCH_ROWS = 40
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\u200b\ufeff\ufffe\uffff]")
-_SUMMARY = re.compile(r"(average|avg|mean|median|total|sum|maximum|minimum)[.:]?", re.IGNORECASE)
-
-Grid = Mapping[int, Sequence[str]]
-"""The rows that hold anything, by their number in the spreadsheet."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,7 @@ class Sheet:
 
 def tidy(text: str) -> str:
     """A cell without stray spaces, line breaks and invisible characters."""
-    return " ".join(_INVISIBLE.sub("", text).split())
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -43,33 +39,6 @@ def check_size(rows: int, columns: int) -> None:
         raise InputError(f"The sheet has more than {MAX_ROWS:,} rows, which is the limit.")
     if columns > MAX_COLUMNS:
         raise InputError(f"The sheet has more than {MAX_COLUMNS} columns, which is the limit.")
-
-
-def find_header(grid: Grid) -> int:
-    """The number of the header row: the fullest row of names above the first row of numbers."""
-    top = list(grid)[:_HEADER_SEARCH_ROWS]
-    if not top:
-        raise InputError("The sheet is empty.")
-    filled = {number: sum(map(bool, grid[number])) for number in top}
-    numbers = {number: sum(read_quantity(c) is not None for c in grid[number]) for number in top}
-    wide = [number for number in top if filled[number] >= 0.6 * max(filled.values())]
-    first_data = next((number for number in wide if numbers[number]), top[-1] + 1)
-    seen = Counter(cell for number in top for cell in enumerate(grid[number]))
-
-    def names(number: int) -> int:
-        return sum(bool(cell[1]) and seen[cell] == 1 for cell in enumerate(grid[number]))
-
-    above = [number for number in wide if number < first_data]
-    if above:
-        return max(above, key=names)
-    # A header may hold a number, such as a wavelength. A row of data has numbers below its own.
-    below = [numbers[number] for number in wide[1:]]
-    if below and numbers[first_data] < min(below) and names(first_data) == filled[first_data]:
-        return first_data
-    raise InputError(
-        f"Row {first_data} holds numbers, and there are no column names above it. "
-        "Add a header row, such as: ligand, base, temperature, yield."
-    )
 
 
 def to_sheet(grid: Grid, header_row: int, *, dot_may_group: bool = False) -> Sheet:
@@ -85,11 +54,10 @@ def to_sheet(grid: Grid, header_row: int, *, dot_may_group: bool = False) -> She
     notes = []
     if min(grid) < header_row:
         notes.append(f"The header is in row {header_row}. The rows above it are not used.")
-    if body and _is_unit_row(body[min(body)]):
+    if body and is_unit_row(body[min(body)]):
         notes.append(f"Row {min(body)} holds units or types, so it is not a run.")
         del body[min(body)]
-    named = sum(map(bool, header))
-    if asides := [number for number, row in body.items() if _is_aside(row, named)]:
+    if asides := find_asides(body, sum(map(bool, header))):
         notes.append(f"Left out as remarks or totals: row {listing(asides)}.")
         body = {number: body[number] for number in sorted(body.keys() - asides)}
     if not body:
@@ -112,21 +80,6 @@ def to_sheet(grid: Grid, header_row: int, *, dot_may_group: bool = False) -> She
     rows = {number: [row[i] for i in kept] for number, row in body.items()}
     notes += _settle_marks(headers, rows, dot_may_group)
     return Sheet(tuple(headers), tuple(map(tuple, rows.values())), tuple(rows), tuple(notes))
-
-
-def _is_unit_row(row: Sequence[str]) -> bool:
-    cells = [cell.strip("()[]") for cell in row if cell.strip("-–")]
-    if cells and set(cells) <= {"TYPE", "DATA", "METADATA"}:
-        return True
-    units = [cell for cell in cells if UNIT.fullmatch(cell)]
-    # One letter may be a level: K is also potassium.
-    return any(not unit.isalpha() or len(unit) > 1 for unit in units) and units == cells
-
-
-def _is_aside(row: Sequence[str], columns: int) -> bool:
-    """A footnote, a row that has only its number so far, or an average below the table."""
-    cells = [cell for cell in row if cell]
-    return (len(cells) == 1 and columns > 2) or bool(_SUMMARY.fullmatch(cells[0]))
 
 
 def _settle_marks(headers: list[str], rows: dict[int, list[str]], dot_may_group: bool) -> list[str]:

@@ -12,8 +12,9 @@ from openpyxl.cell.cell import Cell
 from openpyxl.worksheet.worksheet import Worksheet
 
 from gollum_core.errors import InputError, listing
+from gollum_core.sheets.grid import find_header
 from gollum_core.sheets.numbers import write_number
-from gollum_core.sheets.table import Sheet, check_size, find_header, tidy, to_sheet
+from gollum_core.sheets.table import Sheet, check_size, tidy, to_sheet
 
 MAX_UNPACKED_BYTES = 100_000_000
 _LITERALS = re.compile(r'"[^"]*"|\\.|_.')
@@ -32,6 +33,8 @@ def read_workbook(data: bytes, sheet_name: str | None) -> Sheet:
     names = [sheet.title for sheet in book.worksheets if any(_filled(sheet))]
     if not names:
         raise InputError("The workbook is empty.")
+    if sheet_name is None:
+        names = [name for name in names if book[name].sheet_state == "visible"] or names
     if sheet_name is None and len(names) > 1:
         raise SeveralSheetsError(names)
     name = sheet_name or names[0]

@@ -136,7 +136,7 @@ def _role(campaign: Opened, index: int, column: Column) -> None:
     elif column.constant:
         about += f": {column.constant[:40]}"
     say(f"· {about}", lead=column.name)
-    if column.role == "parameter" and holds_numbers(cells):
+    if column.role == "parameter" and holds_numbers(column.name, cells):
         st.checkbox(
             "Amounts",
             column.numeric,
