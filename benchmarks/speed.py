@@ -41,6 +41,10 @@ TARGETS = {
     "gollum-lab suggest, cold (s)": 20.0,
     "peak memory, app and workers (GB)": 2.0,
 }
+TABLE = (
+    "[...document.querySelectorAll('[class*=st-key-runs] *')]"
+    ".find(each => each.shadowRoot)?.shadowRoot.querySelector('tbody')"
+)
 figures: defaultdict[str, list[float]] = defaultdict(list)
 
 # Timed inside the page, from the press to the first frame in which each condition holds.
@@ -89,17 +93,17 @@ def time_fits(page: Page) -> None:
         driving.go(page, "Results")
         page.get_by_text("Every run so far").wait_for()
         page.wait_for_timeout(500)
-        driving.type_results(page, [str(40 + repeat)], column=2)
+        driving.type_results(page, [str(40 + repeat)])
         page.wait_for_timeout(500)
         driving.go(page, "Next experiments")
         page.get_by_text("Out of date").wait_for()
-        # The table is a canvas. A batch of another size shows in its height.
+        # A batch of another size shows in the table even if its best runs are the same.
         size = page.get_by_role("spinbutton", name="How many experiments")
         size.fill(str(9 - repeat % 2))
         size.press("Enter")
         page.wait_for_timeout(1000)
         position = f"{driving.PLOT}?._fullData?.[0].x[0]"
-        table = "document.querySelector('[data-testid=stDataFrame]')?.offsetHeight"
+        table = f"{TABLE}?.rows.length"
         page.evaluate(f"window.before = [{table}, {position}]; window.checked = false")
         changed = [
             f"({now} || before[{i}]) != before[{i}]" for i, now in enumerate([table, position])
@@ -117,7 +121,7 @@ def time_clicks(page: Page) -> None:
     drawn = {
         "Data": says("The sheet as it was read"),
         "Template": "document.querySelector('[data-testid=stCode] code')",
-        "Results": f"{says('Every run so far')} && document.querySelector('canvas')",
+        "Results": f"{says('Every run so far')} && {TABLE}",
         "Next experiments": "document.querySelector('.scatterlayer .point')",
     }
     for _ in range(REPEATS):

@@ -1,11 +1,13 @@
 import streamlit as st
 
 from gollum_core.ui import bench, data, fit, map_panel, session
+from gollum_core.ui.text import say
 
 campaign_id = session.campaign_id()
 drawn = fit.news(campaign_id)
 campaign = session.open_campaign()
 if campaign.state.needs_blank_rows_answer():
+    say("", "title", lead=campaign.state.setup.name)
     data.blank_rows_question(campaign)
     st.stop()
 

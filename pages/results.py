@@ -2,6 +2,7 @@ import streamlit as st
 
 from gollum_core.ui import session
 from gollum_core.ui.downloads import download_buttons
+from gollum_core.ui.paging import paged
 from gollum_core.ui.run_table import run_table
 from gollum_core.ui.text import say
 
@@ -12,7 +13,7 @@ session.show_refusal()
 runs = campaign.state.made()
 if runs:
     say("Every run so far, the newest first. Type over a result to correct it.", "quiet")
-    run_table(campaign, runs, "results", most_rows=18)
+    run_table(campaign, paged(runs, 100), height=560, with_ids=True)
     with st.container(horizontal=True):
         download_buttons(campaign, runs, "results")
 else:

@@ -15,8 +15,10 @@ with text:
         "reaction's name and units. Click outside the box to save.",
         "quiet",
     )
-    usable = template.editor(campaign)
-    session.link("next", "Continue to the next experiments", allowed=usable)
+    problem = template.editor(campaign)
+    session.link("next", "Continue to the next experiments", allowed=not problem)
 with preview:
     st.subheader("Your runs, as text")
+    if problem:
+        say(problem, "error")
     template.preview(campaign)

@@ -75,27 +75,17 @@ def colour_by(page, name):
 
 
 def cell(page, row, column):
-    """A cell of the table's hidden copy for screen readers. The table itself is a canvas."""
-    return page.get_by_test_id(f"glide-cell-{column}-{row}")
+    return page.locator(".frame tbody tr").nth(row).locator("td").nth(column)
 
 
-def type_results(page, texts, column=4):
-    """Type down the result column from the first row, as at the keyboard."""
-    box = page.get_by_test_id("stDataFrame").bounding_box()
-    # The table learns where the pointer is only as it moves.
-    page.mouse.move(box["x"] + 20, box["y"] + 50, steps=8)
-    page.mouse.click(box["x"] + 20, box["y"] + 50, delay=60)
-    expect(cell(page, 0, 0)).to_have_attribute("aria-selected", "true")
-    for step in range(1, column + 1):
-        page.keyboard.press("ArrowRight")
-        expect(cell(page, 0, step)).to_have_attribute("aria-selected", "true")
-    for row, text in enumerate(texts):
-        expect(cell(page, row, column)).to_have_attribute("aria-selected", "true")
-        page.keyboard.press("Enter")
-        box = page.locator("#portal textarea")
-        box.fill(text)
-        box.press("Enter")
-        expect(box).to_have_count(0)
+def result_box(page, row):
+    return page.locator(".frame input").nth(row)
+
+
+def type_results(page, texts):
+    """Type down the result column from the first row, with no pause between keys."""
+    result_box(page, 0).click()
+    page.keyboard.type("".join(f"{text}\n" for text in texts))
 
 
 PLOT = "document.querySelector('.js-plotly-plot')"

@@ -11,6 +11,7 @@ from driving import (
     cell,
     colour_by,
     go,
+    result_box,
     running_app,
     type_results,
     upload,
@@ -76,10 +77,9 @@ def test_from_a_sheet_to_the_second_batch(page, tmp_path, example_table, model_f
         wait_for_map(page, Measured=60, Suggested=8, Candidate=723)
         shows(page, re.compile(r"Predicts to about ±\d+ points"))
         expect(page.get_by_text("UMAP of the latent space")).to_be_visible(timeout=600_000)
-        expect(cell(page, 0, 3)).to_have_text(re.compile(r"\d+ to \d+"))
-        table, plot = (
-            page.get_by_test_id(n).bounding_box() for n in ("stDataFrame", "stPlotlyChart")
-        )
+        expect(cell(page, 0, 6)).to_have_text(re.compile(r"\d+ \(\d+ to \d+\)"))
+        table = page.locator(".frame").bounding_box()
+        plot = page.get_by_test_id("stPlotlyChart").bounding_box()
         assert table["x"] + table["width"] <= plot["x"]
         assert plot["y"] < table["y"] + table["height"]
         assert page.get_by_test_id("stMain").evaluate("e => e.scrollHeight <= e.clientHeight")
@@ -182,13 +182,85 @@ def test_changing_roles_and_the_goal(page, app, folder, tmp_path):
     assert saved(page, folder).setup.named("parameter") == ["ligand", "temp"]
 
 
-def test_a_mistyped_result_is_refused_and_a_correction_is_kept(page, app, folder, tmp_path):
+def test_fast_typing_is_saved_whole_and_a_slip_costs_only_its_own_cell(page, app, folder, tmp_path):
     start(page, app, tmp_path / "small.csv", SMALL)
     go(page, "Results")
-    type_results(page, ["13", "9o"], column=2)
+    type_results(page, ["13", "9o", "44", "850", "trace", "12 mg"])
+    shows(page, "Run 6: “12 mg” is not in %")
     shows(page, "Run 2: “9o” is not clearly a number")
-    expect(cell(page, 1, 2)).to_have_text("95")
-    assert saved(page, folder).values()[:2] == [13, 95]
+    shows(page, "unlike the other results: run 4 (850)")
+    shows(page, "“trace” as 0")
+    assert saved(page, folder).values() == [13, 95, 44, 850, 0, 7]
+
+    paste = """(box, text) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text", text);
+        box.dispatchEvent(new ClipboardEvent("paste", {clipboardData}));
+    }"""
+    result_box(page, 1).evaluate(paste, "90\r\n44\r\n85\r\n1\r\n12\r\n")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert saved(page, folder).values() == [13, 90, 44, 85, 1, 12]
+
+
+def test_a_result_is_saved_when_the_page_is_left_without_enter(page, app, folder, tmp_path):
+    start(page, app, tmp_path / "small.csv", SMALL)
+    go(page, "Results")
+    result_box(page, 0).fill("99.5")
+    go(page, "Next experiments")
+    shows(page, "best yield so far 99.5")
+
+
+def test_a_stale_tab_does_not_overwrite_a_result_unseen(page, app, folder, tmp_path):
+    start(page, app, tmp_path / "small.csv", SMALL)
+    go(page, "Results")
+    expect(result_box(page, 0)).to_have_value("12")
+    other = page.context.new_page()
+    other.goto(page.url)
+    type_results(other, ["trace"])
+    shows(other, "“trace” as 0")
+    type_results(page, ["50"])
+    shows(page, "Run 1 was given “trace” elsewhere")
+    assert saved(page, folder).values()[0] == 0
+    type_results(page, ["50"])
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert saved(page, folder).values()[0] == 50
+
+
+def test_a_result_typed_while_a_fit_ends_stays_with_its_run(page, app, folder):
+    page.goto(app.url)
+    button(page, "Open the example").click()
+    button(page, "Suggest experiments").click()
+    button(page, "Accept and run").click()
+    wait_for_map(page, Running=8)
+    run = int(cell(page, 0, 0).text_content())
+    box = page.get_by_label(f"Result of run {run}", exact=True)
+    box.click()
+    page.keyboard.type("4")
+    button(page, "Suggest experiments").dispatch_event("click")
+    wait_for_map(page, Running=8, Suggested=8)
+    page.keyboard.type("7\n")
+    wait_for_map(page, Running=7, Measured=25)
+    assert saved(page, folder).runs[run - 1].results["yield"].value == 47
+
+
+def test_the_map_of_one_result_is_not_shown_for_another(page, app, tmp_path):
+    header, *rows = SMALL.splitlines()
+    start(
+        page,
+        app,
+        tmp_path / "two.csv",
+        "\n".join([f"{header},ee", *(f"{r},{i}" for i, r in enumerate(rows))]),
+    )
+    go(page, "Next experiments")
+    button(page, "Suggest experiments").click()
+    wait_for_colour_bars(page, "yield")
+    go(page, "Data")
+    page.get_by_role("combobox", name="Result to improve").click()
+    page.get_by_role("option", name="ee").click()
+    go(page, "Next experiments")
+    shows(page, "The map appears here after a fit")
+    button(page, "Suggest experiments").click()
+    wait_for_colour_bars(page, "ee")
 
 
 def test_exploring_and_text_that_looks_like_markup(page, app, tmp_path):
@@ -203,7 +275,8 @@ def test_exploring_and_text_that_looks_like_markup(page, app, tmp_path):
     shows(page, "Too few results to tell")
     shows(page, "__bold__")
     wait_for_map(page, Suggested=8)
-    expect(page.locator("canvas th")).to_have_text(["Run", "State", "<i>yield", "_ligand_", "temp"])
+    assert set(page.locator(".frame td:nth-child(3)").all_text_contents()) == set(levels)
+    expect(page.locator(".frame th")).to_have_text(["Run", "State", "ligand", "temp", "<i>yield"])
 
 
 def test_a_bad_file_and_a_stale_link_get_messages(page, app, tmp_path):

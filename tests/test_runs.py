@@ -3,6 +3,7 @@ from conftest import SMALL, campaign_from
 
 from gollum_core import InputError
 from gollum_core.campaign import example as playing
+from gollum_core.campaign.edits import set_role
 from gollum_core.campaign.export import run_table
 from gollum_core.campaign.records import Prediction
 from gollum_core.campaign.runs import record_results, replace_drafts, start_runs, withdraw_runs
@@ -112,3 +113,10 @@ def test_a_result_column_keeps_one_scale_as_entries_come_in():
     state = record_results(state, "yield", {3: "45%"})
     assert state.values() == [0.5, 0.2, 0.45]
     assert record_results(state, "yield", {4: "20"}).values() == [0.5, 0.2, 45, 20]
+
+
+def test_changing_the_parameters_drops_drafts_and_running_runs_keep_their_conditions():
+    state = start_runs(suggested(campaign_from(SMALL), 2), [7])
+    state = set_role(state, "base", "ignored")
+    assert bench(state) == {7: "running"}
+    assert run_table(state, state.bench())["base"] == ["DBU"]

@@ -40,25 +40,42 @@ def _about_results(state: State) -> Iterator[str]:
             f"Counted as run, and as waiting for “{result}”: {listing(map(_place, waiting))}. "
             "A row with any result is no candidate."
         )
-    done = [(run, state.measurement(run)) for run in state.with_status("done")]
+    done = state.with_status("done")
+    if reread := rereadings(state, done):
+        yield f"In “{result}”, read {reread}."
+    units = {result_unit(state.measurement(run).typed) for run in done} - {""}
+    if len(units) > 1:
+        yield f"“{result}” mixes units ({listing(sorted(units))}), and they are not converted."
+    if odd := odd_results(state):
+        yield f"Kept, but unlike the other values of “{result}”: {_cells(state, odd)}."
+
+
+def rereadings(state: State, runs: Iterable[Run]) -> str:
+    """The runs' results that were not typed as their number, as in `“trace” as 0`."""
     reread = {
         m.typed: m.value
-        for _, m in done
+        for m in map(state.measurement, runs)
         if m.value is not None
         and ((quantity := read_quantity(m.typed)) is None or quantity.value != m.value)
     }
-    if reread:
-        pairs = (f"“{typed}” as {write_number(value)}" for typed, value in reread.items())
-        yield f"In “{result}”, read {listing(pairs, 8)}."
-    units = {result_unit(m.typed) for _, m in done} - {""}
-    if len(units) > 1:
-        yield f"“{result}” mixes units ({listing(sorted(units))}), and they are not converted."
-    values = state.values()
-    if values and headers.names_percentage(result) and median(values) <= 100:
+    return listing((f"“{typed}” as {write_number(value)}" for typed, value in reread.items()), 8)
+
+
+def odd_results(state: State) -> list[Run]:
+    """Runs whose result looks like a slip of the hand. They still count."""
+    values = sorted(state.values())
+    if values and headers.names_percentage(state.setup.goal.result) and median(values) <= 100:
         fractions = len(values) > 4 and sum(0 < v <= 1.1 for v in values) > 0.8 * len(values)
-        odd = [run for run, m in done if not -5 <= (m.value or 0) <= (2 if fractions else 110)]
-        if odd:
-            yield f"Kept, but unlike the other values of “{result}”: {_cells(state, odd)}."
+        low, high = -2.0, 2.0 if fractions else 110.0
+    elif len(values) >= 10 and (spread := values[-2] - values[1]):
+        low, high = values[1] - 5 * spread, values[-2] + 5 * spread
+    else:
+        return []
+    return [
+        r
+        for r in state.runs
+        if (v := state.measurement(r).value) is not None and not low <= v <= high
+    ]
 
 
 def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:

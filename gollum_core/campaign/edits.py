@@ -1,5 +1,6 @@
 """Changes to a campaign's setup. Each takes a state and returns the next, or raises."""
 
+import re
 from dataclasses import replace
 from numbers import Integral
 
@@ -16,6 +17,7 @@ from gollum_core.campaign.records import (
     Setup,
     State,
 )
+from gollum_core.campaign.runs import discard_drafts
 from gollum_core.campaign.template import parse_template
 from gollum_core.errors import InputError, listing
 from gollum_core.sheets.numbers import read_quantity
@@ -90,11 +92,11 @@ def set_role(state: State, name: str, role: Role) -> State:
     if name == setup.goal.result:
         raise InputError(f"“{name}” is the result to improve. Choose another one first.")
     cells = _sheet_cells(state, name)
-    column = Column(name, role, "as chosen")
+    column = Column(name, role, roles.CHOSEN)
     if role == "parameter":
         if not any(cells):
             raise InputError(f"“{name}” is empty, so it cannot be a parameter.")
-        column = roles.as_parameter(name, cells, "as chosen")
+        column = roles.as_parameter(name, cells, roles.CHOSEN)
     elif role == "structure":
         others = [c for c in setup.columns if c.role == "parameter" and c.name != name]
         sheet = {c.name: _sheet_cells(state, c.name) for c in [column, *others]}
@@ -114,6 +116,9 @@ def set_role(state: State, name: str, role: Role) -> State:
             # It waits for its parameter to come back.
             returns = role == "parameter" and "SMILES" in other.reason
             changed.append(replace(other, role="structure" if returns else "ignored"))
+    if "parameter" in (role, _column(state, name).role):
+        # Drafts were made for other parameters, and could not be run as written.
+        state = discard_drafts(state)
     return read_results(_with_columns(state, *changed))
 
 
@@ -133,6 +138,8 @@ def set_settings(state: State, name: str, text: str) -> State:
     column = _column(state, name)
     if not text.strip():
         return set_numeric(state, name, True)
+    if re.fullmatch(r"\s*[1-9]\d*,\d\d+\s*", text):
+        raise InputError(f"“{text}” could be one number or two. Type them like this: 1; 2.5; 5")
     values = set()
     for word in text.replace(";", " ").replace(", ", " ").split():
         quantity = read_quantity(word)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gollum_core.campaign.records import Column, Prediction, Run, State
-from gollum_core.campaign.roles import IDENTIFIER, NOTES
+from gollum_core.campaign.roles import CHOSEN, IDENTIFIER, NOTES
 from gollum_core.campaign.runs import RUN_ID
 from gollum_core.campaign.scale import scale_of
 from gollum_core.sheets.numbers import read_quantity, write_number
@@ -32,11 +32,13 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
     conditions = [column for column in setup.columns if column.role == "parameter"]
     conditions += [column for column in setup.columns if column.constant is not None]
     conditions += [column for column in setup.columns if column.follows]
-    # A listed candidate keeps its own ID and notes.
+    # A run keeps its own ID and notes, and conditions that have been set to ignored since.
     conditions += [
         column
         for column in setup.columns
-        if column.reason in (IDENTIFIER, NOTES) and any(run.cells.get(column.name) for run in runs)
+        if column.role == "ignored"
+        and column.reason in (IDENTIFIER, NOTES, CHOSEN)
+        and any(run.cells.get(column.name) for run in runs)
     ]
     for column in conditions:
         if column.name != RUN_ID:

@@ -19,6 +19,7 @@ DATE = re.compile(
 )
 
 # Reasons that later steps go by.
+CHOSEN = "as chosen"
 IDENTIFIER = "an identifier"
 NOTES = "notes"
 _REACTION = "the whole reaction"
@@ -73,7 +74,7 @@ def propose_columns(
     if parameters is not None:
         for name, column in columns.items():
             if name in parameters:
-                columns[name] = as_parameter(name, cells[name], "as chosen")
+                columns[name] = as_parameter(name, cells[name], CHOSEN)
             elif column.role == "parameter":
                 columns[name] = Column(name, "ignored", _NOT_CHOSEN)
     elif not any(column.role == "parameter" for column in columns.values()):

@@ -3,28 +3,31 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from gollum_core.campaign import headers
 from gollum_core.campaign.parameters import Conditions, Parameter, conditions_of, parameters_of
-from gollum_core.campaign.records import Measurement, Prediction, Run, Stage, State
-from gollum_core.errors import InputError
-from gollum_core.sheets.results import in_fractions, is_pending, read_result
+from gollum_core.campaign.records import Measurement, Prediction, Run, State
+from gollum_core.errors import InputError, listing
+from gollum_core.sheets.results import in_fractions, is_pending, read_result, result_unit
 from gollum_core.sheets.table import tidy
 
 RUN_ID = "run_id"
 _LOST = "lost"
 
 
-def replace_drafts(state: State, picks: Sequence[tuple[Conditions, Prediction | None]]) -> State:
-    """Make these picks the drafts, as a new plate, and close the runs whose results are in.
+def discard_drafts(state: State) -> State:
+    """A draft keeps its row and prediction, in case it is still taken up on another screen."""
+    drafts = [run for run in state.runs if run.stage == "draft"]
+    return _with_runs(
+        state, (replace(r, stage="listed" if r.sheet_row else "replaced") for r in drafts)
+    )
 
-    An earlier draft keeps its row, in case a result is still typed for it on another screen.
-    """
+
+def replace_drafts(state: State, picks: Sequence[tuple[Conditions, Prediction | None]]) -> State:
+    """Make these picks the drafts, as a new plate, and close the runs whose results are in."""
     parameters = parameters_of(state)
-    runs = {run.id: run for run in state.runs}
+    runs = {run.id: run for run in discard_drafts(state).runs}
     for run in state.runs:
-        if run.stage == "draft":
-            stage: Stage = "listed" if run.sheet_row else "replaced"
-            runs[run.id] = replace(run, stage=stage, plate=None, well=None, predictions={})
-        elif run.stage == "running" and state.status(run) != "running":
+        if run.stage == "running" and state.status(run) != "running":
             runs[run.id] = replace(run, stage="closed")
     spare = {
         conditions_of(run.cells, parameters): run
@@ -32,7 +35,8 @@ def replace_drafts(state: State, picks: Sequence[tuple[Conditions, Prediction | 
         if state.status(run) == "candidate"
     }
     unused = {tuple(sorted(r.cells.items())): r for r in runs.values() if r.stage == "replaced"}
-    plate = 1 + max((run.plate or 0 for run in runs.values()), default=0)
+    started = [run for run in runs.values() if run.stage in ("running", "closed")]
+    plate = 1 + max((run.plate or 0 for run in started), default=0)
     for well, (conditions, prediction) in enumerate(picks, start=1):
         cells = cells_for(state, parameters, conditions)
         run = (
@@ -55,34 +59,51 @@ def start_runs(state: State, run_ids: Collection[int]) -> State:
     return _with_runs(state, started)
 
 
+def can_withdraw(run: Run) -> bool:
+    no_result = all(is_pending(measurement.typed) for measurement in run.results.values())
+    return run.plate is not None and run.stage == "running" and no_result
+
+
 def withdraw_runs(state: State, run_ids: Collection[int]) -> State:
     """Turn suggested runs that were started, and have no result, back into drafts."""
     withdrawn = [
-        replace(run, stage="draft")
-        for run in state.runs
-        if run.id in run_ids and run.plate and state.status(run) == "running"
+        replace(run, stage="draft") for run in state.runs if run.id in run_ids and can_withdraw(run)
     ]
     return _with_runs(state, withdrawn)
 
 
-def entry_problem(run_id: int, typed: str) -> str | None:
-    """Why a typed result cannot be taken, if it cannot."""
-    text = tidy(typed)
-    if read_result(text, fractions=False) is not None or is_pending(text) or text.lower() == _LOST:
-        return None
-    return (
-        f"Run {run_id}: “{text}” is not clearly a number. Type one such as 62.5, "
-        f"or “{_LOST}” if the run gave no result."
-    )
+def enter_result(state: State, result: str, run_id: int, text: str, seen: Collection[str]) -> State:
+    """Record one typed result, unless it would replace one that the chemist has not `seen`."""
+    stored = next(run for run in state.runs if run.id == run_id).results.get(result)
+    if stored and stored.typed not in {"", text, *seen}:
+        raise InputError(
+            f"Run {run_id} was given “{stored.typed}” elsewhere meanwhile. "
+            "Type your value again to replace it."
+        )
+    return record_results(state, result, {run_id: text})
+
+
+def _check_entry(run_id: int, text: str, units: Collection[str]) -> None:
+    if is_pending(text) or text.lower() == _LOST:
+        return
+    if read_result(text, fractions=False) is None:
+        raise InputError(
+            f"Run {run_id}: “{text}” is not clearly a number. Type one such as 62.5, "
+            f"or “{_LOST}” if the run gave no result."
+        )
+    if units and result_unit(text) not in {"", *units}:
+        raise InputError(f"Run {run_id}: “{text}” is not in {listing(sorted(units))}.")
 
 
 def record_results(state: State, result: str, typed: Mapping[int, str]) -> State:
     """Record what was typed for each run. A blank takes a result away; `lost` marks a lost run."""
     entries = {run_id: tidy(text) for run_id, text in typed.items()}
-    for run_id, text in entries.items() if result == state.setup.goal.result else ():
-        if problem := entry_problem(run_id, text):
-            raise InputError(problem)
     before = {run.id: run.results[result].typed for run in state.runs if result in run.results}
+    if result == state.setup.goal.result:
+        implied = headers.unit(result) or ("%" if headers.names_percentage(result) else "")
+        units = {implied, *map(result_unit, before.values())} - {""}
+        for run_id, text in entries.items():
+            _check_entry(run_id, text, units)
     entries = {run_id: text for run_id, text in entries.items() if text or run_id in before}
     column = before | entries
     fractions = in_fractions(result, list(column.values()))

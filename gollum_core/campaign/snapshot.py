@@ -78,9 +78,9 @@ class Snapshot:
             )
         if self.space.count() == 0:
             raise InputError(
-                "No candidates are left: all have been run or are running. To go on, repeat "
-                "your best runs, or add the conditions you want considered to the sheet, as "
-                "rows without a result."
+                "No candidates are left: all have been run or are running. To go on, start a "
+                "new campaign from these results, with further conditions added as rows without "
+                "a result."
             )
 
 

@@ -23,7 +23,7 @@ _STYLES: dict[Kind, tuple[str, str, int]] = {
     "running": ("Running", "triangle-up", 14),
     "suggested": ("Suggested", "star", 17),
 }
-_OUTLINES: dict[Kind, str] = {"running": "#ff8c00", "suggested": "#ff2d6f"}
+_OUTLINES: dict[Kind, str] = {"running": "#00b8ff", "suggested": "#ff2d6f"}
 
 
 def map_figure(
@@ -84,11 +84,12 @@ def map_figure(
             traces.append(
                 moves["finetuned"][-1]
                 | {"type": "scatter", "mode": "markers", "xaxis": f"x{axis}", "yaxis": f"y{axis}"}
-                | {"name": name, "legendgroup": name, "showlegend": not panel, "marker": marker}
+                | {"name": name, "legendgroup": name, "showlegend": False, "marker": marker}
                 | {"hovertext": np.array(hovers[kind], dtype=object), "hoverinfo": "text"}
             )
+    legend = list(map(_legend_entry, groups))
     if latent.predicted is None:
-        return go.Figure(traces, layout)
+        return go.Figure(traces + legend, layout)
 
     layout["updatemenus"] = [_play_button()]
     caption = {"type": "scatter", "mode": "text", "x": [0.5], "y": [1.01], "hoverinfo": "skip"}
@@ -101,7 +102,16 @@ def map_figure(
         },
         {"name": "rest", "data": [*moves["finetuned"], {"text": [""]}]},
     ]
-    return go.Figure(traces, layout, frames)
+    return go.Figure(traces + legend, layout, frames)
+
+
+def _legend_entry(kind: Kind) -> Spec:
+    """An empty trace in grey. Plotly would draw a colour-scaled one in black, even on black."""
+    name, symbol, size = _STYLES[kind]
+    outline = {"color": _OUTLINES.get(kind, _GREY), "width": 2}
+    marker = {"symbol": symbol, "size": size, "color": _GREY, "line": outline}
+    entry = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "marker": marker}
+    return entry | {"name": name, "legendgroup": name}
 
 
 def _literal(text: str, longest: int = 60) -> str:

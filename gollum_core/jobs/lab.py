@@ -112,6 +112,8 @@ class Lab:
                 # The chemist changed something meanwhile, and would expect it to count.
                 self.suggest(campaign_id, request)
                 return
+            if self.views.get(campaign_id).result != snapshot.goal.result:
+                self.views.change(campaign_id, result=snapshot.goal.result, map=None, verdict=None)
             verdict = too_few(snapshot)
             self.views.change(
                 campaign_id, digest=outcome.digest, notes=tuple(outcome.notes), gain=outcome.gain

@@ -16,6 +16,8 @@ class View:
 
     digest: str | None = None
     """That of the snapshot behind the suggestions."""
+    result: str | None = None
+    """The result that the map and the verdict are about."""
     notes: tuple[str, ...] = ()
     gain: float | None = None
     map: Map | None = None
@@ -50,9 +52,9 @@ class Views:
             latent, verdict = parts["map"], parts["verdict"]
             if latent:
                 latent = Map(**latent | {"points": list(map(tuple, latent["points"]))})
-            notes = tuple(parts["notes"])
+            verdict = verdict and Verdict(**verdict)
             return View(
-                parts["digest"], notes, parts["gain"], latent, verdict and Verdict(**verdict)
+                **parts | {"notes": tuple(parts["notes"]), "map": latent, "verdict": verdict}
             )
         except (OSError, ValueError, KeyError, TypeError):
             return View()

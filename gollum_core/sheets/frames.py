@@ -47,4 +47,4 @@ def _series(values: Sequence[Value]) -> "pd.Series[Any]":
     if any(isinstance(value, str) for value in values):
         return pd.Series(np.array(values, dtype=object)).infer_objects()
     whole = all(isinstance(v, int | float) and v % 1 == 0 and abs(v) < 2**53 for v in values)
-    return pd.Series(values, dtype=float).astype(int if whole else float)
+    return pd.Series(np.array(values, dtype=float)).astype(int if whole else float)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gollum_core.campaign import example
-from gollum_core.campaign.runs import start_runs, withdraw_runs
+from gollum_core.campaign.runs import can_withdraw, start_runs, withdraw_runs
 from gollum_core.errors import counted
 from gollum_core.ui.downloads import download_buttons
 from gollum_core.ui.run_table import run_table
@@ -17,7 +17,7 @@ def suggestions(campaign: Opened) -> None:
     runs = state.bench()
     stale = view.digest != campaign.snapshot.digest
     if runs:
-        run_table(campaign, runs, "bench", most_rows=13)
+        run_table(campaign, runs, height=440)
         _actions(campaign)
     else:
         say(
@@ -44,7 +44,7 @@ def suggestions(campaign: Opened) -> None:
 def _actions(campaign: Opened) -> None:
     state = campaign.state
     drafts = [run.id for run in state.with_status("draft")]
-    running = [run.id for run in state.with_status("running") if run.plate]
+    running = [run.id for run in state.runs if can_withdraw(run)]
 
     def accept() -> None:
         campaign.change(f"Started {counted(len(drafts), 'run')}", start_runs, drafts)
@@ -68,8 +68,16 @@ def _actions(campaign: Opened) -> None:
                 on_click=campaign.change,
                 args=(f"Withdrew {counted(len(running), 'run')}", withdraw_runs, running),
             )
+    plates = {run.plate for run in state.with_status("draft")}
+    if any(run.plate in plates for run in state.bench() if state.status(run) in ("done", "lost")):
+        say(
+            f"The next fit replaces the other {counted(len(drafts), 'draft')}. "
+            "If you are running them too, press “Accept and run” first.",
+            "warning",
+        )
+        return
     say(
-        f"Type each result in the “{state.setup.goal.result}” column, or “lost” if there was none. "
+        "Type or paste each result in the last column, or “lost” if there was none. "
         "A new fit replaces drafts; accepting or downloading them marks them as running.",
         "quiet",
     )

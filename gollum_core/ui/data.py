@@ -13,12 +13,13 @@ from gollum_core.campaign.roles import holds_numbers
 from gollum_core.campaign.space import space_of
 from gollum_core.errors import counted, listing
 from gollum_core.sheets.numbers import write_number
+from gollum_core.ui.paging import paged
 from gollum_core.ui.session import Opened
 from gollum_core.ui.text import say
 
 _BLANK_ROWS = {
     "candidates": "Candidates: suggest only from these rows",
-    "running": "Under way: suggest other combinations of the levels",
+    "running": "Under way: I am running these, so suggest others",
 }
 _ROWS_AT_ONCE = 30
 
@@ -101,11 +102,7 @@ def _settings(campaign: Opened, column: Column, parameter: Parameter) -> None:
 
 
 def roles(campaign: Opened) -> None:
-    columns = campaign.state.setup.columns
-    start = 0
-    if len(columns) > _ROWS_AT_ONCE:
-        start = (st.pagination(-(-len(columns) // _ROWS_AT_ONCE)) - 1) * _ROWS_AT_ONCE
-    for index, column in enumerate(columns[start : start + _ROWS_AT_ONCE], start):
+    for index, column in paged(list(enumerate(campaign.state.setup.columns)), _ROWS_AT_ONCE):
         with st.container(
             horizontal=True, vertical_alignment="center", key=f"column-{index}", wrap=False
         ):

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from gollum_core.campaign import store
 from gollum_core.campaign.export import run_table
 from gollum_core.campaign.records import Run
 from gollum_core.sheets.write import Table, to_csv_file, to_excel
-from gollum_core.ui.session import Opened
+from gollum_core.ui.session import Opened, lab
 
 _FORMATS: list[tuple[str, str, Callable[[Table], bytes]]] = [
     ("Excel", "xlsx", to_excel),
@@ -20,10 +21,14 @@ def download_buttons(
     campaign: Opened, runs: Sequence[Run], title: str, on_click: Callable[[], None] | None = None
 ) -> None:
     stem = re.sub(r"\W+", "-", f"{campaign.state.setup.name[:60]} {title}").strip("-")
+    path = lab().shelf.path(campaign.id)
     for label, ending, convert in _FORMATS:
 
         def build(convert: Callable[[Table], bytes] = convert) -> bytes:
-            return convert(run_table(campaign.state, runs))
+            # Read afresh, for a result that was typed just before the click.
+            state = store.load(path)
+            by_id = {run.id: run for run in state.runs}
+            return convert(run_table(state, [by_id[run.id] for run in runs]))
 
         st.download_button(
             label,

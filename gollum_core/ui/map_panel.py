@@ -17,8 +17,16 @@ _HEIGHT = 560
 _TONES: dict[str, Tone] = {"predicts": "good", "guesses": "warning", "too few": "info"}
 
 
+def _view(campaign: Opened) -> View:
+    """The last fit's view, unless it is about another result or other parameters."""
+    view, setup = lab().views.get(campaign.id), campaign.state.setup
+    if view.map and view.map.parameters != setup.named("parameter"):
+        return View()
+    return view if view.result == setup.goal.result else View()
+
+
 def verdict(campaign: Opened) -> None:
-    view = lab().views.get(campaign.id)
+    view = _view(campaign)
     with st.container(key="verdict"):
         if view.verdict and view.verdict.digest == view.digest:
             say(view.verdict.detail, _TONES[view.verdict.kind], lead=f"{view.verdict.headline}.")
@@ -29,9 +37,9 @@ def verdict(campaign: Opened) -> None:
 
 
 def latent_map(campaign: Opened) -> None:
-    view = lab().views.get(campaign.id)
+    view = _view(campaign)
     drawing = "map" in lab().round(campaign.id).active()
-    if view.map is None or view.map.parameters != campaign.state.setup.named("parameter"):
+    if view.map is None:
         with st.container(border=True, height=_HEIGHT, vertical_alignment="center"):
             say("Drawing the map…" if drawing else "The map appears here after a fit.", "centred")
         return

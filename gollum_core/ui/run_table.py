@@ -1,93 +1,121 @@
-"""A table of runs in which results are typed."""
+"""A table of runs in which results are typed. `assets/run_table.js` draws it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
+from gollum_core.campaign import store
+from gollum_core.campaign.checks import odd_results, rereadings
 from gollum_core.campaign.records import Run
-from gollum_core.campaign.runs import entry_problem, record_results
+from gollum_core.campaign.roles import IDENTIFIER
+from gollum_core.campaign.runs import enter_result
 from gollum_core.campaign.scale import scale_of
-from gollum_core.errors import listing
+from gollum_core.errors import GollumError, listing
+from gollum_core.paths import app_folder
 from gollum_core.sheets.table import tidy
-from gollum_core.ui.session import Opened, refuse
-
-_ROW_HEIGHT = 32
-_RESULT = "result"
+from gollum_core.ui.session import Opened, lab
+from gollum_core.ui.text import say
 
 
-def run_table(campaign: Opened, runs: Sequence[Run], name: str, most_rows: int) -> None:
+@dataclass
+class _Entries:
+    """What this browser tab has sent."""
+
+    answered: list[str] = field(default_factory=list)
+    saved: dict[int, str] = field(default_factory=dict)
+    refused: dict[int, tuple[str, str]] = field(default_factory=dict)
+    """The text and the reason, by run."""
+
+
+@st.cache_resource(show_spinner=False)
+def _component() -> Callable[..., Any]:
+    css, js = (
+        (app_folder() / "assets" / f"run_table.{e}").read_text("utf-8") for e in ("css", "js")
+    )
+    return st.components.v2.component("run_table", css=css, js=js)
+
+
+def run_table(
+    campaign: Opened, runs: Sequence[Run], height: int, *, with_ids: bool = False
+) -> None:
     state = campaign.state
     result, scale = state.setup.goal.result, scale_of(state)
-    typed = {run.id: state.measurement(run).typed for run in runs}
-    # Columns have keys of our own, since a header may be any text at all.
-    table: dict[str, list[Any]] = {"run": list(typed), "state": [state.status(r) for r in runs]}
-    labels = {"run": "Run", "state": "State"}
-    for index, parameter in enumerate(state.setup.named("parameter")):
-        table[f"parameter {index}"] = [run.cells.get(parameter, "") for run in runs]
-        labels[f"parameter {index}"] = parameter
-    predictions = [run.predictions.get(result) for run in runs]
-    outcome: dict[str, list[Any]] = {}
-    if any(predictions):
-        outcome["predicted"] = [scale.text(p.value) if p else "" for p in predictions]
-        outcome["interval"] = [
-            f"{scale.text(p.lower)} to {scale.text(p.upper)}" if p else "" for p in predictions
-        ]
-    outcome[_RESULT] = list(typed.values())
-    labels |= {"predicted": "Predicted", "interval": "90% interval", _RESULT: result}
-    # What is read and typed comes before the conditions, which may be too wide to fit.
-    table = {"run": table["run"], "state": table["state"], **outcome, **table}
+    key = f"runs-{campaign.id}-{hash(result)}-{with_ids}"
+    entries: _Entries = st.session_state.setdefault(f"{key} entries", _Entries())
+    save = partial(_save, campaign.id, result, key, entries)
+    # A click can cut short the run in which the callback was due.
+    if save():
+        st.rerun()
 
-    def width(column: str) -> int:
-        texts = [labels[column], *map(str, table[column])]
-        widest = max(5.7 * len(text) + 2.5 * sum(map(str.isupper, text)) for text in texts)
-        return min(300, round(widest) + (48 if column == _RESULT else 20))
+    shown = [
+        c.name
+        for c in state.setup.columns
+        if c.role == "parameter" or (with_ids and c.reason == IDENTIFIER)
+    ]
+    headers = [
+        ("Run", ""),
+        ("State", ""),
+        *((name.replace("_", " "), "condition") for name in shown),
+    ]
+    predicted = any(result in run.predictions for run in runs)
+    headers += [("Predicted (90% interval)", "prediction")] if predicted else []
+    odd = {run.id for run in odd_results(state)}
 
-    key = _editor_key(campaign, name, typed)
-    st.data_editor(
-        pd.DataFrame(table, dtype=str),
-        key=key,
-        on_change=_save,
-        args=(campaign, key, list(typed)),
-        hide_index=True,
-        placeholder="",
-        row_height=_ROW_HEIGHT,
-        height=35 + _ROW_HEIGHT * min(len(runs), most_rows),
-        disabled=[column for column in table if column != _RESULT],
-        column_config={
-            column: st.column_config.TextColumn(labels[column], width=width(column))
-            for column in table
-        },
-    )
+    def row(run: Run) -> dict[str, object]:
+        cells = [str(run.id), state.status(run), *(run.cells.get(name, "") for name in shown)]
+        if p := run.predictions.get(result):
+            cells.append(f"{scale.text(p.value)} ({scale.text(p.lower)} to {scale.text(p.upper)})")
+        elif predicted:
+            cells.append("")
+        return {
+            "id": run.id,
+            "cells": cells,
+            "typed": state.measurement(run).typed,
+            "refused": entries.refused[run.id][0] if run.id in entries.refused else None,
+            "tone": "odd" if run.id in odd else "",
+        }
 
-
-def _editor_key(campaign: Opened, name: str, typed: dict[int, str]) -> str:
-    """The editor keeps entries by position, and shows them over whatever it is given.
-
-    So it is renewed when its rows change, or when a result typed in it changes elsewhere.
-    """
-    count = f"{name} renewals"
-    key = campaign.key(name, campaign.state.setup.goal.result, *typed, st.session_state.get(count))
-    sent = st.session_state.get(f"{key} sent", {})
-    if key in st.session_state and all(typed[run] == text for run, text in sent.items()):
-        return key
-    st.session_state[count] = st.session_state.get(count, 0) + 1
-    return campaign.key(name, campaign.state.setup.goal.result, *typed, st.session_state[count])
-
-
-def _save(campaign: Opened, key: str, run_ids: list[int]) -> None:
-    sent = st.session_state.setdefault(f"{key} sent", {})
-    entries = {
-        run_ids[row]: tidy(cells[_RESULT] or "")
-        for row, cells in st.session_state[key]["edited_rows"].items()
+    data = {
+        "headers": [*headers, (result.replace("_", " "), "result")],
+        "rows": list(map(row, runs)),
+        "answered": entries.answered,
+        "height": height,
     }
-    new = {run: text for run, text in entries.items() if sent.get(run) != text}
-    problems = {run: problem for run, text in new.items() if (problem := entry_problem(run, text))}
-    good = {run: text for run, text in new.items() if run not in problems}
-    sent |= good
-    result = campaign.state.setup.goal.result
-    event = f"Entered {result}: {listing((f'run {r} “{t}”' for r, t in good.items()), len(good))}"
-    campaign.change(event, record_results, result, good)
-    if problems:
-        refuse(" ".join(list(problems.values())[:3]))
+    _component()(key=key, data=data, on_entries_change=save)
+    with st.container():
+        if refused := [entries.refused[run.id][1] for run in runs if run.id in entries.refused]:
+            say(" ".join(refused[:2]), "error", lead="Not saved.")
+        if odd:
+            runs_named = listing(
+                f"run {run.id} ({state.measurement(run).typed})" for run in odd_results(state)
+            )
+            say(
+                f"Kept, but unlike the other results: {runs_named}.",
+                "warning",
+                lead="Please check.",
+            )
+        if reread := rereadings(state, runs):
+            say(f"Read {reread}.", "quiet")
+
+
+def _save(campaign_id: str, result: str, key: str, entries: _Entries) -> bool:
+    """Save the entries that are new, each on its own, and say whether there were any."""
+    sent = (st.session_state.get(key) or {}).get("entries") or []
+    new = [entry for entry in sent if entry["id"] not in entries.answered]
+    for entry in new:
+        run, text = entry["run"], tidy(entry["text"])
+        seen = {entry["was"], entries.saved.get(run, entry["was"])}
+        edit = partial(enter_result, result=result, run_id=run, text=text, seen=seen)
+        try:
+            store.update(
+                lab().shelf.path(campaign_id), edit, f"Entered {result} “{text}” for run {run}"
+            )
+            entries.saved[run] = text
+            entries.refused.pop(run, None)
+        except GollumError as error:
+            entries.refused[run] = entry["text"], str(error)
+        entries.answered = [*entries.answered[-500:], entry["id"]]
+    return bool(new)

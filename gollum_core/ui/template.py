@@ -18,8 +18,8 @@ from gollum_core.ui.text import say
 _LONG_SECONDS = 15
 
 
-def editor(campaign: Opened) -> bool:
-    """Show the text, and say whether what stands in the box is usable and saved."""
+def editor(campaign: Opened) -> str | None:
+    """Show the text, and return what is wrong with it, if anything."""
     setup = campaign.state.setup
     stored = template_text(setup)
     # The key ignores refusals, so that a text with a mistake stays in the box to be mended.
@@ -44,15 +44,12 @@ def editor(campaign: Opened) -> bool:
         label_visibility="collapsed",
     )
     problem = _problem(campaign.state, setup.template if text == stored else text)
-    with st.container():
-        if problem:
-            say(problem, "error", lead="" if text == stored else "Not saved.")
     placeholders = (f"{{{name}}}" for name in setup.named("parameter") + setup.named("structure"))
     say("  ".join(placeholders), "quiet", lead="Placeholders:")
     st.button(
         "Back to the default", on_click=reset, disabled=setup.template is None and text == stored
     )
-    return problem is None
+    return f"Not saved. {problem}" if problem and text != stored else problem
 
 
 def _problem(state: State, text: str | None) -> str | None:
