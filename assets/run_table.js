@@ -89,7 +89,8 @@ class RunTable {
   fill(row, run) {
     const { tr, input } = row;
     while (tr.cells.length > 1) tr.cells[0].remove();
-    tr.prepend(...run.cells.map((text, i) => element("td", text, this.data.headers[i][1])));
+    const kind = (text, i) => `${this.data.headers[i][1]} ${text.length < 24 ? "short" : ""}`;
+    tr.prepend(...run.cells.map((text, i) => element("td", text, kind(text, i))));
     if (this.unanswered.some((entry) => entry.run === run.id)) return;
     const untouched = input.value === row.entered;
     row.entered = run.refused ?? run.typed;

@@ -38,7 +38,13 @@ def propose_settings(values: Sequence[float]) -> tuple[float, ...] | None:
     low, middle, high = distinct[0], distinct[len(distinct) // 2], distinct[-1]
     if low > 0 and middle < high / 10:
         return _log_grid(low, high)
-    return _grid(low, high)
+    grid = set(_grid(low, high))
+    # An end of the range that several runs aimed at is a setting too, and often the best one.
+    for end in (low, high):
+        tries = sorted(value for value in values if abs(value - end) <= 0.01 * span)
+        if len(tries) > 2 and min(abs(setting - end) for setting in grid) > 0.05 * span:
+            grid.add(_roundest(tries, low, high))
+    return tuple(sorted(grid))
 
 
 def _digits(value: float) -> int:

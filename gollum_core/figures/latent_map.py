@@ -23,7 +23,8 @@ _STYLES: dict[Kind, tuple[str, str, int]] = {
     "running": ("Running", "triangle-up", 14),
     "suggested": ("Suggested", "star", 17),
 }
-_OUTLINES: dict[Kind, str] = {"running": "#00b8ff", "suggested": "#ff2d6f"}
+_UNCERTAINTY = ["#d4d4d8", "#67c7e8", "#2f6fed", "#7c1fd6"]
+_OUTLINES: dict[Kind, str] = {"running": "#ff8c00", "suggested": "#ff2d6f"}
 
 
 def map_figure(
@@ -132,8 +133,8 @@ def _colour_axis(colouring: Colouring, snapshot: Snapshot, bottom: float, top: f
         result if colouring == "result" else f"uncertainty, ±{snapshot.scale.unit or ' ' + result}"
     )
     return {
-        # Without their darkest step, so that points show on a dark page too.
-        "colorscale": sequential.Viridis[1:] if colouring == "result" else sequential.Plasma[1:-1],
+        # Without its darkest step, so that points show on a dark page too.
+        "colorscale": sequential.Viridis[1:] if colouring == "result" else _UNCERTAINTY,
         "reversescale": colouring == "result" and snapshot.goal.direction == "min",
         "colorbar": {
             "title": {"text": title, "side": "right"},

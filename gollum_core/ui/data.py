@@ -129,9 +129,9 @@ def _role(campaign: Opened, index: int, column: Column) -> None:
     )
     about = column.reason
     if column.role == "parameter":
-        about = f"{counted(len(cells), 'value')}: {listing((cell[:30] for cell in cells), 3)}"
+        about = f"{counted(len(cells), 'value')}: {listing((_short(cell) for cell in cells), 3)}"
     elif column.constant:
-        about += f": {column.constant[:40]}"
+        about += f": {_short(column.constant)}"
     say(f"· {about}", lead=column.name)
     if column.role == "parameter" and holds_numbers(column.name, cells):
         st.checkbox(
@@ -145,6 +145,10 @@ def _role(campaign: Opened, index: int, column: Column) -> None:
                 lambda state, numeric: edits.set_numeric(state, column.name, numeric),
             ),
         )
+
+
+def _short(cell: str) -> str:
+    return cell if len(cell) <= 30 else cell[:29] + "…"
 
 
 def sheet(campaign: Opened) -> None:
