@@ -7,6 +7,7 @@ from gollum_core.campaign.roles import CHOSEN, IDENTIFIER, NOTES
 from gollum_core.campaign.runs import RUN_ID
 from gollum_core.campaign.scale import scale_of
 from gollum_core.sheets.numbers import read_quantity, write_number
+from gollum_core.sheets.results import is_pending
 from gollum_core.sheets.write import Value
 
 _SUFFIXES = ("_predicted", "_lower_90", "_upper_90")
@@ -48,7 +49,7 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
     table |= prediction_columns(goal, [run.predictions.get(goal) for run in runs], decimals)
     for result in setup.named("result"):
         typed = [run.results[result].typed if result in run.results else "" for run in runs]
-        table[result] = [_value(text, None) for text in typed]
+        table[result] = [None if is_pending(text) else _value(text, None) for text in typed]
     return table
 
 

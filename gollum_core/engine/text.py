@@ -33,8 +33,9 @@ _SPELLED = {
     "‰": " per mille",
 }
 _KNOWN = frozenset("°–—′″’éüöäß")
-_TOKENS_PER_SECOND = 700
-_CHARACTERS_PER_TOKEN = 2.5
+# T5-base on two cores.
+_SECONDS_PER_LINE = 0.04
+_SECONDS_PER_CHARACTER = 0.001
 
 
 def spell(text: str) -> str:
@@ -92,4 +93,4 @@ def reading_time(snapshot: Snapshot) -> tuple[int, float]:
         t for line in lines for t in render_line(line, snapshot.points, snapshot.parameters).texts
     ]
     characters = sum(map(len, texts)) + len(texts) * len(snapshot.template.context) / 2
-    return len(texts), characters / _CHARACTERS_PER_TOKEN / _TOKENS_PER_SECOND
+    return len(texts), len(texts) * _SECONDS_PER_LINE + characters * _SECONDS_PER_CHARACTER
