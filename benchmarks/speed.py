@@ -120,7 +120,7 @@ def time_fits(page: Page) -> None:
 def time_clicks(page: Page) -> None:
     drawn = {
         "Data": says("The sheet as it was read"),
-        "Template": "document.querySelector('[data-testid=stCode] code')",
+        "Template": "document.querySelector('.say.sample') && document.querySelector('textarea')",
         "Results": f"{says('Every run so far')} && {TABLE}",
         "Next experiments": "document.querySelector('.scatterlayer .point')",
     }

@@ -70,7 +70,7 @@ def test_from_a_sheet_to_the_second_batch(page, tmp_path, example_table, model_f
         box.fill("Amination\nligand: {ligand}\nhalide: {aryl halide}\nadditive: {additive}")
         box.blur()
         shows(page, "The template leaves out base")
-        expect(page.get_by_test_id("stCode").first).to_contain_text("halide: 3-bromopyridine")
+        expect(page.locator(".say.sample").first).to_contain_text("halide: 3-bromopyridine")
 
         button(page, "Continue to the next experiments").click()
         button(page, "Suggest experiments").click()

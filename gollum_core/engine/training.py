@@ -54,7 +54,7 @@ def train(
         return value
 
     steps = _GP_STEPS + _LORA_STEPS
-    optimiser = torch.optim.Adam(gp.parameters(), lr=_GP_RATE)
+    optimiser = torch.optim.Adam(gp.parameters(), lr=_GP_RATE, fused=True)
     for step in range(_GP_STEPS):
         progress("Fitting the results", step / steps)
         _descend(optimiser, -evidence())
@@ -100,7 +100,7 @@ def _fresh_adapter(
         encoder.up.weight.zero_()
     down = {"params": [encoder.down.weight], "lr": _DOWN_RATE / input_length}
     up = {"params": [encoder.up.weight], "lr": _UP_RATE * up_scale}
-    return torch.optim.Adam([down, up], eps=1e-12)
+    return torch.optim.Adam([down, up], eps=1e-12, fused=True)
 
 
 def _descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:

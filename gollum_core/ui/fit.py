@@ -1,5 +1,7 @@
 """Asking for experiments, and following the fit."""
 
+import itertools
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -12,6 +14,7 @@ from gollum_core.ui.session import Opened, lab
 from gollum_core.ui.text import say
 
 _DEFAULT_BATCH = 8
+_TICK = 0.2
 
 
 def heading(campaign: Opened) -> None:
@@ -98,12 +101,16 @@ def follow(campaign_id: str, drawn: object) -> None:
     active = lab().round(campaign_id).active()
     waiting_long = active == ["map"] and not lab().umap_ready()
     busy = active or news(campaign_id) != drawn
+    ticks = itertools.count()
 
-    @st.fragment(run_every=(1.0 if waiting_long else 0.1) if busy else None)
+    @st.fragment(run_every=(1.0 if waiting_long else _TICK) if busy else None)
     def watch() -> None:
+        fit = lab().round(campaign_id).jobs.get("fit")
+        if fit and fit.active and next(ticks):
+            # Waiting here, and not for the next tick, shows the suggestions as soon as they exist.
+            fit.finished.wait(0.9 * _TICK)
         if news(campaign_id) != drawn:
             st.rerun()
-        fit = lab().round(campaign_id).jobs.get("fit")
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             if fit and fit.active:
                 st.progress(min(1.0, fit.share), fit.step)

@@ -75,8 +75,7 @@ def preview(campaign: Opened) -> None:
     runs = campaign.state.with_status("done") or campaign.state.runs
     for run in runs[:: max(1, len(runs) // 3)][:3]:
         conditions = conditions_of(run.cells, snapshot.parameters)
-        text = snapshot.template.render(conditions, snapshot.parameters)
-        st.code(text, language=None, wrap_lines=True)
+        say(snapshot.template.render(conditions, snapshot.parameters), "sample")
 
 
 def reading_notice(campaign: Opened) -> None:

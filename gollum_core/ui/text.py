@@ -5,7 +5,9 @@ from typing import Literal
 
 import streamlit as st
 
-Tone = Literal["plain", "quiet", "label", "centred", "title", "info", "good", "warning", "error"]
+Tone = Literal[
+    "plain", "quiet", "label", "centred", "title", "sample", "info", "good", "warning", "error"
+]
 
 
 def say(text: str, tone: Tone = "plain", *, lead: str = "") -> None:
