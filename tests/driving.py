@@ -52,7 +52,7 @@ def running_app(folder, command=COMMAND, **environment):
             time.sleep(0.02)
         yield Server(process, port)
     finally:
-        for each in [*process.children(recursive=True), process]:
+        for each in [*process.children(recursive=True), process] if process.poll() is None else []:
             each.kill()
         process.wait()
     assert "Traceback" not in log.read_text(), log.read_text()

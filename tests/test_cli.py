@@ -1,8 +1,11 @@
 import io
+import signal
+import sys
 
 import pandas as pd
 import pytest
 from conftest import SMALL
+from driving import running_app
 
 from gollum_core import Campaign
 from gollum_core.cli import main
@@ -59,3 +62,10 @@ def test_a_fault_exits_with_2_and_a_plain_message(arguments, message, capsys):
     out, err = capsys.readouterr()
     assert out == ""
     assert message in err.splitlines()[-1]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl+C to one process")
+def test_ctrl_c_stops_the_app_without_a_traceback(tmp_path):
+    with running_app(tmp_path) as app:
+        app.process.send_signal(signal.SIGINT)
+        assert app.process.wait(60) == 0

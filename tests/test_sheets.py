@@ -43,6 +43,7 @@ SAME_AS_CLEAN = {
     "title with a number": f"Scale (mmol),0.1\n{CLEAN}".encode(),
     "bracketed units": CLEAN.replace("yield\n", "yield\n[name],[°C],[%]\n").encode(),
     "marked footnote": f"{CLEAN}a,Determined by NMR,\n".encode(),
+    "full-width characters": CLEAN.replace("L1,60", "Ｌ１,６０").encode(),
     "totals": f"{CLEAN}Max,,85.5\nAverage yield,,29.5\n,SD,12\n".encode(),
     "padded title": f"Project:,Amination,\n,,\n{CLEAN},,\n".encode(),
     "stray spaces": CLEAN.replace(",", " , ").encode(),

@@ -108,7 +108,7 @@ def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
         yield f"“{name}” has ditto marks, which count as a level. Write the names out in the sheet."
     spellings: dict[str, list[str]] = {}
     for level in parameter.levels:
-        spellings.setdefault(level.lower().replace(" ", ""), []).append(level)
+        spellings.setdefault(level.lower().replace(" ", "").rstrip("."), []).append(level)
     twins = [" and ".join(each) for each in spellings.values() if len(each) > 1]
     if twins and not parameter.smiles:
         yield f"In “{name}”, these count as different levels: {listing(twins)}."

@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 import torch
+from gpytorch.settings import max_cholesky_size
 
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.records import Prediction
-from gollum_core.campaign.snapshot import Request, Snapshot
+from gollum_core.campaign.snapshot import MAX_RESULTS, Request, Snapshot
 from gollum_core.engine.acquisition import pick_batch, scores
 from gollum_core.engine.encoder import load_encoder
 from gollum_core.engine.exploration import spread_out
@@ -93,8 +94,11 @@ def _most_promising(
         candidates = [candidates[row] for row in order.tolist()]
     running = features.snapshot.running
     rows = [*running, *candidates]
-    joint = fit.gp.posterior(as_inputs(features.indices(rows))).distribution
-    picks = pick_batch(joint.mean, joint.covariance_matrix, fit.noise, len(running), best, size)
+    # Above its usual size limit, GPyTorch would switch to a solver with random starts.
+    with max_cholesky_size(MAX_RESULTS):
+        joint = fit.gp.posterior(as_inputs(features.indices(rows))).distribution
+        covariance = joint.covariance_matrix
+    picks = pick_batch(joint.mean, covariance, fit.noise, len(running), best, size)
     return [rows[row] for row in picks]
 
 

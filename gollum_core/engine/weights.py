@@ -12,7 +12,9 @@ from gollum_core.progress import Progress
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
-# Read when huggingface_hub is first imported.
+# Read when huggingface_hub is first imported. Plain HTTP downloads report their progress from
+# Python, and so can be cancelled.
+os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 

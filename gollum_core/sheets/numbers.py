@@ -27,7 +27,7 @@ _SYNONYMS = {
     "d": re.compile(r"days?"),
     "equiv": re.compile(r"eq.*"),
 }
-_GAP = re.compile(r"[-–—]?|n/?a|#[A-Z/0]+[!?]?", re.IGNORECASE)
+_GAP = re.compile(r"[-–—]?|n/?a|nan|#[A-Z/0]+[!?]?", re.IGNORECASE)
 
 
 class Quantity(NamedTuple):

@@ -12,6 +12,7 @@ from gollum_core.sheets.numbers import decimal_mark, doubtful_mark
 MAX_ROWS = 200_000
 MAX_COLUMNS = 500
 MAX_CELL_LENGTH = 10_000
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\u200b\ufeff\ufffe\uffff]")
 
 
@@ -31,7 +32,9 @@ class Sheet:
 
 def tidy(text: str) -> str:
     """A cell without stray spaces, line breaks and invisible characters."""
-    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)
+    return " ".join(_INVISIBLE.sub("", text).split())
 
 
 def check_size(rows: int, columns: int) -> None:

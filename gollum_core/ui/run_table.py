@@ -62,7 +62,7 @@ def run_table(
     ]
     predicted = any(result in run.predictions for run in runs)
     headers += [("Predicted (90% interval)", "prediction")] if predicted else []
-    odd = {run.id for run in odd_results(state)}
+    odd = {run.id: state.measurement(run).typed for run in odd_results(state)}
 
     def row(run: Run) -> dict[str, object]:
         cells = [str(run.id), state.status(run), *(run.cells.get(name, "") for name in shown)]
@@ -89,14 +89,8 @@ def run_table(
         if refused := [entries.refused[run.id][1] for run in runs if run.id in entries.refused]:
             say(" ".join(refused[:2]), "error", lead="Not saved.")
         if odd:
-            runs_named = listing(
-                f"run {run.id} ({state.measurement(run).typed})" for run in odd_results(state)
-            )
-            say(
-                f"Kept, but unlike the other results: {runs_named}.",
-                "warning",
-                lead="Please check.",
-            )
+            named = listing(f"run {run_id} ({typed})" for run_id, typed in odd.items())
+            say(f"Kept, but unlike the other results: {named}.", "warning", lead="Please check.")
         if reread := rereadings(state, runs):
             say(f"Read {reread}.", "quiet")
 

@@ -6,7 +6,9 @@ import threading
 import time
 import tomllib
 import webbrowser
+from contextlib import suppress
 
+import click
 from streamlit import net_util
 from streamlit.web import cli
 
@@ -34,7 +36,8 @@ def serve(port: int | None, *, open_browser: bool) -> None:
             values = value if isinstance(value, list) else [value]
             flags += [f"--{section}.{name}={str(each).lower()}" for each in values]
     threading.Thread(target=_announce, args=(port, open_browser), daemon=True).start()
-    cli.main(["run", str(app_folder() / "app.py"), *flags], standalone_mode=False)
+    with suppress(click.Abort):  # Ctrl+C
+        cli.main(["run", str(app_folder() / "app.py"), *flags], standalone_mode=False)
 
 
 def _in_use(port: int) -> bool:
