@@ -120,3 +120,10 @@ def test_changing_the_parameters_drops_drafts_and_running_runs_keep_their_condit
     state = set_role(state, "base", "ignored")
     assert bench(state) == {7: "running"}
     assert run_table(state, state.bench())["base"] == ["DBU"]
+
+
+def test_a_listed_candidate_is_exported_with_the_constants_that_its_row_left_blank():
+    state = suggested(
+        campaign_from("ligand,temp,solvent,yield\nL1,60,THF,5\nL2,80,THF,9\nL1,80,,\n"), 1
+    )
+    assert run_table(state, state.bench())["solvent"] == ["THF"]

@@ -81,6 +81,11 @@ REFUSED = {
     ),
     "missing cell": (b"ligand,base,T,yield\nL1,A,60,5\nL2,B,60,7\nL3,80,30\n", "Row 4 .*“80”"),
     "ditto marks": (b'ligand,T,yield\nL1,60,5\n",70,6\n",80,7\n', "Row 3 .* quotation"),
+    "ditto marks, tabs": (
+        b'ligand\tT\tyield\nL1\t60\t5\n"\t70\t6\n"\t80\t7\n',
+        "Row 3 .* quotation",
+    ),
+    "ditto marks, last column": (b'T,yield,base\n60,5,DBU\n70,6,"\n80,7,"\n', "Row 3 .* quotation"),
     "open quote": (b'ligand,yield\nL1,5\n"L2,6\nL3,7\n', "Row 3 .* quotation"),
     "doubtful comma": (b"ligand;area\nL1;1,234\nL2;900\n", "Row 2, column “area”: 1,234"),
     "too wide": (",".join(f"c{i}" for i in range(501)).encode(), "500 columns"),

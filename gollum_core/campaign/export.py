@@ -43,7 +43,8 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
     ]
     for column in conditions:
         if column.name != RUN_ID:
-            table[column.name] = [_value(run.cells.get(column.name, ""), column) for run in runs]
+            cells = [run.cells.get(column.name) or column.constant or "" for run in runs]
+            table[column.name] = [_value(cell, column) for cell in cells]
     goal = setup.goal.result
     decimals = scale_of(state).decimals + 1 if rounded else None
     table |= prediction_columns(goal, [run.predictions.get(goal) for run in runs], decimals)

@@ -31,24 +31,19 @@ def read_delimited(data: bytes) -> Sheet:
         raise InputError("This file is not a spreadsheet. Save it as CSV or .xlsx and try again.")
     separator = max(_SEPARATORS, key=lambda each: _regularity(text, each))
     grid: dict[int, list[str]] = {}
-    number = 0
+    rows_read = 0
     try:
-        for number, row in enumerate(_rows(text, separator, strict=True), start=1):
-            cells = [unguard(tidy(cell)) for cell in row]
-            if any(
-                "\n" in cell
-                and cell.count(separator) >= max(2, len(row) - 1)
-                and cell.strip().startswith(separator)
-                for cell in row
-            ):
-                number -= 1
+        for row in _rows(text, separator, strict=True):
+            if _swallows_a_row(row, separator):
                 raise csv.Error("a cell runs on into the next row")
+            rows_read += 1
+            cells = [unguard(tidy(cell)) for cell in row]
             if any(cells):
-                grid[number] = cells
+                grid[rows_read] = cells
                 check_size(len(grid), len(cells))
     except csv.Error as error:
         raise InputError(
-            f"Row {number + 1} cannot be read, most likely for a stray quotation mark ({error})."
+            f"Row {rows_read + 1} cannot be read, most likely for a stray quotation mark ({error})."
         ) from error
     header_row = find_header(grid)
     _check_widths(grid, header_row, _SEPARATORS[separator])
@@ -60,6 +55,16 @@ def read_delimited(data: bytes) -> Sheet:
 def _rows(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
     lines = io.StringIO(text, newline="")
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _swallows_a_row(row: list[str], separator: str) -> bool:
+    """Whether two ditto marks, one below the other, were taken as quotes around one cell."""
+    return any(
+        "\n" in cell
+        and cell.count(separator) >= max(2, len(row) - 1)
+        and cell.lstrip(" ").startswith((separator, "\r", "\n"))
+        for cell in row
+    )
 
 
 def _regularity(text: str, separator: str) -> int:
