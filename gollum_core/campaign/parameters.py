@@ -1,6 +1,5 @@
 """Parameters and their levels, from the cells of a campaign's runs."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from gollum_core.campaign import headers
 from gollum_core.campaign.records import Column, Run, State
 from gollum_core.campaign.structures import holds_smiles
-from gollum_core.sheets.numbers import is_gap, read_quantity, write_number
+from gollum_core.sheets.numbers import is_code, is_gap, read_quantity, without_noise, write_number
 
 Conditions = tuple[str, ...]
 """One level of each parameter. A level is text, and a number has one spelling."""
@@ -42,7 +41,9 @@ class Parameter:
         quantity = read_quantity(cell) if self.numeric else None
         if quantity is None:
             return cell
-        return self.spellings.get(_key(quantity.value)) or _spell(quantity.value, self.unit)
+        return self.spellings.get(without_noise(quantity.value)) or _spell(
+            quantity.value, self.unit
+        )
 
     def number(self, level: str) -> float | None:
         quantity = read_quantity(level) if self.numeric else None
@@ -70,17 +71,13 @@ def conditions_of(cells: Mapping[str, str], parameters: Iterable[Parameter]) -> 
     return tuple(parameter.level(cells.get(parameter.name, BLANK)) for parameter in parameters)
 
 
-def _key(value: float) -> float:
-    return float(f"{value:.12g}")
-
-
 def _spell(value: float, unit: str) -> str:
     return write_number(value) + ("" if unit in ("", "%") else " ") + unit
 
 
 def _merge_amounts(cells: Sequence[str], header: str) -> dict[str, str]:
     """Beside words such as `rt`, the cells `80`, `80.0` and `80 °C` are still one level."""
-    amounts = {c: q for c in cells if (q := read_quantity(c)) and not re.match(r"0\d", c)}
+    amounts = {c: q for c in cells if (q := read_quantity(c)) and not is_code(c)}
     units = {amount.unit for amount in amounts.values()} - {""}
     implied = headers.unit(header) or (units.pop() if len(units) == 1 else "")
     first: dict[tuple[float, str], str] = {}
@@ -98,8 +95,8 @@ def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -
         numbers = [*(quantity.value for quantity in quantities.values()), *(column.settings or ())]
         # The shortest spelling comes last and stays: 0.3, not 0.30000000000000004.
         for value in sorted(numbers, key=lambda value: -len(write_number(value))):
-            spellings[_key(value)] = _spell(value, unit)
-        level_of |= {cell: spellings[_key(q.value)] for cell, q in quantities.items()}
+            spellings[without_noise(value)] = _spell(value, unit)
+        level_of |= {cell: spellings[without_noise(q.value)] for cell, q in quantities.items()}
         level_of |= {cell: BLANK for cell in cells if is_gap(cell)}
     elif not all((q := read_quantity(cell)) and not q.unit for cell in cells if cell):
         level_of |= _merge_amounts(cells, column.name)
@@ -107,7 +104,7 @@ def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -
     levels = tuple(dict.fromkeys([*in_order, *level_of.values()]))
     choices = tuple(level for level in levels if level != BLANK)
     if column.settings:
-        choices = tuple(spellings[_key(value)] for value in column.settings)
+        choices = tuple(spellings[without_noise(value)] for value in column.settings)
 
     followers: dict[str, dict[str, str]] = {}
     smiles: dict[str, str] = {}

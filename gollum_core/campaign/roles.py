@@ -8,8 +8,8 @@ from gollum_core.campaign.links import Cells, decides, link_columns
 from gollum_core.campaign.records import Column, Goal
 from gollum_core.campaign.rounding import propose_settings
 from gollum_core.campaign.structures import holds_smiles
-from gollum_core.sheets.numbers import is_gap, read_quantity
-from gollum_core.sheets.results import is_pending, read_result
+from gollum_core.sheets.numbers import is_code, is_gap, read_quantity
+from gollum_core.sheets.results import is_number, is_pending
 
 DATE = re.compile(
     r"(\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./](\d\d){1,2}"
@@ -100,7 +100,7 @@ def holds_numbers(name: str, cells: Sequence[str]) -> bool:
     filled = {cell for cell in cells if not is_gap(cell)}
     quantities = [read_quantity(cell) for cell in filled]
     units = {quantity.unit or headers.unit(name) for quantity in quantities if quantity} - {""}
-    coded = any(re.match(r"0\d", cell) for cell in filled)
+    coded = any(map(is_code, filled))
     return bool(filled) and all(quantities) and len(units) <= 1 and not coded
 
 
@@ -160,9 +160,7 @@ def _on_its_own(name: str, cells: Cells, result: str) -> Column:
 
 def _could_be_result(cells: Sequence[str], *, ratios: bool = False) -> bool:
     typed = {cell for cell in cells if not is_pending(cell)}
-    readable = sum(
-        read_result(cell, fractions=False) is not None or (ratios and ":" in cell) for cell in typed
-    )
+    readable = sum(is_number(cell) or (ratios and ":" in cell) for cell in typed)
     return readable >= len(typed) / 2
 
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+from gollum_core.sheets.numbers import without_noise
+
 _MOST_SETTINGS = 8
 _MOST_LEVELS = 12
 _SCATTER = 0.02
@@ -11,7 +13,7 @@ _SCATTER = 0.02
 
 def propose_settings(values: Sequence[float]) -> tuple[float, ...] | None:
     """A few round values within the range, or None where the values are settings already."""
-    distinct = sorted({float(f"{value:.12g}") for value in values})
+    distinct = sorted(set(map(without_noise, values)))
     if len(distinct) < 3:
         return None
     span = distinct[-1] - distinct[0]
@@ -71,7 +73,7 @@ def _grid(low: float, high: float) -> tuple[float, ...]:
     slack = 0.005 * (high - low)
     grids = (
         [
-            float(f"{index * step:.12g}")
+            without_noise(index * step)
             for index in range(
                 math.ceil((low - slack) / step), math.floor((high + slack) / step) + 1
             )

@@ -7,7 +7,7 @@ from gollum_core.campaign import headers
 from gollum_core.campaign.parameters import Conditions, Parameter, conditions_of, parameters_of
 from gollum_core.campaign.records import Measurement, Prediction, Run, State
 from gollum_core.errors import InputError, listing
-from gollum_core.sheets.results import in_fractions, is_pending, read_result, result_unit
+from gollum_core.sheets.results import in_fractions, is_number, is_pending, read_result, result_unit
 from gollum_core.sheets.table import tidy
 
 RUN_ID = "run_id"
@@ -86,7 +86,7 @@ def enter_result(state: State, result: str, run_id: int, text: str, seen: Collec
 def _check_entry(run_id: int, text: str, units: Collection[str]) -> None:
     if is_pending(text) or text.lower() == _LOST:
         return
-    if read_result(text, fractions=False) is None:
+    if not is_number(text):
         raise InputError(
             f"Run {run_id}: “{text}” is not clearly a number. Type one such as 62.5, "
             f"or “{_LOST}” if the run gave no result."

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from plotly.colors import sequential
 
 from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.errors import shortened
 from gollum_core.insight.layout import Map
 from gollum_core.insight.markers import Kind, Marker
 from gollum_core.sheets.numbers import write_number
@@ -117,7 +118,7 @@ def _legend_entry(kind: Kind) -> Spec:
 
 def _literal(text: str, longest: int = 60) -> str:
     """Plotly reads tags in text, and has no line wrapping."""
-    return html.escape(text if len(text) <= longest else text[: longest - 1] + "…", quote=False)
+    return html.escape(shortened(text, longest), quote=False)
 
 
 def _colours(latent: Map, group: Sequence[Marker], colouring: Colouring) -> Any:

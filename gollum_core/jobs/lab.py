@@ -112,15 +112,19 @@ class Lab:
                 # The chemist changed something meanwhile, and would expect it to count.
                 self.suggest(campaign_id, request)
                 return
+            parts: dict[str, object] = {}
             if self.views.get(campaign_id).result != snapshot.goal.result:
-                self.views.change(campaign_id, result=snapshot.goal.result, map=None, verdict=None)
-            verdict = too_few(snapshot)
+                parts = {"result": snapshot.goal.result, "map": None, "verdict": None}
+            if unchecked := too_few(snapshot):
+                parts["verdict"] = unchecked
             self.views.change(
-                campaign_id, digest=outcome.digest, notes=tuple(outcome.notes), gain=outcome.gain
+                campaign_id,
+                digest=outcome.digest,
+                notes=tuple(outcome.notes),
+                gain=outcome.gain,
+                **parts,
             )
-            if verdict:
-                self.views.change(campaign_id, verdict=verdict)
-            else:
+            if not unchecked:
                 self._check(campaign_id, work, snapshot)
             assert outcome.space
             self._draw(campaign_id, work, outcome.space)

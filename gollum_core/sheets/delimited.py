@@ -9,8 +9,8 @@ from itertools import islice
 from bs4.dammit import UnicodeDammit
 
 from gollum_core.errors import InputError
-from gollum_core.sheets.grid import find_header, is_number
-from gollum_core.sheets.results import is_pending
+from gollum_core.sheets.grid import find_header
+from gollum_core.sheets.results import is_number, is_pending
 from gollum_core.sheets.table import Sheet, check_size, tidy, to_sheet
 from gollum_core.sheets.write import unguard
 

@@ -1,15 +1,14 @@
 """DataFrames to tables of text, and back."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gollum_core.errors import InputError, listing
+from gollum_core.errors import InputError
 from gollum_core.sheets.numbers import write_number
-from gollum_core.sheets.table import Sheet, check_size, tidy
+from gollum_core.sheets.table import Sheet, check_headers, check_size, tidy
 from gollum_core.sheets.write import Table, Value
 
 
@@ -19,9 +18,7 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
         raise InputError(f"The table has to be a DataFrame, not a {type(frame).__name__}.")
     check_size(*frame.shape)
     headers = tuple(tidy(str(name)) for name in frame.columns)
-    twice = [name for name, count in Counter(headers).items() if count > 1]
-    if twice:
-        raise InputError(f"More than one column is headed {listing(twice)}.")
+    check_headers(headers)
     missing = frame.isna().to_numpy()
     rows = tuple(
         tuple("" if gap else _text(value) for value, gap in zip(row, gaps, strict=True))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from gollum_core.errors import InputError
 from gollum_core.sheets.numbers import UNIT
-from gollum_core.sheets.results import read_result
+from gollum_core.sheets.results import is_number
 
 Grid = Mapping[int, Sequence[str]]
 """The rows that hold anything, by their number in the spreadsheet."""
@@ -21,10 +21,6 @@ _SUMMARY = re.compile(
     r"(average|avg|mean|median|total|sum|max(imum)?|min(imum)?|best|sd|std|stdev)\b", re.IGNORECASE
 )
 _FOOTNOTE_MARK = re.compile(r"\[?[a-z*†]\]?|[Nn]otes?:?|[Cc]onditions:?")
-
-
-def is_number(cell: str) -> bool:
-    return read_result(cell, fractions=False) is not None
 
 
 def find_header(grid: Grid) -> int:

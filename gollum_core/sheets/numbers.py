@@ -89,3 +89,13 @@ def decimal_mark(text: str) -> str | None:
 def write_number(value: float) -> str:
     """The shortest text that reads back as this number: `80`, not `80.0`."""
     return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def without_noise(value: float) -> float:
+    """To 12 digits, so that 0.30000000000000004 is 0.3."""
+    return float(f"{value:.12g}")
+
+
+def is_code(text: str) -> bool:
+    """Whether digits such as `007` are a label, going by their leading zero."""
+    return bool(re.match(r"0\d", text))

@@ -46,3 +46,7 @@ def read_result(typed: str, *, fractions: bool) -> float | None:
         return None
     percent = result_unit(typed) == "%" or (not quantity.unit and quantity.value >= 5)
     return quantity.value / 100 if fractions and percent else quantity.value
+
+
+def is_number(typed: str) -> bool:
+    return read_result(typed, fractions=False) is not None

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gollum_core.errors import InputError, listing
@@ -44,6 +45,13 @@ def check_size(rows: int, columns: int) -> None:
         raise InputError(f"The sheet has more than {MAX_COLUMNS} columns, which is the limit.")
 
 
+def check_headers(headers: Iterable[str]) -> None:
+    if twice := [f"“{name}”" for name, count in Counter(headers).items() if count > 1]:
+        raise InputError(
+            f"More than one column is headed {listing(twice)}. Give each column its own name."
+        )
+
+
 def to_sheet(grid: Grid, header_row: int, *, dot_may_group: bool = False) -> Sheet:
     """The table that starts at `header_row`.
 
@@ -74,12 +82,7 @@ def to_sheet(grid: Grid, header_row: int, *, dot_may_group: bool = False) -> She
 
     kept = [i for i in range(width) if header[i] or any(row[i] for row in body.values())]
     headers = [header[i] or f"unnamed column {i + 1}" for i in kept]
-    twice = [name for name, count in Counter(headers).items() if count > 1]
-    if twice:
-        raise InputError(
-            f"More than one column is headed {listing(f'“{name}”' for name in twice)}. "
-            "Give each column its own name."
-        )
+    check_headers(headers)
     rows = {number: [row[i] for i in kept] for number, row in body.items()}
     notes += _settle_marks(headers, rows, dot_may_group)
     return Sheet(tuple(headers), tuple(map(tuple, rows.values())), tuple(rows), tuple(notes))

@@ -11,7 +11,7 @@ from gollum_core.campaign.parameters import Parameter, parameters_of
 from gollum_core.campaign.records import Column, Goal, Role
 from gollum_core.campaign.roles import holds_numbers
 from gollum_core.campaign.space import space_of
-from gollum_core.errors import counted, listing
+from gollum_core.errors import counted, listing, shortened
 from gollum_core.sheets.numbers import write_number
 from gollum_core.ui.paging import paged
 from gollum_core.ui.session import Opened
@@ -129,9 +129,9 @@ def _role(campaign: Opened, index: int, column: Column) -> None:
     )
     about = column.reason
     if column.role == "parameter":
-        about = f"{counted(len(cells), 'value')}: {listing((_short(cell) for cell in cells), 3)}"
+        about = f"{counted(len(cells), 'value')}: {listing((shortened(c, 30) for c in cells), 3)}"
     elif column.constant:
-        about += f": {_short(column.constant)}"
+        about += f": {shortened(column.constant, 30)}"
     say(f"· {about}", lead=column.name)
     if column.role == "parameter" and holds_numbers(column.name, cells):
         st.checkbox(
@@ -145,10 +145,6 @@ def _role(campaign: Opened, index: int, column: Column) -> None:
                 lambda state, numeric: edits.set_numeric(state, column.name, numeric),
             ),
         )
-
-
-def _short(cell: str) -> str:
-    return cell if len(cell) <= 30 else cell[:29] + "…"
 
 
 def sheet(campaign: Opened) -> None:
