@@ -45,6 +45,9 @@ def install(*, testing: bool) -> None:
     pip = [str(python), "-m", "pip", "install", "--disable-pip-version-check"]
     packages = ["-c", "constraints.txt", "-e", ".[dev]" if testing else "."]
     subprocess.run([*pip, *packages], cwd=ROOT, stdout=sys.stderr, check=True)
+    # drfp asks for 600 MB of packages that its fingerprints do not use.
+    drfp = ["-c", "constraints.txt", "--no-deps", "drfp"]
+    subprocess.run([*pip, *drfp], cwd=ROOT, stdout=sys.stderr, check=True)
     stamp.write_text(f"{wanted} dev" if testing else wanted, "utf-8")
 
 

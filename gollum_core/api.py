@@ -13,7 +13,7 @@ from gollum_core.campaign.checks import findings
 from gollum_core.campaign.export import prediction_columns, run_table
 from gollum_core.campaign.headers import names_prediction
 from gollum_core.campaign.incoming import record_table, rows_to_predict
-from gollum_core.campaign.records import BlankRows, Direction, Run, State, default_model
+from gollum_core.campaign.records import BlankRows, Direction, Run, Setup, State, default_model
 from gollum_core.campaign.snapshot import Request, snapshot_of
 from gollum_core.campaign.start import start_campaign
 from gollum_core.errors import InputError, counted, listing
@@ -45,6 +45,9 @@ class Campaign:
         *,
         blank_rows: BlankRows = "candidates",
         model: str | os.PathLike[str] | None = None,
+        acquisition: str = Setup.acquisition,
+        adapted_share: float = Setup.adapted_share,
+        adapted_place: str = Setup.adapted_place,
     ) -> Self:
         """Start from a table with one row a run. What is left as None is proposed from it.
 
@@ -61,7 +64,15 @@ class Campaign:
         state = start_campaign(sheet, "Campaign", result, direction, parameters)
         state = edits.set_goal(state, state.setup.goal)
         state = edits.set_blank_rows(state, blank_rows)
-        state = edits.set_model(state, os.fspath(model or default_model()), method, seed)
+        state = edits.set_advanced(
+            state,
+            model=os.fspath(model or default_model()),
+            method=method,
+            acquisition=acquisition,
+            adapted_share=adapted_share,
+            adapted_place=adapted_place,
+            seed=seed,
+        )
         snapshot_of(state)
         state = edits.set_template(state, template)
         for remark in _remarks(state):
@@ -97,7 +108,7 @@ class Campaign:
         picked = {run.id for run in state.with_status("draft")}
         event = f"Suggested and started {counted(len(picked), 'run')}"
         self.state = store.logged(runs.start_runs(state, picked), event)
-        return [run for run in self.state.bench() if run.id in picked]
+        return sorted((r for r in self.state.runs if r.id in picked), key=lambda run: run.well or 0)
 
     def record(self, table: pd.DataFrame) -> None:
         """Take in results, matched by `run_id`. Rows without one are new runs."""
@@ -108,9 +119,10 @@ class Campaign:
         columns = {runs.RUN_ID, *(column.name for column in state.setup.columns)}
         if new := [h for h in sheet.headers if h not in columns and not names_prediction(h)]:
             log.warning(f"Not recorded, since the campaign has no such column: {listing(new)}.")
-        known = findings(self.state)
+        found = findings(state)
+        known = findings(self.state) if found else []
         self.state = store.logged(state, f"Recorded {counted(len(table), 'row')}")
-        for finding in findings(state):
+        for finding in found:
             if finding not in known:
                 log.warning(finding)
 

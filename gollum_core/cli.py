@@ -9,8 +9,11 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from gollum_core.campaign.records import DEFAULT_MODEL, MAX_BATCH, METHODS, Direction
+from gollum_core.campaign.methods import ACQUISITIONS, METHODS, PLACES
+from gollum_core.campaign.records import DEFAULT_MODEL, MAX_BATCH, Direction, Setup
 from gollum_core.errors import GollumError, InputError
+
+_COMPARED = "gollum,paper-projection,frozen,descriptors,random"
 
 
 class _Reporter:
@@ -42,9 +45,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--template", type=Path, metavar="FILE", help="a text with {column} placeholders")
     add("--batch", type=int, default=8, metavar="N", help=f"1 to {MAX_BATCH} (default: 8)")
     add("--hold", metavar="COL", help="a parameter that the whole batch shares")
-    add("--method", default=METHODS[0], metavar="NAME", help=", ".join(METHODS))
+    add("--method", default=Setup.method, metavar="NAME", help=", ".join(METHODS))
     add("--seed", type=int, default=0, metavar="N")
-    add("--model", metavar="NAME", help=f"a T5 model's name or folder (default: {DEFAULT_MODEL})")
+    _add_model_options(suggest)
     add("--tab", metavar="NAME", help="the sheet to read, in a workbook with several")
     add(
         "--blank-rows",
@@ -55,17 +58,53 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "-o", "--output", type=Path, metavar="FILE", help="write .csv or .xlsx in place of printing"
     )
+
+    benchmark = commands.add_parser("benchmark", help="compare methods on fully measured tables")
+    add = benchmark.add_argument
+    add("folder", type=Path, metavar="DIR", help="a folder with a tasks.toml")
+    add("--tasks", type=_names, metavar="A,B", help="default: all")
+    add("--methods", type=_names, default=_COMPARED, metavar="A,B", help="default: %(default)s")
+    add("--seeds", type=_seeds, default="20", metavar="N", help="1 to N, or A-B (default: 20)")
+    for name, sizes, meaning in (
+        ("--batches", "1,5,24", "batch sizes to search with"),
+        ("--rows", "20,60", "numbers of random rows to predict from"),
+    ):
+        add(name, type=_sizes, default=sizes, metavar="A,B", help=f"{meaning}, or none ({sizes})")
+    add("--names-only", action="store_true", help="leave out the columns of SMILES")
+    _add_model_options(benchmark)
+    add("--jobs", type=_count, default=-1, metavar="N", help="runs at once (default: one a core)")
+    add("-o", "--output", type=Path, default="benchmark-results", metavar="DIR", help="%(default)s")
     return parser
 
 
-def _read(path: Path) -> bytes:
-    from gollum_core.sheets.read import check_file_size
+def _add_model_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--acquisition", choices=ACQUISITIONS, default=Setup.acquisition, help="default: logei")
+    add("--model", metavar="NAME", help=f"a T5 model's name or folder (default: {DEFAULT_MODEL})")
+    blocks = "the blocks that paper and paper-lora train (default: %(default)s)"
+    add(
+        "--adapted-share", type=float, default=Setup.adapted_share, metavar="X", help=f"of {blocks}"
+    )
+    add("--adapted-place", choices=PLACES, default=Setup.adapted_place, help=f"of {blocks}")
 
-    try:
-        check_file_size(path.stat().st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch("[0-9]{1,5}", text) or not int(text):
+        raise argparse.ArgumentTypeError(f"“{text}” is not a whole number from 1 to 99999")
+    return int(text)
+
+
+def _sizes(text: str) -> list[int]:
+    return [] if text == "none" else list(map(_count, _names(text)))
+
+
+def _seeds(text: str) -> range:
+    first, dash, last = text.rpartition("-")
+    return range(_count(first) if dash else 1, _count(last) + 1)
 
 
 def _target(text: str) -> tuple[str, Direction]:
@@ -82,23 +121,29 @@ def _parameters(text: str, headers: Sequence[str]) -> list[str]:
     ]
 
 
+def _print(text: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    sys.stdout.write(text)
+
+
 def _suggest(options: argparse.Namespace) -> None:
     from gollum_core.api import Campaign
     from gollum_core.campaign.export import run_table
     from gollum_core.campaign.snapshot import Request
     from gollum_core.sheets import write
     from gollum_core.sheets.delimited import decode
-    from gollum_core.sheets.read import read_sheet
+    from gollum_core.sheets.read import read_file, read_sheet
     from gollum_core.sheets.workbook import SeveralSheetsError
 
     output: Path | None = options.output
     if output and output.suffix.lower() in (".xls", ".xlsm", ".ods"):
         raise InputError(f"{output.suffix} files cannot be written. Use .xlsx or .csv.")
     try:
-        sheet = read_sheet(_read(options.sheet), options.tab)
+        sheet = read_sheet(read_file(options.sheet), options.tab)
     except SeveralSheetsError as error:
         raise InputError(f"{error} Name it with --tab.") from error
-    template = options.template and decode(_read(options.template))
+    template = options.template and decode(read_file(options.template))
     if options.template and template is None:
         raise InputError(f"{options.template} is not a plain text file.")
     inputs = [path for path in (options.sheet, options.template) if path]
@@ -113,15 +158,16 @@ def _suggest(options: argparse.Namespace) -> None:
         seed=options.seed,
         blank_rows=options.blank_rows,
         model=options.model,
+        acquisition=options.acquisition,
+        adapted_share=options.adapted_share,
+        adapted_place=options.adapted_place,
     )
     if campaign.state.with_status("candidate"):
         print("If those rows are under way instead, add --blank-rows running.", file=sys.stderr)
     picked = campaign.suggest_runs(Request(options.batch, options.hold), _Reporter())
     table = run_table(campaign.state, picked)
     if output is None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")
-        sys.stdout.write(write.to_csv(table))
+        _print(write.to_csv(table))
         return
     convert = write.to_excel if output.suffix.lower() == ".xlsx" else write.to_csv_file
     try:
@@ -136,6 +182,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if options.command == "suggest":
             _suggest(options)
+        elif options.command == "benchmark":
+            from gollum_core.benchmark.command import benchmark
+
+            _print(benchmark(options))
         else:
             from gollum_core.ui.server import serve
 

@@ -1,5 +1,6 @@
 """How long work reports on itself."""
 
+import time
 from collections.abc import Callable
 
 Progress = Callable[[str, float], None]
@@ -8,6 +9,18 @@ Progress = Callable[[str, float], None]
 
 def silent(step: str, share: float) -> None:
     """Report nowhere."""
+
+
+def with_time_left(progress: Progress, step: str) -> Callable[[float], None]:
+    """Reports the finished share of a step that starts now, and before long the time left."""
+    began = time.monotonic()
+
+    def report(share: float) -> None:
+        spent = time.monotonic() - began
+        left = f", about {duration(spent / share - spent)} left" if spent > 2 and share else ""
+        progress(step + left, share)
+
+    return report
 
 
 def duration(seconds: float) -> str:

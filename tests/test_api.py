@@ -67,6 +67,9 @@ def test_it_says_what_it_takes_blank_rows_for(example_table, caplog):
         ({"parameters": []}, "No column is a parameter"),
         ({"template": "{yield}"}, "is a result"),
         ({"method": "magic"}, "no method “magic”"),
+        ({"acquisition": "greedy"}, "no acquisition “greedy”. There are: logei, pi"),
+        ({"adapted_share": 25}, "above 0 and at most 1, not 25"),
+        ({"adapted_place": "middle"}, "There are: top, bottom"),
         ({"seed": -1}, "seed"),
     ],
 )

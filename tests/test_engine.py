@@ -1,3 +1,4 @@
+import math
 import random
 from collections import Counter
 from dataclasses import replace
@@ -6,45 +7,25 @@ from statistics import fmean
 import numpy as np
 import pytest
 import torch
-from conftest import SMALL, campaign_from, with_setup
+from conftest import MODEL, SMALL, campaign_from, with_setup
 
 from gollum_core.campaign import example as playing
 from gollum_core.campaign.runs import replace_drafts
 from gollum_core.campaign.snapshot import Request, snapshot_of
-from gollum_core.engine import lines, training
-from gollum_core.engine.acquisition import pick_batch
-from gollum_core.engine.fitting import Features
-from gollum_core.engine.kernel import as_inputs
+from gollum_core.engine import process
+from gollum_core.engine.cache import MemoryCache
+from gollum_core.engine.encoder import load_encoder
+from gollum_core.engine.methods import features_of
 from gollum_core.engine.outcome import EXPLORING
 from gollum_core.engine.suggest import predict, suggest
 from gollum_core.engine.validation import cross_validate
-from gollum_core.insight.verdict import judge, too_few
+from gollum_core.engine.warp import Warp
+from gollum_core.insight.verdict import judge, unchecked
 from gollum_core.progress import silent
 
 
 def picks(state, size, **options):
     return suggest(snapshot_of(state), Request(size, **options), silent).picks
-
-
-@torch.no_grad()
-def log_marginal_likelihood(gp):
-    inputs, targets = gp.train_inputs[0], gp.train_targets
-    covariance = gp.covar_module(inputs).to_dense() + gp.likelihood.noise * torch.eye(len(targets))
-    normal = torch.distributions.MultivariateNormal(gp.mean_module(inputs), covariance)
-    return float(normal.log_prob(targets))
-
-
-@pytest.mark.parametrize("exact_tokens", [lines.MAX_EXACT_TOKENS, 0], ids=["exact", "pooled"])
-def test_lora_alone_raises_the_marginal_likelihood(example, monkeypatch, exact_tokens):
-    monkeypatch.setattr(lines, "MAX_EXACT_TOKENS", exact_tokens)
-    features = Features(snapshot_of(example), silent)
-    finetuned = features.fit(silent)
-    monkeypatch.setattr(training, "_LORA_STEPS", 0)
-    frozen = features.fit(silent)
-    assert all(map(torch.equal, finetuned.gp.parameters(), frozen.gp.parameters()))
-    gain = log_marginal_likelihood(finetuned.gp) - log_marginal_likelihood(frozen.gp)
-    assert gain > 3
-    assert finetuned.gain == pytest.approx(gain, abs=1e-3)
 
 
 def test_the_loop_beats_random_search(all_yields):
@@ -73,20 +54,43 @@ def test_predictions_of_unseen_yields_are_useful_and_their_intervals_hold(exampl
     assert upper.max() <= 100
 
 
-def test_the_quick_marginals_are_those_of_botorchs_posterior(example):
-    fit = Features(snapshot_of(example), silent).fit(silent)
-    points = torch.arange(0, 791, 7)
-    posterior = fit.gp.posterior(as_inputs(points))
-    means, variances = fit.marginals(points)
-    assert torch.allclose(means, posterior.mean[:, 0], atol=1e-8)
-    assert torch.allclose(variances, posterior.variance[:, 0], atol=1e-8)
+def test_the_density_adds_up_to_one_and_has_90_percent_in_the_interval(example):
+    unbounded = replace(snapshot_of(example).scale, lowest=-math.inf, highest=math.inf)
+    fit = features_of(replace(snapshot_of(example), scale=unbounded), silent).fit(silent)
+    assert fit.warp.stretches.max() > 0.05
+    values = torch.linspace(-600, 700, 26_001, dtype=torch.float64)
+    for point in (0, 400):
+        (said,) = fit.predictions(torch.tensor([point]))
+        mass = fit.log_density(torch.tensor([point]), values).exp() * 0.05
+        assert float(mass.sum()) == pytest.approx(1, abs=2e-3)
+        assert float(mass[values < said.lower].sum()) == pytest.approx(0.05, abs=3e-3)
+        assert float(mass[values > said.upper].sum()) == pytest.approx(0.05, abs=3e-3)
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+def test_the_warp_can_be_undone_at_any_scale(unit):
+    values = torch.tensor([0, 0, 0.5, 3, 40, 97], dtype=torch.float64) * unit
+    warp = Warp.of(values, torch.tensor([2.0, 0.3], dtype=torch.float64))
+    others = torch.linspace(-200, 300, 99, dtype=torch.float64) * unit
+    assert torch.allclose(warp.inverse(warp(others)) / unit, others / unit, atol=1e-2)
+
+
+def test_minimising_is_maximising_the_negative(example):
+    snapshot = replace(snapshot_of(example), method="no-finetuning")
+    mirrored = replace(
+        snapshot,
+        goal=replace(snapshot.goal, direction="min"),
+        values=tuple(-value for value in snapshot.values),
+    )
+    rows = [[row for row, _ in suggest(s, Request(6), silent).picks] for s in (snapshot, mirrored)]
+    assert rows[0] == rows[1]
 
 
 def test_suggestions_depend_only_on_data_settings_and_seed(example):
     first = picks(example, 6)
     picks(campaign_from(SMALL), 2)
     torch.manual_seed(99)
-    Features(snapshot_of(example), silent).lines.encoder._cache.clear()
+    load_encoder(MODEL, silent).memory = MemoryCache()
     assert picks(replace(example, runs=example.runs[::-1]), 6) == first
     assert picks(with_setup(example, seed=1), 6) != first
 
@@ -143,25 +147,20 @@ def test_it_follows_the_goal_in_the_sheets_own_units(result, nearest):
     assert prediction.lower < int(nearest) / 2 < prediction.upper
 
 
-def test_a_run_under_way_steers_the_next_pick_away_from_its_twin():
-    means = torch.tensor([0.0, 0.0, -0.1], dtype=torch.float64)
-    covariance = torch.tensor([[1, 0.99, 0], [0.99, 1, 0], [0, 0, 1]], dtype=torch.float64)
-    assert pick_batch(means, covariance, 0.01, started=0, best=0.0, size=2) == [0, 2]
-    assert pick_batch(means, covariance, 0.01, started=1, best=0.0, size=1) == [2]
-
-
 def test_with_many_results_a_sample_sets_the_weights_and_all_are_conditioned_on(
     example, monkeypatch
 ):
-    monkeypatch.setattr(training, "_MAX_TRAINING_ROWS", 20)
-    features = Features(snapshot_of(example), silent)
-    gp = features.fit(silent).gp
-    assert torch.equal(gp.train_inputs[0], as_inputs(features.indices(features.snapshot.measured)))
+    features = features_of(snapshot_of(example), silent)
+    from_all = features.fit(silent).forecast
+    monkeypatch.setattr(process, "_MAX_TRAINING_ROWS", 20)
+    from_sample = features.fit(silent).forecast
+    assert from_sample.noise != from_all.noise
+    assert torch.equal(from_sample.points, features.indices(features.snapshot.measured))
 
 
 def test_the_verdict_tells_signal_from_noise(example):
     snapshot = snapshot_of(example)
-    assert too_few(snapshot) is None
+    assert unchecked(snapshot) is None
     verdict = judge(snapshot, cross_validate(snapshot, silent))
     assert verdict.headline.startswith("Predicts to about ±")
     assert verdict.headline.endswith(" points")
@@ -170,7 +169,7 @@ def test_the_verdict_tells_signal_from_noise(example):
         assert (
             judge(shuffled, cross_validate(shuffled, silent)).headline == "No better than guessing"
         )
-    assert too_few(snapshot_of(campaign_from(SMALL))).headline == "Too few results to tell"
+    assert unchecked(snapshot_of(campaign_from(SMALL))).headline == "Too few results to tell"
 
 
 def test_a_held_out_result_has_no_say_in_its_own_prediction():

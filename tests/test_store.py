@@ -2,7 +2,9 @@ import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import pytest
 from conftest import ROOT, SMALL, campaign_from
@@ -98,3 +100,24 @@ def test_a_file_of_format_1_opens_whole(tmp_path):
     assert run.predictions == {"impurity": Prediction(2, 1, 3)}
     assert [event.text for event in state.events] == ["Started from a sheet"]
     assert snapshot_of(state).space.count() == 1
+
+
+def test_a_change_makes_format_1_into_format_2_and_loses_nothing(tmp_path):
+    samples = ROOT / "tests" / "samples"
+    old, new = (Path(shutil.copy(samples / f"format-{n}.gollum", tmp_path)) for n in (1, 2))
+    before = store.load(old)
+    assert old.read_bytes() == (samples / old.name).read_bytes()
+    assert (before.setup.acquisition, before.setup.adapted_share) == ("logei", 0.25)
+    chosen = {
+        "method": "paper",
+        "acquisition": "ucb",
+        "adapted_share": 0.5,
+        "adapted_place": "bottom",
+    }
+    store.update(old, lambda state: edits.set_advanced(state, **chosen), "Changed the method")
+    for file in (old, new):
+        state = store.load(file)
+        assert (state.setup, state.runs) == (replace(before.setup, **chosen), before.runs)
+        assert state.events[:-1] == before.events
+        with closing(sqlite3.connect(file)) as db:
+            assert db.execute("PRAGMA user_version").fetchone() == (2,)

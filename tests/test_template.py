@@ -6,7 +6,7 @@ from conftest import campaign_from, with_setup
 from gollum_core import InputError
 from gollum_core.campaign import edits
 from gollum_core.campaign.snapshot import snapshot_of
-from gollum_core.engine.text import reading_time
+from gollum_core.engine.cost import cost_of
 
 SHEET = """Entry,ligand,ligand_smiles,Temp. (°C),conc {M} [aq],solvent,yield,ee
 1,{Temp. (°C)},CP(C)C,60,0.1,THF,5,1
@@ -61,8 +61,8 @@ def test_parameters_left_out_are_known():
 
 
 def test_reading_follows_the_reagents_unless_they_share_a_line(example):
-    lines, quick = reading_time(snapshot_of(example))
+    quick = cost_of(snapshot_of(example))
     paragraph = with_setup(example, template="{aryl halide}, {ligand}, {base} and {additive}")
-    texts, slow = reading_time(snapshot_of(paragraph))
-    assert (lines, texts) == (3 + 4 + 3 + 22, 791)
-    assert slow > 10 * quick
+    slow = cost_of(snapshot_of(paragraph))
+    assert (quick.texts, slow.texts) == (3 + 4 + 3 + 22, 791)
+    assert slow.reading > 10 * quick.reading

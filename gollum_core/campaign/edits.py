@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
-from numbers import Integral
+from numbers import Integral, Real
+from typing import Any
 
 from gollum_core.campaign import headers, roles
 from gollum_core.campaign.links import structure_owner
+from gollum_core.campaign.methods import ACQUISITIONS, METHODS, PLACES
 from gollum_core.campaign.records import (
-    METHODS,
     BlankRows,
     Column,
     Goal,
@@ -75,14 +76,25 @@ def set_template(state: State, text: str | None) -> State:
     return _with(state, setup)
 
 
-def set_model(state: State, model: str, method: str, seed: int) -> State:
-    if not model.strip():
+def set_advanced(state: State, **settings: Any) -> State:
+    """Change any of `model`, `method`, `acquisition`, `adapted_share`, `adapted_place`, `seed`."""
+    setup = replace(state.setup, **settings)
+    seed, share = setup.seed, setup.adapted_share
+    if not setup.model.strip():
         raise InputError("Give the language model's name, or the folder that holds it.")
-    if method not in METHODS:
-        raise InputError(f"There is no method “{method}”. There is: {listing(METHODS)}.")
+    for what, chosen, known in (
+        ("method", setup.method, METHODS),
+        ("acquisition", setup.acquisition, ACQUISITIONS),
+        ("place for the adapted blocks", setup.adapted_place, PLACES),
+    ):
+        if chosen not in known:
+            raise InputError(f"There is no {what} “{chosen}”. There are: {listing(known, 20)}.")
     if not isinstance(seed, Integral) or not 0 <= seed <= MAX_SEED:
         raise InputError(f"The seed is a whole number from 0 to {MAX_SEED:,}, not {seed}.")
-    return _with(state, replace(state.setup, model=model.strip(), method=method, seed=int(seed)))
+    if not isinstance(share, Real) or not 0 < share <= 1:
+        raise InputError(f"The share of adapted blocks is above 0 and at most 1, not {share}.")
+    plain = {"model": setup.model.strip(), "seed": int(seed), "adapted_share": float(share)}
+    return _with(state, replace(setup, **plain))
 
 
 def set_role(state: State, name: str, role: Role) -> State:

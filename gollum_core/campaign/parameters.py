@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from gollum_core.campaign import headers
 from gollum_core.campaign.records import Column, Run, State
 from gollum_core.campaign.structures import holds_smiles
+from gollum_core.memo import Memo
 from gollum_core.sheets.numbers import is_code, is_gap, read_quantity, without_noise, write_number
 
 Conditions = tuple[str, ...]
@@ -60,15 +61,22 @@ class Parameter:
         return settings[nearest] if abs(nearest - value) <= 0.02 * scale else level
 
 
+_parameters = Memo()
+
+
 def parameters_of(state: State) -> tuple[Parameter, ...]:
     """The parameters. Suggestions that were never taken up leave no trace in them."""
     runs = [r for r in state.runs if r.sheet_row or r.stage not in ("draft", "replaced")]
     columns = state.setup.columns
-    return tuple(_parameter(c, columns, runs) for c in columns if c.role == "parameter")
+    # Most changes leave all cells as they were, and comparing those is far quicker than reading.
+    return _parameters.get(
+        (columns, [run.cells for run in runs]),
+        lambda: tuple(_parameter(c, columns, runs) for c in columns if c.role == "parameter"),
+    )
 
 
 def conditions_of(cells: Mapping[str, str], parameters: Iterable[Parameter]) -> Conditions:
-    return tuple(parameter.level(cells.get(parameter.name, BLANK)) for parameter in parameters)
+    return tuple([parameter.level(cells.get(parameter.name, BLANK)) for parameter in parameters])
 
 
 def _spell(value: float, unit: str) -> str:

@@ -10,7 +10,6 @@ from typing import Literal
 from gollum_core.sheets.results import is_pending
 
 DEFAULT_MODEL = "google-t5/t5-base"
-METHODS = ("gollum",)
 MAX_BATCH = 96
 _KNOWN_AHEAD = re.compile("cost|price|theor|expected", re.IGNORECASE)
 
@@ -52,11 +51,19 @@ class Goal:
     result: str
     direction: Direction
 
+    @property
+    def sign(self) -> int:
+        """What to multiply results by, so that higher is better."""
+        return 1 if self.direction == "max" else -1
+
 
 @dataclass(frozen=True)
 class Measurement:
     typed: str
     value: float | None
+
+
+_NOT_MEASURED = Measurement("", None)
 
 
 @dataclass(frozen=True)
@@ -92,7 +99,11 @@ class Setup:
     blank_rows: BlankRows | None = None
     """What the sheet's rows without a result are. None until the chemist has said."""
     model: str = field(default_factory=default_model)
-    method: str = METHODS[0]
+    method: str = "gollum"
+    acquisition: str = "logei"
+    adapted_share: float = 0.25
+    adapted_place: str = "top"
+    """Which of the language model's blocks the paper's LoRA methods train."""
     seed: int = 0
     example: bool = False
     sheet_notes: tuple[str, ...] = ()
@@ -115,13 +126,13 @@ class State:
 
     def measurement(self, run: Run) -> Measurement:
         """The run's result for the goal."""
-        return run.results.get(self.setup.goal.result, Measurement("", None))
+        return run.results.get(self.setup.goal.result, _NOT_MEASURED)
 
     def status(self, run: Run) -> Status:
         measurement = self.measurement(run)
         if measurement.value is not None:
             return "done"
-        if not is_pending(measurement.typed):
+        if measurement.typed and not is_pending(measurement.typed):
             return "lost"
         if run.stage == "listed":
             offered = self._came_blank(run) and self.setup.blank_rows != "running"
@@ -129,7 +140,11 @@ class State:
         return "running" if run.stage == "closed" else run.stage
 
     def with_status(self, *wanted: Status) -> list[Run]:
-        return [run for run in self.runs if self.status(run) in wanted]
+        return [run for run, status in self._statuses if status in wanted]
+
+    @cached_property
+    def _statuses(self) -> list[tuple[Run, Status]]:
+        return [(run, self.status(run)) for run in self.runs]
 
     def values(self) -> list[float]:
         """Every measured value of the goal's result."""
@@ -140,12 +155,13 @@ class State:
 
         A run stays here after its result is typed, until the next fit has used it.
         """
-        runs = [
-            run
-            for run in self.runs
-            if run.stage in ("draft", "running") or self.status(run) == "running"
-        ]
-        return _by_plate(runs)
+        return _by_plate(
+            [
+                run
+                for run, status in self._statuses
+                if run.stage in ("draft", "running") or status == "running"
+            ]
+        )
 
     def made(self) -> list[Run]:
         """The runs that are done, running or lost, newest plate first."""
@@ -160,9 +176,10 @@ class State:
 
     def _came_blank(self, run: Run) -> bool:
         """A row with any result has been run, as has a failed reaction without an ee."""
-        return run.sheet_row is not None and all(
-            is_pending(run.cells.get(result, "")) for result in self._measured_columns
-        )
+        for result in self._measured_columns:
+            if (cell := run.cells.get(result)) and not is_pending(cell):
+                return False
+        return run.sheet_row is not None
 
     @cached_property
     def _measured_columns(self) -> list[str]:

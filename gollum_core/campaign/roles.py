@@ -22,7 +22,7 @@ DATE = re.compile(
 CHOSEN = "as chosen"
 IDENTIFIER = "an identifier"
 NOTES = "notes"
-_REACTION = "the whole reaction"
+REACTION = "the whole reaction"
 _NOT_CHOSEN = "not chosen"
 _VARIES = "varies"
 
@@ -80,7 +80,7 @@ def propose_columns(
     elif not any(column.role == "parameter" for column in columns.values()):
         # A plain list of compounds, where the name or the reaction is all that varies.
         for name in cells:
-            if columns[name].reason in (IDENTIFIER, _REACTION) and not _is_counter(cells[name]):
+            if columns[name].reason in (IDENTIFIER, REACTION) and not _is_counter(cells[name]):
                 columns[name] = as_parameter(name, cells[name], "the only thing that varies")
                 break
     free = [name for name, column in columns.items() if column.reason in (_VARIES, _NOT_CHOSEN)]
@@ -126,7 +126,7 @@ def _on_its_own(name: str, cells: Cells, result: str) -> Column:
     if headers.names_remark(name):
         return Column(name, "ignored", NOTES)
     if all(">" in cell and " " not in cell and len(cell) > 10 for cell in distinct):
-        return Column(name, "ignored", _REACTION)
+        return Column(name, "ignored", REACTION)
     names_compounds = headers.words(name) == {"name"} and any(
         holds_smiles(other) and decides(own, other) and decides(other, own)
         for other in cells.values()

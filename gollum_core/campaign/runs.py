@@ -29,10 +29,12 @@ def replace_drafts(state: State, picks: Sequence[tuple[Conditions, Prediction | 
     for run in state.runs:
         if run.stage == "running" and state.status(run) != "running":
             runs[run.id] = replace(run, stage="closed")
+    wanted = {conditions for conditions, _ in picks}
     spare = {
-        conditions_of(run.cells, parameters): run
+        conditions: run
         for run in reversed(runs.values())
-        if state.status(run) == "candidate"
+        if (conditions := conditions_of(run.cells, parameters)) in wanted
+        and state.status(run) == "candidate"
     }
     unused = {tuple(sorted(r.cells.items())): r for r in runs.values() if r.stage == "replaced"}
     started = [run for run in runs.values() if run.stage in ("running", "closed")]

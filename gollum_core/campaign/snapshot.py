@@ -1,14 +1,17 @@
 """What the engine sees of a campaign: parameters, the goal's results, and nothing else."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
 
 from gollum_core.campaign.parameters import Conditions, Parameter, conditions_of, parameters_of
 from gollum_core.campaign.records import MAX_BATCH, Goal, State
+from gollum_core.campaign.roles import REACTION
 from gollum_core.campaign.scale import Scale, scale_of
 from gollum_core.campaign.space import MAX_SCORED, Space, space_of
+from gollum_core.campaign.structures import is_reaction
 from gollum_core.campaign.template import Template, parse_template
 from gollum_core.errors import InputError, listing
 
@@ -36,7 +39,13 @@ class Snapshot:
     values: tuple[float, ...]
     running: tuple[Conditions, ...]
     space: Space
+    reactions: Mapping[Conditions, str]
+    """Reaction SMILES from the sheet, for the one method that uses them."""
     model: str
+    method: str
+    acquisition: str
+    adapted: tuple[float, str]
+    """The share and the place of the blocks that the paper's LoRA trains."""
     seed: int
 
     @cached_property
@@ -57,7 +66,8 @@ class Snapshot:
             for p in self.parameters
         ]
         facts = (parameters, self.goal, self.template, self.measured, self.values)
-        settings = (self.space.listed, self.model, self.seed)
+        method = (self.model, self.method, self.acquisition, self.adapted, self.seed)
+        settings = (self.space.listed, sorted(self.reactions.items()), method)
         return hashlib.sha256(repr((facts, settings)).encode()).hexdigest()
 
     def check_size(self) -> None:
@@ -106,6 +116,23 @@ def snapshot_of(state: State) -> Snapshot:
         values=tuple(value for _, value in results),
         running=tuple(running),
         space=space_of(state, parameters),
+        reactions=_reactions(state, parameters) if setup.method == "descriptors" else {},
         model=setup.model,
+        method=setup.method,
+        acquisition=setup.acquisition,
+        adapted=(setup.adapted_share, setup.adapted_place),
         seed=setup.seed,
     )
+
+
+def _reactions(state: State, parameters: tuple[Parameter, ...]) -> dict[Conditions, str]:
+    for column in state.setup.columns:
+        cells = (run.cells.get(column.name, "") for run in state.runs)
+        if column.reason == REACTION or (
+            column.role == "parameter" and any(map(is_reaction, cells))
+        ):
+            runs = [run for run in state.runs if run.cells.get(column.name)]
+            return dict(
+                sorted((conditions_of(r.cells, parameters), r.cells[column.name]) for r in runs)
+            )
+    return {}

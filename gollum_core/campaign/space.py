@@ -24,7 +24,7 @@ class Space:
 
     def count(self) -> int:
         if self.listed is not None:
-            return sum(1 for _ in self)
+            return len(self.listed) - len(self.taken.intersection(self.listed))
         allowed = [set(levels) for levels in self.choices]
         inside = sum(all(map(set.__contains__, allowed, row)) for row in self.taken)
         return math.prod(map(len, self.choices)) - inside

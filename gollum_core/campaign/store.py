@@ -22,11 +22,10 @@ from gollum_core.campaign.records import (
 )
 from gollum_core.errors import GollumError, InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"GoLM")
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE setup (id INTEGER PRIMARY KEY CHECK (id = 1), json TEXT NOT NULL);
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY, state TEXT NOT NULL, cells TEXT NOT NULL,
@@ -154,6 +153,8 @@ def _read(db: sqlite3.Connection) -> State:
 def _write(
     db: sqlite3.Connection, state: State, runs: Sequence[Run], events: Sequence[Event]
 ) -> None:
+    # Version 1 differs only in lacking settings, which were read as their defaults.
+    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
     db.execute("REPLACE INTO setup VALUES (1, ?)", [json.dumps(asdict(state.setup))])
     db.executemany(
         "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)",

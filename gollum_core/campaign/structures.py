@@ -7,8 +7,15 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from gollum_core.errors import GollumError
+
 _SYNTAX = re.compile(r"[()=#\[]|[A-Za-z]\d[A-Za-z]|CCC")
 _BITS = 2048
+_PROPERTIES = (
+    *("MolWt", "HeavyAtomCount", "MolMR", "MolLogP", "TPSA", "NumHDonors", "NumHAcceptors"),
+    *("NumHeteroatoms", "NumRotatableBonds", "RingCount", "NumAromaticRings", "FractionCSP3"),
+    *("HallKierAlpha", "MaxPartialCharge", "MinPartialCharge"),
+)
 
 
 @lru_cache(maxsize=50_000)
@@ -31,16 +38,45 @@ def holds_smiles(cells: Iterable[str]) -> bool:
     return sum(map(is_smiles, sample)) >= 0.7 * len(sample)
 
 
-def fingerprints(smiles: Sequence[str]) -> NDArray[np.float32]:
-    """Morgan count fingerprints of radius 2, one a row. What is not a SMILES gets zeros."""
-    from rdkit import Chem
-    from rdkit.Chem import rdFingerprintGenerator
+def is_reaction(text: str) -> bool:
+    return text.count(">") == 2 and " " not in text and not text.startswith(">")
 
+
+def fingerprints(smiles: Sequence[str]) -> NDArray[np.uint8]:
+    """Morgan count fingerprints of radius 2, one a row. What is not a SMILES gets zeros."""
+    return np.stack([_describe(text)[0] for text in smiles])
+
+
+def properties(smiles: Sequence[str]) -> NDArray[np.float64]:
+    """Size, polarity, shape and charge, one row a molecule. What cannot be computed is NaN."""
+    return np.stack([_describe(text)[1] for text in smiles])
+
+
+def reaction_fingerprint(reaction: str) -> NDArray[np.float32]:
+    """The differential reaction fingerprint (DRFP), as bits."""
+    try:
+        from drfp import DrfpEncoder
+    except ImportError as error:
+        raise GollumError(
+            "Reaction fingerprints need the drfp package. Install it with "
+            "“pip install --no-deps drfp”, or choose another method."
+        ) from error
+
+    return np.asarray(DrfpEncoder.encode(reaction, n_folded_length=_BITS)[0], dtype=np.float32)
+
+
+@lru_cache(maxsize=50_000)
+def _describe(smiles: str) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
+    from rdkit import Chem, rdBase
+    from rdkit.Chem import Descriptors, rdFingerprintGenerator
+
+    if not is_smiles(smiles):
+        return np.zeros(_BITS, dtype=np.uint8), np.full(len(_PROPERTIES), np.nan)
     generator = rdFingerprintGenerator.GetMorganGenerator(
         radius=2, fpSize=_BITS, includeChirality=True
     )
-    counts = np.zeros((len(smiles), _BITS), dtype=np.float32)
-    for row, text in enumerate(smiles):
-        if is_smiles(text):
-            counts[row] = generator.GetCountFingerprintAsNumPy(Chem.MolFromSmiles(text))
-    return counts
+    with rdBase.BlockLogs():
+        molecule = Chem.MolFromSmiles(smiles)
+        counts = generator.GetCountFingerprintAsNumPy(molecule).clip(max=255).astype(np.uint8)
+        values = np.array([getattr(Descriptors, name)(molecule) for name in _PROPERTIES], float)
+    return counts, np.where(np.isfinite(values), values, np.nan)

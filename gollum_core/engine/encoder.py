@@ -1,28 +1,27 @@
-"""T5's encoder with a LoRA adapter on its last layer, and a cache of all that lies below it."""
+"""T5's encoder, frozen: tokens in, and out comes all that an adapter on its last layer needs."""
 
+import itertools
 import threading
-import time
-from collections import OrderedDict, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
-from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor
 from transformers import AutoConfig, AutoTokenizer, T5EncoderModel
 from transformers.utils import logging as transformers_logging
 
+from gollum_core.engine.cache import DiskCache, MemoryCache
 from gollum_core.engine.weights import fetch
 from gollum_core.errors import ModelError
-from gollum_core.progress import Progress, duration
+from gollum_core.progress import Progress, with_time_left
 
-RANK = 4
 MAX_TOKENS = 512
 _MAX_CONTEXT_TOKENS = 384
-_CACHE_BYTES = 400 * 2**20
+BATCH_TOKENS = 1_024
 
 
 class Tokens(NamedTuple):
@@ -42,15 +41,42 @@ class Frozen:
 
     inputs: Tensor
     residual: Tensor
-    owner: Tensor
     lengths: Tensor
     pooled: bool
+    norm: Any
+
+    def embeddings(self, update: Tensor | None = None) -> Tensor:
+        """One a line: pretrained, or with an adapter's `update` to each row."""
+        states = self.residual if update is None else self.residual + update
+        return self._means(self.norm.weight * states if self.pooled else self.norm(states))
+
+    def pooled_inputs(self) -> Tensor:
+        """The inputs as a pooled cache would hold them."""
+        return self.inputs if self.pooled else self._means(self.inputs / _size(self.residual))
+
+    def split(self, counts: Sequence[int]) -> list["Frozen"]:
+        """Into groups of so many lines."""
+        lengths = torch.split(self.lengths, list(counts))
+        rows = [int(each.sum()) for each in lengths]
+        parts = zip(
+            *(torch.split(t, rows) for t in (self.inputs, self.residual)), lengths, strict=True
+        )
+        return [replace(self, inputs=a, residual=b, lengths=c) for a, b, c in parts]
+
+    def _means(self, rows: Tensor) -> Tensor:
+        owner = torch.repeat_interleave(self.lengths)
+        sums = rows.new_zeros(len(self.lengths), rows.shape[1]).index_add(0, owner, rows)
+        return sums / self.lengths[:, None]
+
+
+def _size(residual: Tensor) -> Tensor:
+    return residual.square().mean(-1, keepdim=True).sqrt()
 
 
 class Encoder:
-    """Hold `lock` throughout a fit: the adapter is state that all fits share."""
+    """No fit changes the model, so any number can share it."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, revision: str) -> None:
         transformers_logging.set_verbosity_error()
         transformers_logging.disable_progress_bar()
         try:
@@ -63,16 +89,12 @@ class Encoder:
             )
         except Exception as error:  # each file's parser has errors of its own
             raise ModelError(f"The model in {folder} cannot be loaded: {error}") from error
+        self.model.eval().requires_grad_(False)
+        self.revision = revision
         self.target = f"encoder.block.{len(self.model.encoder.block) - 1}.layer.1.DenseReluDense.wo"
-        config = LoraConfig(r=RANK, lora_alpha=RANK, target_modules=[self.target])
-        with torch.random.fork_rng(devices=[]):
-            inject_adapter_in_model(config, self.model)
-        self.model.eval()
-        self._adapted = self.model.get_submodule(self.target)
-        self.down: torch.nn.Linear = self._adapted.lora_A["default"]
-        self.up: torch.nn.Linear = self._adapted.lora_B["default"]
         self.lock = threading.RLock()
-        self._cache: OrderedDict[tuple[Tokens, bool], tuple[Tensor, Tensor]] = OrderedDict()
+        """Held while hooks listen to the model, or the memory cache is in use."""
+        self.memory = MemoryCache()
 
     def tokenize(self, context: str, texts: Sequence[str]) -> list[Tokens]:
         """Token IDs that differ wherever two entries of `texts` do, or are repeated.
@@ -101,63 +123,52 @@ class Encoder:
 
     def freeze(self, lines: Sequence[Tokens], *, pooled: bool, progress: Progress) -> Frozen:
         """Run the frozen layers on the lines that the cache does not hold."""
-        missing = [line for line in dict.fromkeys(lines) if (line, pooled) not in self._cache]
-        total, done, began = sum(len(line.ids) for line in missing), 0, time.monotonic()
-        for line in missing:
-            spent = time.monotonic() - began
-            left = (
-                f", about {duration(spent * (total - done) / done)} left"
-                if spent > 2 and done
-                else ""
-            )
-            progress(f"Reading the conditions{left}", done / total)
-            self._cache[line, pooled] = self._run(line, pooled)
-            done += len(line.ids)
+        cache = DiskCache(self.revision) if pooled else self.memory
+        with self.lock:
+            found = {line: rows for line in lines if (rows := cache.get(line)) is not None}
+            missing = [line for line in dict.fromkeys(lines) if line not in found]
+            for batch in in_batches(missing, progress, BATCH_TOKENS if pooled else 0):
+                for line, rows in zip(batch, self._run(batch, pooled), strict=True):
+                    found[line] = rows
+                    cache.put(line, rows)
+        lengths = torch.tensor([len(found[line]) for line in lines])
+        width = self.model.config.d_ff
+        inputs = torch.cat([found[line][:, :width] for line in lines])
+        residual = torch.cat([found[line][:, width:] for line in lines])
+        return Frozen(inputs, residual, lengths, pooled, self.model.encoder.final_layer_norm)
 
-        for line in lines:
-            self._cache.move_to_end((line, pooled))
-        inputs, residual = zip(*(self._cache[line, pooled] for line in lines), strict=True)
-        held = sum(a.nbytes + b.nbytes for a, b in self._cache.values())
-        while held > _CACHE_BYTES:
-            held -= sum(part.nbytes for part in self._cache.popitem(last=False)[1])
-        lengths = torch.tensor([len(rows) for rows in inputs])
-        owner = torch.repeat_interleave(lengths)
-        return Frozen(torch.cat(inputs), torch.cat(residual), owner, lengths, pooled)
-
-    def embed(self, frozen: Frozen, update: Tensor | None = None) -> Tensor:
-        """One embedding a line: pretrained, or with the adapter's `update` to each row."""
-        states = frozen.residual if update is None else frozen.residual + update
-        norm = self.model.encoder.final_layer_norm
-        rows: Tensor = norm.weight * states if frozen.pooled else norm(states)
-        sums = rows.new_zeros(len(frozen.lengths), rows.shape[1]).index_add(0, frozen.owner, rows)
-        return sums / frozen.lengths[:, None]
-
-    def update(self, frozen: Frozen) -> Tensor:
-        """What the adapter adds to each row of the residual."""
-        update: Tensor = self.up(self.down(frozen.inputs)) * self._adapted.scaling["default"]
-        return update
-
-    @torch.no_grad()
-    def _run(self, line: Tokens, pooled: bool) -> tuple[Tensor, Tensor]:
-        # One line at a time: in a batch, the last digits depend on which others were uncached.
+    def _run(self, batch: Sequence[Tokens], pooled: bool) -> list[Tensor]:
         seen: dict[str, Tensor] = {}
         hooks = [
-            self._adapted.register_forward_pre_hook(lambda _, args: seen.update(inputs=args[0])),
+            self.model.get_submodule(self.target).register_forward_pre_hook(
+                lambda _, args: seen.update(inputs=args[0])
+            ),
             self.model.encoder.final_layer_norm.register_forward_pre_hook(
                 lambda _, args: seen.update(residual=args[0])
             ),
         ]
-        self.up.weight.zero_()
         try:
-            self.model(input_ids=torch.tensor([line.ids]))
+            self.model(input_ids=torch.tensor([line.ids for line in batch]))
         finally:
             for hook in hooks:
                 hook.remove()
-        inputs, residual = (seen[part][0, line.start :] for part in ("inputs", "residual"))
+        states = torch.cat([seen["inputs"], seen["residual"]], -1)
         if pooled:
-            size = residual.square().mean(-1, keepdim=True).sqrt()
-            return (inputs / size).mean(0, keepdim=True), (residual / size).mean(0, keepdim=True)
-        return inputs.clone(), residual.clone()
+            states /= _size(seen["residual"])
+        own = [rows[line.start :] for line, rows in zip(batch, states, strict=True)]
+        return [rows.mean(0, keepdim=True) if pooled else rows.clone() for rows in own]
+
+
+def in_batches(lines: Sequence[Tokens], progress: Progress, tokens: int) -> Iterator[list[Tokens]]:
+    """Lines of one length together, so that none is padded, with the time left as progress."""
+    total, done = sum(len(line.ids) for line in lines), 0
+    report = with_time_left(progress, "Reading the conditions")
+    ordered = sorted(lines, key=lambda line: len(line.ids))
+    for length, group in itertools.groupby(ordered, lambda line: len(line.ids)):
+        while batch := list(itertools.islice(group, max(1, tokens // length))):
+            report(done / total)
+            yield batch
+            done += length * len(batch)
 
 
 def load_encoder(model: str, progress: Progress) -> Encoder:
@@ -170,4 +181,4 @@ def load_encoder(model: str, progress: Progress) -> Encoder:
 
 @lru_cache(maxsize=1)
 def _load(folder: Path, modified: int) -> Encoder:
-    return Encoder(folder)
+    return Encoder(folder, f"{folder} {modified}")

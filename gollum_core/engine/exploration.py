@@ -6,14 +6,13 @@ import torch
 
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.engine.fitting import Features
-from gollum_core.engine.kernel import as_inputs
 
 
 def spread_out(features: Features, candidates: Sequence[Conditions], size: int) -> list[Conditions]:
     """Each pick has the levels used least so far and, among those, is least like earlier runs."""
     snapshot = features.snapshot
     kernel = features.prior_kernel()
-    inputs = as_inputs(features.indices(candidates))
+    points = features.indices(candidates)
     codes = [{level: code for code, level in enumerate(p.levels)} for p in snapshot.parameters]
 
     def encode(row: Conditions) -> list[int]:
@@ -25,7 +24,7 @@ def spread_out(features: Features, candidates: Sequence[Conditions], size: int) 
 
     def count(run: Conditions) -> None:
         uses.add_((levels == torch.tensor(encode(run))).sum(1))
-        likeness.add_(kernel.forward(as_inputs(features.indices([run])), inputs)[0].square())
+        likeness.add_(kernel.covariance(points, features.indices([run]))[:, 0].square())
 
     for run in sorted({*snapshot.measured, *snapshot.running}):
         count(run)

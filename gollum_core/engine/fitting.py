@@ -1,88 +1,65 @@
-"""A snapshot's points as features, and a model fitted to its results."""
+"""What every method makes of a snapshot: features, and a model fitted to its results."""
 
-from collections.abc import Sequence
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import TypeVar
 
+import numpy as np
 import torch
-from botorch.models import SingleTaskGP
 from scipy import stats
 from torch import Tensor
 
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.records import Prediction
 from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.encoder import load_encoder
-from gollum_core.engine.kernel import ConditionsKernel, as_inputs
-from gollum_core.engine.lines import EncodedLines
-from gollum_core.engine.terms import parameter_terms
-from gollum_core.engine.threads import one_thread
-from gollum_core.engine.training import train
+from gollum_core.engine.process import Kernel, Process
+from gollum_core.engine.warp import Warp
+from gollum_core.memo import Memo
 from gollum_core.progress import Progress
 
-_CHUNK = 1_000
+T = TypeVar("T")
+_made = Memo()
+_QUANTILES = torch.from_numpy(stats.norm.ppf((np.arange(9) + 0.5) / 9))
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A GP over points by index. It sees results standardised, with higher as better."""
-
     snapshot: Snapshot
-    gp: SingleTaskGP
-    offset: float
-    factor: float
-    """A result is `offset + factor` times the GP's value. Negative where lower is better."""
-    gain: float
+    forecast: Process
+    """Predicts the warped results."""
+    warp: Warp
+    ranking: Process
+    """Scores the candidates. Higher is better, whatever the goal."""
+    margin: float = 0.0
+    """How far above the best of its targets an improvement starts."""
+    degrees: float = math.inf
+    """The degrees of freedom of Student's t for a new run."""
+    widening: float = 1.0
+    """A factor on a new run's variance."""
+    gain: float | None = None
+    """What finetuning added to the log density of held-out results, where that was checked."""
 
-    @property
-    def noise(self) -> float:
-        return float(self.gp.likelihood.noise)
-
-    @torch.no_grad()
-    def marginals(self, points: Tensor) -> tuple[Tensor, Tensor]:
-        """The GP's mean and variance at each point, without noise.
-
-        `gp.posterior` would build the covariance of all the points, only to take its diagonal.
-        """
-        gp, (inputs,) = self.gp, self.gp.train_inputs
-        kernel, constant = gp.covar_module, gp.mean_module.constant
-        means, variances = [], []
-        for part in as_inputs(points).split(_CHUNK):  # type: ignore[no-untyped-call]
-            cross = torch.linalg.solve_triangular(
-                self._cholesky, kernel.forward(part, inputs).T, upper=False
-            )
-            means.append(constant + self._whitened @ cross)
-            variances.append(kernel.forward(part, part, diag=True) - cross.square().sum(0))
-        return torch.cat(means), torch.cat(variances).clamp_min(0)
-
-    @cached_property
-    def _cholesky(self) -> Tensor:
-        (inputs,) = self.gp.train_inputs
-        covariance = self.gp.covar_module.forward(inputs, inputs)
-        covariance.diagonal().add_(self.noise)
-        factor: Tensor = torch.linalg.cholesky(covariance)
-        return factor
-
-    @cached_property
-    def _whitened(self) -> Tensor:
-        centred = (self.gp.train_targets - self.gp.mean_module.constant)[:, None]
-        whitened: Tensor = torch.linalg.solve_triangular(self._cholesky, centred, upper=False)[:, 0]
-        return whitened
-
-    def half_widths(self, variances: Tensor) -> Tensor:
-        """Half the 90% interval for one new run, in the result's units.
-
-        Student's t allows for the results' own spread being an estimate, which matters with few.
-        """
-        quantile = float(stats.t.ppf(0.95, len(self.gp.train_targets) - 1))
-        return quantile * abs(self.factor) * (variances + self.noise).sqrt()
-
-    def predictions(self, means: Tensor, variances: Tensor) -> list[Prediction]:
+    def predictions(self, points: Tensor) -> list[Prediction]:
+        """The mean and the central 90% of what one new run would give."""
+        means, spreads = self._new_run(points)
+        edge = float(stats.t.ppf(0.95, self.degrees))
+        steps = torch.cat([torch.tensor([-edge, edge]), _QUANTILES])
+        values = self.warp.inverse(means[:, None] + spreads[:, None] * steps)
         scale = self.snapshot.scale
-        centres = (self.offset + self.factor * means).clamp(scale.lowest, scale.highest)
-        half = self.half_widths(variances)
-        rows = torch.stack([centres, centres - half, centres + half], 1)
+        rows = torch.cat([values[:, 2:].mean(1, keepdim=True), values[:, :2]], 1)
         return [Prediction(*row) for row in rows.clamp(scale.lowest, scale.highest).tolist()]
+
+    def log_density(self, points: Tensor, values: Tensor) -> Tensor:
+        """Of these results at these points, per unit of the result."""
+        means, spreads = self._new_run(points)
+        density = stats.t.logpdf(self.warp(values), self.degrees, means, spreads)
+        return torch.from_numpy(density) + self.warp.log_slope(values)
+
+    def _new_run(self, points: Tensor) -> tuple[Tensor, Tensor]:
+        means, variances = self.forecast.marginals(points)
+        return means, (self.widening * (variances + self.forecast.noise)).sqrt()
 
 
 def can_fit(values: Sequence[float]) -> bool:
@@ -90,29 +67,23 @@ def can_fit(values: Sequence[float]) -> bool:
     return len(set(values)) > 1
 
 
-class Features:
-    """The snapshot's points, and any `extra` ones, ready to be fitted."""
+class Features(ABC):
+    """The snapshot's points, followed by any `extra` ones, ready to be fitted."""
 
-    def __init__(
-        self, snapshot: Snapshot, progress: Progress, extra: Sequence[Conditions] = ()
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, extra: Sequence[Conditions]) -> None:
         snapshot.check_size()
         self.snapshot = snapshot
         self.points = list(dict.fromkeys([*snapshot.points, *extra]))
         self._index = {point: index for index, point in enumerate(self.points)}
-        encoder = load_encoder(snapshot.model, progress)
-        with encoder.lock:
-            self.lines = EncodedLines(snapshot, self.points, encoder, progress)
-        self._others = parameter_terms(snapshot.parameters, self.points)
+
+    def _kept(self, source: object, make: Callable[[], T]) -> T:
+        """Reuse what the last fit made of the same points and `source`, as the next often can."""
+        snapshot = self.snapshot
+        same = (snapshot.method, snapshot.parameters, snapshot.template, len(snapshot.points))
+        return _made.get((source, same, self.points), make)
 
     def indices(self, rows: Sequence[Conditions]) -> Tensor:
         return torch.tensor([self._index[row] for row in rows], dtype=torch.long)
-
-    def prior_kernel(self) -> ConditionsKernel:
-        """The kernel before any result: pretrained T5, and every weight at its prior."""
-        kernel = ConditionsKernel([*self.lines.terms(), *self._others])
-        kernel.requires_grad_(False)
-        return kernel
 
     def fit(self, progress: Progress, rows: Sequence[int] | None = None) -> Fit:
         """Fit to all of the snapshot's results, or to these `rows` of them."""
@@ -120,9 +91,13 @@ class Features:
         rows = range(len(snapshot.values)) if rows is None else rows
         values = torch.tensor([snapshot.values[row] for row in rows], dtype=torch.float64)
         points = self.indices([snapshot.measured[row] for row in rows])
-        offset = float(values.mean())
-        factor = float(values.std()) * (1 if snapshot.goal.direction == "max" else -1)
-        with self.lines.encoder.lock, one_thread(), torch.enable_grad():
-            targets = (values - offset) / factor
-            trained = train(self.lines, self._others, points, targets, snapshot.seed, progress)
-        return Fit(snapshot, trained.gp, offset, factor, trained.gain)
+        progress("Fitting the results", 0)
+        with torch.enable_grad():
+            return self._fit(points, values, progress)
+
+    @abstractmethod
+    def prior_kernel(self) -> Kernel:
+        """The kernel before any result."""
+
+    @abstractmethod
+    def _fit(self, points: Tensor, values: Tensor, progress: Progress) -> Fit: ...

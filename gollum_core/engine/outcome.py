@@ -37,7 +37,7 @@ class Outcome:
     picks: list[tuple[Conditions, Prediction | None]]
     notes: list[str]
     gain: float | None
-    """What finetuning added to the log marginal likelihood. None when exploring."""
+    """What finetuning added to the log density of held-out results, where that was checked."""
     space: LatentSpace | None
 
 

@@ -4,19 +4,17 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import torch
-from gpytorch.settings import max_cholesky_size
 
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.records import Prediction
-from gollum_core.campaign.snapshot import MAX_RESULTS, Request, Snapshot
-from gollum_core.engine.acquisition import pick_batch, scores
+from gollum_core.campaign.snapshot import Request, Snapshot
+from gollum_core.engine.acquisition import pick_batch
 from gollum_core.engine.encoder import load_encoder
 from gollum_core.engine.exploration import spread_out
 from gollum_core.engine.fitting import Features, Fit, can_fit
-from gollum_core.engine.kernel import as_inputs
+from gollum_core.engine.methods import features_of
 from gollum_core.engine.outcome import EXPLORING, LatentSpace, Outcome
 from gollum_core.engine.threads import one_thread
 from gollum_core.engine.weights import find_on_disk
@@ -24,7 +22,6 @@ from gollum_core.errors import InputError, counted
 from gollum_core.progress import Progress
 
 MAX_MAP_POINTS = 2_000
-_SHORTLIST = 1_500
 
 
 def suggest(
@@ -32,16 +29,17 @@ def suggest(
 ) -> Outcome:
     """Fit, and pick the next runs. Without results that differ, spread them out."""
     snapshot.check(request)
-    features = Features(snapshot, progress)
-    fit = features.fit(progress) if can_fit(snapshot.values) else None
+    features = features_of(snapshot, progress)
+    learns = snapshot.method != "random"
+    fit = features.fit(progress) if learns and can_fit(snapshot.values) else None
     progress("Choosing the experiments", 1)
     with torch.no_grad(), one_thread():
         picked = _pick(features, fit, request)
         predictions: Sequence[Prediction | None] = [None] * len(picked)
         if fit:
-            predictions = fit.predictions(*fit.marginals(features.indices(picked)))
+            predictions = fit.predictions(features.indices(picked))
         space = _latent_space(features, fit, picked) if with_map else None
-    notes = [] if fit else [EXPLORING]
+    notes = [EXPLORING] if learns and not fit else []
     if len(picked) < request.size:
         left = counted(len(picked), "candidate")
         which = f" with one {request.hold}" if request.hold else ""
@@ -51,14 +49,16 @@ def suggest(
 
 
 def predict(snapshot: Snapshot, rows: Sequence[Conditions], progress: Progress) -> list[Prediction]:
+    if snapshot.method == "random":
+        raise InputError("The method “random” makes no predictions.")
     if not can_fit(snapshot.values):
         raise InputError("A prediction takes at least two results that differ.")
     if not rows:
         return []
-    features = Features(snapshot, progress, extra=rows)
+    features = features_of(snapshot, progress, extra=rows)
     fit = features.fit(progress)
     with one_thread():
-        return fit.predictions(*fit.marginals(features.indices(rows)))
+        return fit.predictions(features.indices(rows))
 
 
 def warm_up(model: str, progress: Progress) -> None:
@@ -70,9 +70,22 @@ def warm_up(model: str, progress: Progress) -> None:
 def _pick(features: Features, fit: Fit | None, request: Request) -> list[Conditions]:
     snapshot = features.snapshot
     candidates = list(snapshot.candidates)
-    # Ties go to the first, so the seed settles them.
-    random.Random(snapshot.seed).shuffle(candidates)
-    choose = partial(_most_promising, features, fit) if fit else partial(spread_out, features)
+    # Chance takes a new turn with each round. Ties go to the first, so it settles them too.
+    chance = random.Random(f"{snapshot.seed} {len(snapshot.space.taken)}")
+    chance.shuffle(candidates)
+
+    def choose(rows: Sequence[Conditions], size: int) -> list[Conditions]:
+        if snapshot.method == "random":
+            return list(rows[:size])
+        if fit is None:
+            return spread_out(features, rows, size)
+        running, points = features.indices(snapshot.running), features.indices(rows)
+        seed = chance.getrandbits(32)
+        picks = pick_batch(
+            fit.ranking, running, points, size, snapshot.acquisition, margin=fit.margin, seed=seed
+        )
+        return [features.points[pick] for pick in picks]
+
     if request.hold is not None:
         held = [parameter.name for parameter in snapshot.parameters].index(request.hold)
         # The level of the best candidate, among the levels that can fill the plate.
@@ -81,25 +94,6 @@ def _pick(features: Features, fit: Fit | None, request: Request) -> list[Conditi
         (first,) = choose([row for row in candidates if sizes[row[held]] >= enough], 1)
         candidates = [row for row in candidates if row[held] == first[held]]
     return choose(candidates, request.size)
-
-
-def _most_promising(
-    features: Features, fit: Fit, candidates: Sequence[Conditions], size: int
-) -> list[Conditions]:
-    best = float(fit.gp.train_targets.max())
-    if len(candidates) > _SHORTLIST:
-        # Earlier picks only ever lower a score, so later ones come from near the top too.
-        values = scores(*fit.marginals(features.indices(candidates)), best)
-        order = values.argsort(descending=True, stable=True)[:_SHORTLIST]
-        candidates = [candidates[row] for row in order.tolist()]
-    running = features.snapshot.running
-    rows = [*running, *candidates]
-    # Above its usual size limit, GPyTorch would switch to a solver with random starts.
-    with max_cholesky_size(MAX_RESULTS):
-        joint = fit.gp.posterior(as_inputs(features.indices(rows))).distribution
-        covariance = joint.covariance_matrix
-    picks = pick_batch(joint.mean, covariance, fit.noise, len(running), best, size)
-    return [rows[row] for row in picks]
 
 
 def _latent_space(features: Features, fit: Fit | None, picked: Sequence[Conditions]) -> LatentSpace:
@@ -118,10 +112,10 @@ def _latent_space(features: Features, fit: Fit | None, picked: Sequence[Conditio
     space = LatentSpace(snapshot.digest, names, shown, total, pretrained)
     if fit is None:
         return space
-    means, variances = fit.marginals(points)
+    predictions = fit.predictions(points)
     return replace(
         space,
-        finetuned=fit.gp.covar_module.squared_distances(points).float().numpy(),
-        predicted=[prediction.value for prediction in fit.predictions(means, variances)],
-        half_widths=fit.half_widths(variances).tolist(),
+        finetuned=fit.forecast.kernel.squared_distances(points).float().numpy(),
+        predicted=[prediction.value for prediction in predictions],
+        half_widths=[(prediction.upper - prediction.lower) / 2 for prediction in predictions],
     )

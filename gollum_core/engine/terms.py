@@ -6,17 +6,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from gollum_core.campaign.parameters import Conditions, Parameter
-from gollum_core.campaign.structures import fingerprints
+from gollum_core.campaign.structures import fingerprints, properties
 
-Kind = Literal["text", "identity", "number", "structure"]
+Kind = Literal[
+    "text", "number text", "identity", "number identity", "number", "structure", "properties"
+]
 
 _MAX_IDENTITY_LEVELS = 100
 _NUMBER_SCALE = 6.0
-_TABLE_LEVELS = 1_000
+_TABLE_LEVELS = 100
+_FURTHEST = 3.0
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,14 @@ class Term:
     codes: Tensor
     features: Tensor
     """One row a level."""
+    known: int
+    """How many levels, from the first, are the campaign's own."""
     scale: float = 1.0
 
     def between(self, first: Tensor, second: Tensor) -> Tensor:
         """The squared distance from each of the `first` points to each of the `second`."""
         a, b = self.codes[first], self.codes[second]
-        if len(self.features) <= _TABLE_LEVELS and not self.features.requires_grad:
+        if len(self.features) <= _TABLE_LEVELS:
             return self._table[:, b].index_select(0, a)
         (a, rows), (b, columns) = (torch.unique(each, return_inverse=True) for each in (a, b))
         return self._between_levels(a, b).index_select(1, columns).index_select(0, rows)
@@ -44,68 +50,103 @@ class Term:
         levels = torch.arange(len(self.features))
         return self._between_levels(levels, levels)
 
+    @cached_property
+    def _sizes(self) -> Tensor:
+        return torch.einsum("ij,ij->i", self.features, self.features).double()
+
     def _between_levels(self, first: Tensor, second: Tensor) -> Tensor:
-        a, b = self.features[first].double(), self.features[second].double()
         different = first[:, None] != second
-        if self.kind == "identity":
+        if self.kind in ("identity", "number identity"):
             return different.double()
-        shared = a @ b.T
-        sizes = a.square().sum(1)[:, None] + b.square().sum(1)
-        distance = (sizes - 2 * shared).clamp_min(0)
+        # Fingerprints are small whole numbers, so single precision is exact for them.
+        shared = (self.features[first] @ self.features[second].T).double()
+        a, b = self._sizes[first, None], self._sizes[second]
+        distance = (a + b - 2 * shared).clamp_min(0)
         if self.kind == "structure":
             # Tanimoto distance. A level without a structure is as far from others as they are.
-            known = a.any(1)[:, None] & b.any(1)
-            tanimoto = distance / (sizes - shared).clamp_min(1)
-            return torch.where(known, self.scale * tanimoto, 1.0) * different
+            tanimoto = distance / (a + b - shared).clamp_min(1)
+            return (
+                torch.where(a * b > 0, self.scale * tanimoto, max(1.0, self.scale / 2)) * different
+            )
         return distance * different
 
 
-def text_features(embeddings: Tensor, known: int) -> Tensor:
-    """Standardise a line's embeddings so that the first `known` are 1 apart on average, squared."""
-    centred = embeddings.double() - embeddings[:known].double().mean(0)
-    if known < 2:
-        return centred * 0
-    spread = (centred[:known].square().mean(0) + 1e-24).sqrt()
-    features = centred / (spread + 0.3 * spread.mean())
-    mean_distance = 2 * features[:known].square().sum() / (known - 1)
-    return features / mean_distance.clamp_min(1e-12).sqrt()
+@dataclass(frozen=True)
+class Levels:
+    """A parameter's own levels followed by any new ones, and the level of each point."""
+
+    names: list[str]
+    codes: Tensor
+    smiles: list[str]
+
+
+def levels_of(parameter: Parameter, index: int, points: Sequence[Conditions]) -> Levels:
+    used = [point[index] for point in points]
+    names = list(dict.fromkeys([*parameter.levels, *used]))
+    position = {level: code for code, level in enumerate(names)}
+    own = all(level == smiles for level, smiles in parameter.smiles.items())
+    smiles = [parameter.smiles.get(name, name if own else "") for name in names]
+    return Levels(names, torch.from_numpy(np.array([position[level] for level in used])), smiles)
+
+
+def standardising(embeddings: Tensor) -> tuple[Tensor, Tensor]:
+    """The centre and the factors that put these rows 1 apart on average, squared."""
+    centre = embeddings.mean(0)
+    variances = (embeddings - centre).square().mean(0)
+    if len(embeddings) < 2 or not variances.any():
+        return centre, centre * 0
+    factors = 1 / (variances.sqrt() + 0.3 * variances.sqrt().mean())
+    mean_distance = 2 * variances @ factors.square() * len(embeddings) / (len(embeddings) - 1)
+    return centre, factors / mean_distance.sqrt()
 
 
 def parameter_terms(parameters: Sequence[Parameter], points: Sequence[Conditions]) -> list[Term]:
-    """Per parameter: same level or not, difference in amount, and difference in structure.
+    """Per parameter: same level or not, and difference in amount, structure and properties.
 
     Scales come from the parameter's own levels, so a point with a new level changes no other.
     """
     terms = []
     for index, parameter in enumerate(parameters):
-        levels = list(dict.fromkeys([*parameter.levels, *(point[index] for point in points)]))
-        position = {level: code for code, level in enumerate(levels)}
-        codes = torch.tensor([position[point[index]] for point in points])
-        known = len(parameter.levels)
-        if known <= _MAX_IDENTITY_LEVELS and not parameter.measured:
-            terms.append(Term("identity", index, codes, torch.empty(len(levels), 0)))
+        levels, known = levels_of(parameter, index, points), len(parameter.levels)
+        features: dict[Kind, Tensor] = {}
         if parameter.numeric:
-            terms.append(Term("number", index, codes, _amounts(parameter, levels)))
+            features["number"] = amounts(parameter, levels.names) * math.sqrt(_NUMBER_SCALE)
         if parameter.smiles:
-            own = all(level == smiles for level, smiles in parameter.smiles.items())
-            smiles = [parameter.smiles.get(level, level if own else "") for level in levels]
-            term = Term("structure", index, codes, torch.from_numpy(fingerprints(smiles)))
-            terms.append(replace(term, scale=1 / _mean_distance(term, known)))
-        if not any(term.parameter == index for term in terms):
-            terms.append(Term("identity", index, codes, torch.empty(len(levels), 0)))
+            features["structure"] = torch.from_numpy(fingerprints(levels.smiles)).float()
+            features["properties"] = _properties(levels.smiles, known)
+        if not features or (known <= _MAX_IDENTITY_LEVELS and not parameter.measured):
+            identity: Kind = "number identity" if parameter.numeric else "identity"
+            features[identity] = torch.empty(len(levels.names), 0)
+        for kind, rows in features.items():
+            term = Term(kind, index, levels.codes, rows, known)
+            terms.append(
+                replace(term, scale=1 / _mean_distance(term)) if kind == "structure" else term
+            )
     return terms
 
 
-def _amounts(parameter: Parameter, levels: Sequence[str]) -> Tensor:
+def amounts(parameter: Parameter, levels: Sequence[str]) -> Tensor:
+    """A column of the levels' numbers, with the parameter's own range as 0 to 1."""
     numbers = [parameter.number(level) for level in levels]
     known = [number for number in numbers[: len(parameter.levels)] if number is not None]
     low, span = min(known), (max(known) - min(known)) or 1.0
     scaled = [0.5 if number is None else (number - low) / span for number in numbers]
-    return torch.tensor(scaled, dtype=torch.float64)[:, None] * math.sqrt(_NUMBER_SCALE)
+    return torch.tensor(scaled, dtype=torch.float64)[:, None]
 
 
-def _mean_distance(term: Term, known: int) -> float:
-    levels = torch.arange(0, known, 1 + known // 300)
+def _properties(smiles: Sequence[str], known: int) -> Tensor:
+    """Standardised, and 1 apart on average, squared. What cannot be computed is average."""
+    values = torch.from_numpy(properties(smiles))
+    centred = values - values[:known].nanmean(0)
+    spread = centred[:known].square().nanmean(0).sqrt()
+    scores = torch.where(spread > 1e-9, centred / spread, 0).nan_to_num(0)
+    scores = scores.clamp(-_FURTHEST, _FURTHEST)
+    total = 2 * float(scores[:known].var(0).sum()) if known > 1 else 0
+    return scores / math.sqrt(total or 1.0)
+
+
+def _mean_distance(term: Term) -> float:
+    levels = torch.arange(0, term.known, 1 + term.known // 300)
     levels = levels[term.features[levels].any(1)]
     total = float(term._between_levels(levels, levels).sum())
     return total / (len(levels) * (len(levels) - 1)) if total else 1.0

@@ -3,8 +3,10 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from operator import itemgetter
 
-from gollum_core.campaign.parameters import Conditions, Parameter
+from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.campaign.template import Line
 
@@ -33,11 +35,10 @@ _SPELLED = {
     "‰": " per mille",
 }
 _KNOWN = frozenset("°–—′″’éüöäß")
-# T5-base on two cores.
-_SECONDS_PER_LINE = 0.04
-_SECONDS_PER_CHARACTER = 0.001
+_MOST_AMOUNTS = 30
 
 
+@lru_cache(maxsize=50_000)
 def spell(text: str) -> str:
     """Write out what the tokenizer does not know: `α-pinene` becomes `alpha-pinene`."""
     return " ".join("".join(map(_spell_character, unicodedata.normalize("NFC", text))).split())
@@ -66,31 +67,45 @@ class Renderings:
 
     texts: list[str]
     codes: list[int]
-    """For each set of conditions, the index of its text."""
+    """For each point, the index of its text."""
+    known: int
+    """How many of the texts, from the first, the snapshot's own points use. They set the scale."""
+    parameter: int | None
+    """None for a line that names several."""
+    numeric: bool
 
 
-def render_line(
-    line: Line, points: Sequence[Conditions], parameters: Sequence[Parameter]
-) -> Renderings:
+def lines_to_read(snapshot: Snapshot, points: Sequence[Conditions]) -> list[Renderings]:
+    """The varying lines, for the snapshot's points followed by any others.
+
+    A line of amounts alone is left out if it has many, since T5 sees no order in their digits.
+    """
+    lines = [_render(line, snapshot, points) for line in snapshot.template.varying]
+    return [line for line in lines if not line.numeric or line.known <= _MOST_AMOUNTS]
+
+
+def whole_texts(snapshot: Snapshot, points: Sequence[Conditions]) -> Renderings:
+    parts = tuple(part for line in snapshot.template.lines for part in (*line.parts, " "))
+    return _render(Line(parts), snapshot, points)
+
+
+def _render(line: Line, snapshot: Snapshot, points: Sequence[Conditions]) -> Renderings:
     """One text for each combination of the line's levels, in order of first appearance."""
     used = line.parameters
-    index: dict[Conditions, int] = {}
+    levels = itemgetter(*used)
+    index: dict[object, int] = {}
     texts: list[str] = []
     codes = []
     for point in points:
-        key = tuple(point[parameter] for parameter in used)
+        key = levels(point)
         if key not in index:
             index[key] = len(texts)
-            texts.append(spell(line.render(point, parameters)))
+            texts.append(spell(line.render(point, snapshot.parameters)))
         codes.append(index[key])
-    return Renderings(texts, codes)
-
-
-def reading_time(snapshot: Snapshot) -> tuple[int, float]:
-    """How many lines the first fit has to read, and roughly the seconds that takes a laptop."""
-    lines = snapshot.template.varying
-    texts = [
-        t for line in lines for t in render_line(line, snapshot.points, snapshot.parameters).texts
-    ]
-    characters = sum(map(len, texts)) + len(texts) * len(snapshot.template.context) / 2
-    return len(texts), len(texts) * _SECONDS_PER_LINE + characters * _SECONDS_PER_CHARACTER
+    return Renderings(
+        texts,
+        codes,
+        known=1 + max(codes[: len(snapshot.points)]),
+        parameter=used[0] if len(used) == 1 else None,
+        numeric=all(snapshot.parameters[each].numeric for each in used),
+    )

@@ -4,7 +4,8 @@ import random
 
 from gollum_core.campaign.records import Prediction
 from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.fitting import Features, can_fit
+from gollum_core.engine.fitting import can_fit
+from gollum_core.engine.methods import features_of
 from gollum_core.engine.outcome import FOLDS, HeldOut
 from gollum_core.engine.threads import one_thread
 from gollum_core.progress import Progress
@@ -12,7 +13,7 @@ from gollum_core.progress import Progress
 
 def cross_validate(snapshot: Snapshot, progress: Progress) -> list[HeldOut]:
     """Predict each result from a fit without it. Replicates are held out together."""
-    features = Features(snapshot, progress)
+    features = features_of(snapshot, progress)
     conditions = sorted(set(snapshot.measured))
     random.Random(snapshot.seed).shuffle(conditions)
     fold_of = {row: index % FOLDS for index, row in enumerate(conditions)}
@@ -29,7 +30,7 @@ def cross_validate(snapshot: Snapshot, progress: Progress) -> list[HeldOut]:
             fit = features.fit(progress, seen)
             with one_thread():
                 points = features.indices([snapshot.measured[i] for i in hidden])
-                predictions = fit.predictions(*fit.marginals(points))
+                predictions = fit.predictions(points)
         held_out += [
             HeldOut(snapshot.values[i], prediction, guess)
             for i, prediction in zip(hidden, predictions, strict=True)

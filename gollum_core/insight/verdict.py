@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Literal
 
+from gollum_core.campaign.methods import METHODS
 from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.engine.outcome import FOLDS, HeldOut
 
@@ -17,13 +18,18 @@ _LEAST_SKILL = 0.1
 @dataclass(frozen=True)
 class Verdict:
     digest: str
-    kind: Literal["predicts", "guesses", "too few"]
+    kind: Literal["predicts", "guesses", "too few", "unchecked"]
     headline: str
     detail: str
 
 
-def too_few(snapshot: Snapshot) -> Verdict | None:
-    """The verdict where cross-validation could not tell, and so is not run."""
+def unchecked(snapshot: Snapshot) -> Verdict | None:
+    """The verdict where cross-validation is not run: it could not tell, or would take too long."""
+    if snapshot.method == "random":
+        return Verdict(snapshot.digest, "unchecked", "Nothing to check", "These picks are random.")
+    if METHODS[snapshot.method].adapts_blocks:
+        detail = f"With this method, that would take {FOLDS} more fits of several minutes each."
+        return Verdict(snapshot.digest, "unchecked", "Predictions not checked", detail)
     if len(set(snapshot.measured)) >= FEWEST_CONDITIONS and len(set(snapshot.values)) > 1:
         return None
     detail = (

@@ -14,7 +14,7 @@ from gollum_core.campaign.snapshot import Request, Snapshot, snapshot_of
 from gollum_core.engine.outcome import LatentSpace, Outcome
 from gollum_core.errors import counted
 from gollum_core.insight.layout import pca_map
-from gollum_core.insight.verdict import judge, too_few
+from gollum_core.insight.verdict import judge, unchecked
 from gollum_core.jobs.views import Views
 from gollum_core.jobs.worker import Job, Worker
 
@@ -115,8 +115,8 @@ class Lab:
             parts: dict[str, object] = {}
             if self.views.get(campaign_id).result != snapshot.goal.result:
                 parts = {"result": snapshot.goal.result, "map": None, "verdict": None}
-            if unchecked := too_few(snapshot):
-                parts["verdict"] = unchecked
+            if instead := unchecked(snapshot):
+                parts["verdict"] = instead
             self.views.change(
                 campaign_id,
                 digest=outcome.digest,
@@ -124,7 +124,7 @@ class Lab:
                 gain=outcome.gain,
                 **parts,
             )
-            if not unchecked:
+            if not instead:
                 self._check(campaign_id, work, snapshot)
             assert outcome.space
             self._draw(campaign_id, work, outcome.space)

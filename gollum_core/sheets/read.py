@@ -1,5 +1,7 @@
 """A file's bytes to a table."""
 
+from pathlib import Path
+
 from gollum_core.errors import InputError
 from gollum_core.sheets.delimited import read_delimited
 from gollum_core.sheets.table import Sheet
@@ -11,6 +13,14 @@ MAX_MEGABYTES = 50
 def check_file_size(size: int) -> None:
     if size > MAX_MEGABYTES * 2**20:
         raise InputError(f"The file is larger than {MAX_MEGABYTES} MB, which is the limit.")
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        check_file_size(path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
 
 
 def read_sheet(data: bytes, sheet_name: str | None = None) -> Sheet:

@@ -5,11 +5,11 @@ import itertools
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gollum_core.campaign import edits
 from gollum_core.campaign.records import MAX_BATCH
 from gollum_core.campaign.snapshot import Request
 from gollum_core.errors import GollumError, counted
 from gollum_core.sheets.numbers import write_number
+from gollum_core.ui.advanced import advanced
 from gollum_core.ui.session import Opened, lab
 from gollum_core.ui.text import say
 
@@ -51,43 +51,12 @@ def controls(campaign: Opened) -> DeltaGenerator:
             width=120,
         )
         st.button("Suggest experiments", type="primary", on_click=start)
-        _advanced(campaign)
+        advanced(campaign)
         beside = st.container()
     with st.container():
         if problem := st.session_state.pop("not started", None) or lab().round(campaign.id).error:
             say(problem, "error")
     return beside
-
-
-def _advanced(campaign: Opened) -> None:
-    setup = campaign.state.setup
-    with st.popover("Advanced", type="tertiary"):
-        st.text_input(
-            "Language model",
-            setup.model,
-            help="The name of a T5 model on huggingface.co, or a folder on this computer.",
-            **campaign.saving(
-                "model",
-                setup.model,
-                "Changed the language model",
-                lambda state, model: edits.set_model(state, model, setup.method, state.setup.seed),
-            ),
-        )
-        st.number_input(
-            "Seed",
-            0,
-            edits.MAX_SEED,
-            setup.seed,
-            help="The same data, settings and seed give the same suggestions.",
-            **campaign.saving(
-                "seed",
-                setup.seed,
-                "Changed the seed",
-                lambda state, seed: edits.set_model(state, state.setup.model, setup.method, seed),
-            ),
-        )
-        if (gain := lab().views.get(campaign.id).gain) is not None:
-            say(f"Finetuning added {gain:.1f} nats to the last fit's marginal likelihood.", "quiet")
 
 
 def news(campaign_id: str) -> object:

@@ -14,7 +14,13 @@ from gollum_core.ui.session import Opened, lab
 from gollum_core.ui.text import Tone, say
 
 _HEIGHT = 560
-_TONES: dict[str, Tone] = {"predicts": "good", "guesses": "warning", "too few": "info"}
+_TONES: dict[str, Tone] = {
+    "predicts": "good",
+    "guesses": "warning",
+    "too few": "info",
+    "unchecked": "info",
+}
+_LEAST_GAIN = 0.5
 
 
 def _view(campaign: Opened) -> View:
@@ -68,7 +74,7 @@ def latent_map(campaign: Opened) -> None:
         _figure(campaign, view, colourings),
         config={"modeBarButtons": toolbar, "displaylogo": False, "showSendToCloud": False},
     )
-    say(_caption(view.map, drawing), "quiet")
+    say(_caption(view.map, drawing, view.gain), "quiet")
 
 
 @lru_cache(maxsize=6)
@@ -78,7 +84,7 @@ def _figure(campaign: Opened, view: View, colourings: tuple[Colouring, ...]) -> 
     return map_figure(view.map, points, campaign.snapshot, colourings, _HEIGHT)
 
 
-def _caption(latent: Map, drawing: bool) -> str:
+def _caption(latent: Map, drawing: bool, gain: float | None) -> str:
     parts = [f"{latent.method} of the latent space: neighbours look alike to the model."]
     if drawing and not lab().umap_ready():
         parts.append("UMAP is being prepared (a few minutes the first time) and will replace this.")
@@ -86,6 +92,10 @@ def _caption(latent: Map, drawing: bool) -> str:
         parts.append("Updating…")
     elif latent.predicted is not None:
         parts.append("Play moves it from pretrained to finetuned.")
+    if gain is not None and gain < _LEAST_GAIN:
+        parts.append(
+            "Finetuning changed next to nothing: it showed no clear gain on held-out results."
+        )
     if len(latent.points) < latent.total:
         parts.append(f"A sample: {len(latent.points):,} of {latent.total:,} points.")
     return " ".join(parts)

@@ -11,6 +11,7 @@ import streamlit as st
 from gollum_core.campaign import store
 from gollum_core.campaign.records import State
 from gollum_core.campaign.snapshot import Snapshot, snapshot_of
+from gollum_core.engine.cost import Cost, cost_of
 from gollum_core.errors import GollumError
 from gollum_core.jobs.lab import Lab
 from gollum_core.paths import app_folder, data_folder
@@ -42,6 +43,10 @@ class Opened:
     @cached_property
     def snapshot(self) -> Snapshot:
         return snapshot_of(self.state)
+
+    @cached_property
+    def cost(self) -> Cost:
+        return cost_of(self.snapshot)
 
     def change(self, event: str, edit: Callable[..., State], *arguments: Any) -> None:
         """Save `edit(state, *arguments)`, or have the page say why not."""

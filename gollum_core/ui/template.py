@@ -5,11 +5,11 @@ from dataclasses import replace
 import streamlit as st
 
 from gollum_core.campaign import edits
+from gollum_core.campaign.methods import METHODS
 from gollum_core.campaign.parameters import conditions_of
 from gollum_core.campaign.records import State
 from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.campaign.template import MAX_LENGTH, template_text
-from gollum_core.engine.text import reading_time
 from gollum_core.errors import GollumError, InputError, listing
 from gollum_core.progress import duration
 from gollum_core.ui.session import Opened
@@ -79,10 +79,19 @@ def preview(campaign: Opened) -> None:
 
 
 def reading_notice(campaign: Opened) -> None:
-    """Warn ahead of a long first pass through the language model."""
-    lines, seconds = reading_time(campaign.snapshot)
-    if seconds > _LONG_SECONDS:
-        joined = any(len(line.parameters) > 1 for line in campaign.snapshot.template.lines)
-        advice = " It is much quicker with each placeholder on a line of its own." if joined else ""
-        wait = f"The first fit reads {lines:,} different lines: roughly {duration(seconds)}."
-        say(wait + advice, "warning")
+    """Warn ahead of a long first pass through the language model, or a long fit."""
+    cost, snapshot = campaign.cost, campaign.snapshot
+    method = METHODS[snapshot.method]
+    if cost.reading > _LONG_SECONDS:
+        joined = any(len(line.parameters) > 1 for line in snapshot.template.lines)
+        wait = (
+            f"The first fit reads {cost.texts:,} different lines: roughly {duration(cost.reading)}."
+        )
+        if joined and method.reads == "lines":
+            wait += " It is much quicker with each placeholder on a line of its own."
+        say(wait, "warning")
+    if method.adapts_blocks and cost.fit > _LONG_SECONDS:
+        say(
+            f"With the method chosen under Advanced, each fit takes roughly {duration(cost.fit)}.",
+            "warning",
+        )

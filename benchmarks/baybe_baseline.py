@@ -1,0 +1,97 @@
+"""BayBE with its defaults, on the benchmark's starts, into the benchmark's results folder.
+
+    python -m venv .venv-baybe
+    .venv-baybe/bin/pip install "baybe[chem]" beautifulsoup4 openpyxl plotly
+    PYTHONPATH=. .venv-baybe/bin/python benchmarks/baybe_baseline.py DIR --tasks bh1
+
+BayBE is no dependency of GOLLuM Lab, so it gets an environment of its own.
+"""
+
+import argparse
+import time
+import warnings
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import pandas as pd
+from baybe import Campaign
+from baybe.parameters import CategoricalParameter, NumericalDiscreteParameter, SubstanceParameter
+from baybe.searchspace import SearchSpace
+from baybe.settings import Settings
+from baybe.targets import NumericalTarget
+
+from gollum_core.benchmark import metrics
+from gollum_core.benchmark.report import write_report
+from gollum_core.benchmark.results import Played, Results, Trial
+from gollum_core.benchmark.runner import run_missing
+from gollum_core.benchmark.tasks import PICKS, STARTS, Task, load_tasks
+from gollum_core.campaign.structures import is_smiles
+
+
+def parameter(task: Task, name: str) -> tuple["pd.Series[Any]", object]:
+    """A column as BayBE takes it: a substance if every level has its own structure."""
+    cells = task.conditions[name]
+    if name in task.smiles:
+        structures = dict(zip(cells, task.conditions[task.smiles[name]], strict=True))
+        if all(map(is_smiles, structures.values())):
+            return cells, SubstanceParameter(name, structures)
+    numbers = pd.to_numeric(cells, errors="coerce")
+    if numbers.notna().all():
+        return numbers.astype(float), NumericalDiscreteParameter(name, sorted(set(numbers)))
+    return cells, CategoricalParameter(name, sorted(set(cells)))
+
+
+def search_space(task: Task) -> tuple[pd.DataFrame, SearchSpace]:
+    varying = [name for name in task.parameters if task.conditions[name].nunique() > 1]
+    columns, parameters = zip(*(parameter(task, name) for name in varying), strict=True)
+    table = pd.DataFrame(dict(zip(varying, columns, strict=True)))
+    return table, SearchSpace.from_dataframe(table, parameters)
+
+
+def play(task: Task, trial: Trial) -> Played:
+    warnings.simplefilter("ignore")
+    table, space = search_space(task)
+    result = task.goal.result
+    measured = table.assign(**{result: task.values})
+    target = NumericalTarget(result, minimize=task.goal.direction == "min")
+    # As in the protocol, no row is run twice.
+    campaign = Campaign(space, target.to_objective(), allow_recommending_already_measured=False)
+    rows, seconds = task.starts(trial.seed), []
+    campaign.add_measurements(measured.iloc[rows])
+    with Settings(random_seed=trial.seed):
+        while left := STARTS + PICKS - len(rows):
+            began = time.perf_counter()
+            picked = campaign.recommend(min(trial.size, left)).index.tolist()
+            seconds.append(time.perf_counter() - began)
+            campaign.add_measurements(measured.iloc[picked])
+            rows += picked
+    assert len(set(rows)) == len(rows)
+    figures = metrics.search_figures(task, rows) | {"seconds_per_suggestion": median(seconds)}
+    return Played(trial, figures, rows, metrics.curves(task, rows))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--tasks")
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--batch", type=int, default=1)
+    parser.add_argument("--names-only", action="store_true")
+    parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("-o", "--output", type=Path, default="benchmark-results")
+    options = parser.parse_args()
+    names = options.tasks and options.tasks.split(",")
+    tasks = load_tasks(options.folder, names, names_only=options.names_only)
+    trials = [
+        Trial(task.name, task.digest, task.columns, "baybe", "search", options.batch, seed)
+        for seed in range(1, options.seeds + 1)
+        for task in tasks
+    ]
+    results = Results(options.output)
+    run_missing(tasks, trials, play, results, options.jobs)
+    print(write_report(results), end="")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""`gollum-lab benchmark`."""
+
+import argparse
+import sys
+from dataclasses import replace
+
+from gollum_core.benchmark.report import write_report
+from gollum_core.benchmark.results import Results, Trial
+from gollum_core.benchmark.runner import run_missing
+from gollum_core.benchmark.tasks import PICKS, Task, load_tasks
+from gollum_core.campaign.methods import METHODS
+from gollum_core.campaign.records import default_model
+from gollum_core.errors import InputError, listing
+
+
+def benchmark(options: argparse.Namespace) -> str:
+    """Play what the results folder lacks, and return its summary as CSV."""
+    if unknown := [method for method in options.methods if method not in METHODS]:
+        raise InputError(
+            f"There is no method {listing(unknown)}. There are: {listing(METHODS, 20)}."
+        )
+    if any(size > PICKS for size in options.batches):
+        raise InputError(f"A batch has at most {PICKS} runs, since a search has no more.")
+    tasks = load_tasks(options.folder, options.tasks, names_only=options.names_only)
+    for task in tasks:
+        if any(not 2 <= size <= len(task.values) - 2 for size in options.rows):
+            raise InputError(f"For “{task.name}”, --rows is from 2 to {len(task.values) - 2:,}.")
+    trials = [trial for task in tasks for trial in _trials(task, options)]
+    if not trials:
+        raise InputError("These options leave nothing to run.")
+    results = Results(options.output)
+    from gollum_core.benchmark.protocol import play
+
+    run_missing(tasks, trials, play, results, options.jobs)
+    print(f"The tables and curves are in {results.folder}.", file=sys.stderr)
+    return write_report(results)
+
+
+def _trials(task: Task, options: argparse.Namespace) -> list[Trial]:
+    trials = []
+    for method in options.methods:
+        for seed in options.seeds:
+            trial = Trial(task.name, task.digest, task.columns, method, "search", 1, seed)
+            if METHODS[method].reads != "nothing":
+                trial = replace(trial, model=options.model or default_model())
+            if METHODS[method].adapts_blocks:
+                share, place = options.adapted_share, options.adapted_place
+                trial = replace(trial, adapted_share=share, adapted_place=place)
+            if method != "random":
+                trials += [replace(trial, protocol="prediction", size=n) for n in options.rows]
+                trial = replace(trial, acquisition=options.acquisition)
+            trials += [replace(trial, size=size) for size in options.batches]
+    return list(dict.fromkeys(trials))

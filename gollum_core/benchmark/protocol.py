@@ -1,0 +1,80 @@
+"""One run: a search from poor starts, or predictions from random rows."""
+
+import time
+from statistics import median
+
+import numpy as np
+import pandas as pd
+import torch
+
+from gollum_core.api import Campaign
+from gollum_core.benchmark import metrics
+from gollum_core.benchmark.results import Played, Trial
+from gollum_core.benchmark.tasks import PICKS, STARTS, Task
+from gollum_core.campaign.parameters import conditions_of
+from gollum_core.campaign.runs import RUN_ID
+from gollum_core.campaign.snapshot import snapshot_of
+from gollum_core.engine.fitting import can_fit
+from gollum_core.engine.methods import features_of
+from gollum_core.progress import silent
+
+_DISTANCE_SAMPLE = 500
+
+
+def play(task: Task, trial: Trial) -> Played:
+    return _search(task, trial) if trial.protocol == "search" else _predict(task, trial)
+
+
+def campaign_with(task: Task, known: list[int], trial: Trial) -> Campaign:
+    """A campaign on the task's sheet with all other results blank. Run IDs are row numbers."""
+    results = pd.Series(task.values[known], index=known)
+    return Campaign.from_table(
+        task.conditions.assign(**{RUN_ID: task.conditions.index, task.goal.result: results}),
+        {task.goal.result: task.goal.direction},
+        task.parameters,
+        task.template,
+        trial.method,
+        trial.seed,
+        model=trial.model,
+        acquisition=trial.acquisition,
+        adapted_share=trial.adapted_share,
+        adapted_place=trial.adapted_place,
+    )
+
+
+def _search(task: Task, trial: Trial) -> Played:
+    rows, result = task.starts(trial.seed), task.goal.result
+    campaign = campaign_with(task, rows, trial)
+    seconds, intervals = [], []
+    while left := STARTS + PICKS - len(rows):
+        began = time.perf_counter()
+        batch = campaign.suggest(min(trial.size, left))
+        seconds.append(time.perf_counter() - began)
+        picked = batch[RUN_ID].tolist()
+        campaign.record(pd.DataFrame({RUN_ID: picked, result: task.values[picked]}))
+        intervals.append(batch[[f"{result}_lower_90", f"{result}_upper_90"]].to_numpy(float))
+        rows += picked
+    figures = metrics.search_figures(task, rows)
+    figures["interval_hits"] = metrics.hits(task.values[rows[STARTS:]], *np.vstack(intervals).T)
+    figures["seconds_per_suggestion"] = median(seconds)
+    return Played(trial, figures, rows, metrics.curves(task, rows))
+
+
+def _predict(task: Task, trial: Trial) -> Played:
+    """The fit behind `Campaign.predict`, which also has the density and the kernel."""
+    order = np.random.default_rng(trial.seed).permutation(len(task.values)).tolist()
+    seen, unseen = order[: trial.size], order[trial.size :]
+    state = campaign_with(task, seen, trial).state
+    snapshot = snapshot_of(state)
+    if not can_fit(snapshot.values):
+        return Played(trial, {}, seen, {})
+    conditions = [conditions_of(state.runs[row].cells, snapshot.parameters) for row in unseen]
+    features = features_of(snapshot, silent, conditions)
+    fit, points = features.fit(silent), features.indices(conditions)
+    said = np.array([(each.value, each.lower, each.upper) for each in fit.predictions(points)])
+    figures = metrics.prediction_figures(task, unseen, said)
+    figures["nlpd"] = -float(fit.log_density(points, torch.tensor(task.values[unseen])).mean())
+    apart = fit.forecast.kernel.squared_distances(points[:_DISTANCE_SAMPLE]).sqrt()
+    mean_distance = float(apart.sum()) / (len(apart) * (len(apart) - 1))
+    figures["lengthscale_over_distance"] = 1 / mean_distance if mean_distance else None
+    return Played(trial, figures, seen, {})

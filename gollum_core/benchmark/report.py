@@ -1,0 +1,34 @@
+"""Writes a results folder's tables and curves."""
+
+import pandas as pd
+
+from gollum_core.benchmark import summary
+from gollum_core.benchmark.results import Results
+from gollum_core.figures.curves import curves_page
+from gollum_core.sheets import write
+
+
+def write_report(results: Results) -> str:
+    """From every run in the folder. Returns the summary as CSV."""
+    runs = results.all()
+    rows, curves = summary.run_rows(runs), summary.curve_rows(runs)
+    tables = {
+        "runs": rows,
+        "summary": summary.summary(rows),
+        "differences": summary.differences(rows),
+        "curves": curves,
+    }
+    for name, table in tables.items():
+        (results.folder / f"{name}.csv").write_bytes(write.to_csv_file(_cells(table)))
+    (results.folder / "curves.html").write_text(curves_page(curves), encoding="utf-8")
+    return write.to_csv(_cells(tables["summary"]))
+
+
+def _cells(table: pd.DataFrame) -> write.Table:
+    return {
+        str(name): [
+            None if pd.isna(cell) else float(f"{cell:.5g}") if isinstance(cell, float) else cell
+            for cell in column.tolist()
+        ]
+        for name, column in table.items()
+    }

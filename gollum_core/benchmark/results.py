@@ -1,0 +1,70 @@
+"""Finished runs, one file each, so that a stopped benchmark loses only those under way."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from gollum_core.campaign.records import Setup, default_model
+from gollum_core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Trial:
+    """All that a run depends on."""
+
+    task: str
+    data: str
+    """The task's digest."""
+    columns: Literal["all", "names"]
+    method: str
+    protocol: Literal["search", "prediction"]
+    size: int
+    """The batch size of a search, or the number of rows that predictions are made from."""
+    seed: int
+    model: str = field(default_factory=default_model)
+    acquisition: str = Setup.acquisition
+    adapted_share: float = Setup.adapted_share
+    adapted_place: str = Setup.adapted_place
+
+
+@dataclass(frozen=True)
+class Played:
+    trial: Trial
+    figures: dict[str, float | None]
+    rows: list[int]
+    """Those whose results the optimiser was given, in order."""
+    curves: dict[str, list[float]]
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            (folder / "runs").mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{folder} cannot be written: {error.strerror}.") from error
+
+    def __contains__(self, trial: Trial) -> bool:
+        return self._path(trial).exists()
+
+    def add(self, played: Played) -> None:
+        draft = self._path(played.trial).with_suffix(".part")
+        draft.write_text(json.dumps(asdict(played)), encoding="utf-8")
+        draft.replace(draft.with_suffix(".json"))
+
+    def all(self) -> list[Played]:
+        return [self._read(path) for path in sorted((self.folder / "runs").glob("*.json"))]
+
+    def _path(self, trial: Trial) -> Path:
+        return (
+            self.folder / "runs" / f"{hashlib.sha256(repr(trial).encode()).hexdigest()[:20]}.json"
+        )
+
+    def _read(self, path: Path) -> Played:
+        try:
+            parts = json.loads(path.read_bytes())
+            return Played(**parts | {"trial": Trial(**parts["trial"])})
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path} is damaged. Delete it, and that run is repeated.") from error

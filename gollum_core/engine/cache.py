@@ -1,0 +1,70 @@
+"""What the frozen layers made of each line, kept so that no line is read twice."""
+
+import hashlib
+import sqlite3
+from collections import OrderedDict
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+
+import torch
+from diskcache import Cache
+from torch import Tensor
+
+from gollum_core.errors import GollumError
+from gollum_core.paths import data_folder
+
+_MEMORY_BYTES = 400 * 2**20
+_DISK_BYTES = 900 * 10**6
+
+
+class MemoryCache:
+    """Drops what was used longest ago."""
+
+    def __init__(self) -> None:
+        self._held: OrderedDict[Hashable, Tensor] = OrderedDict()
+        self._bytes = 0
+
+    def get(self, key: Hashable) -> Tensor | None:
+        if key in self._held:
+            self._held.move_to_end(key)
+        return self._held.get(key)
+
+    def put(self, key: Hashable, rows: Tensor) -> None:
+        self._held[key] = rows
+        self._bytes += rows.nbytes
+        while self._bytes > _MEMORY_BYTES:
+            self._bytes -= self._held.popitem(last=False)[1].nbytes
+
+
+class DiskCache:
+    """One row a line, in the user's data folder, shared by all processes. Keys are hashed."""
+
+    def __init__(self, revision: str) -> None:
+        self._revision = revision
+        with _on_disk():
+            self._held = Cache(data_folder() / "cache", size_limit=_DISK_BYTES)
+
+    def get(self, key: Hashable) -> Tensor | None:
+        with _on_disk():
+            found = self._held.get(self._name(key))
+        if found is None:
+            return None
+        return torch.frombuffer(bytearray(found), dtype=torch.float32)[None]
+
+    def put(self, key: Hashable, rows: Tensor) -> None:
+        with _on_disk():
+            self._held[self._name(key)] = rows.numpy().tobytes()
+
+    def _name(self, key: Hashable) -> str:
+        return hashlib.sha256(repr((self._revision, key)).encode()).hexdigest()
+
+
+@contextmanager
+def _on_disk() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        raise GollumError(
+            f"The cache in {data_folder() / 'cache'} cannot be used: {error}. Delete that folder, "
+            "free some space, or set GOLLUM_HOME to a folder that can be written."
+        ) from error

@@ -1,0 +1,44 @@
+"""Roughly how long a method takes with T5-base on two cores."""
+
+from dataclasses import dataclass
+
+from gollum_core.campaign.methods import METHODS, PAPER_STEPS
+from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.engine.text import lines_to_read, whole_texts
+
+_SECONDS_PER_LINE = 0.01
+_SECONDS_PER_CHARACTER = 0.0007
+_SECONDS_PER_REACTION = 0.015
+_SECONDS_PER_FIT = 0.5
+_SECONDS_PER_RESULT = 0.004
+_MOST_TRAINED = 400
+
+
+@dataclass(frozen=True)
+class Cost:
+    texts: int
+    """How many different ones the first fit has to read."""
+    reading: float
+    """The seconds for that."""
+    fit: float
+    """The seconds for each fit."""
+
+
+def cost_of(snapshot: Snapshot) -> Cost:
+    method, results = METHODS[snapshot.method], len(snapshot.values)
+    fit = _SECONDS_PER_FIT + _SECONDS_PER_RESULT * results
+    if method.reads == "nothing":
+        return Cost(len(snapshot.reactions), _SECONDS_PER_REACTION * len(snapshot.reactions), fit)
+    if method.reads == "lines":
+        texts = [text for line in lines_to_read(snapshot, snapshot.points) for text in line.texts]
+        context = len(texts) * len(snapshot.template.context) / 2
+    else:
+        texts, context = whole_texts(snapshot, snapshot.points).texts, 0
+    reading = len(texts) * _SECONDS_PER_LINE
+    reading += (sum(map(len, texts)) + context) * _SECONDS_PER_CHARACTER
+    if method.adapts_blocks and results:
+        # Each step takes the results up through the blocks and back; then all texts go up.
+        share, place = snapshot.adapted
+        passes = 1 + 2 * PAPER_STEPS * min(results, _MOST_TRAINED) / len(texts)
+        fit += reading * passes * (share if place == "top" else 1)
+    return Cost(len(texts), reading, fit)

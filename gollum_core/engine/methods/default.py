@@ -1,0 +1,86 @@
+"""`gollum`, and the same without finetuning or without the language model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from torch import Tensor
+
+from gollum_core.campaign.methods import METHODS
+from gollum_core.campaign.parameters import Conditions
+from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.engine.encoder import load_encoder
+from gollum_core.engine.finetuning import finetune
+from gollum_core.engine.fitting import Features, Fit
+from gollum_core.engine.lines import EncodedLine, encode_lines
+from gollum_core.engine.priors import FORECAST, RANKING, Prior, Settings
+from gollum_core.engine.process import Kernel, Process, training_rows
+from gollum_core.engine.terms import Term, parameter_terms
+from gollum_core.engine.text import lines_to_read, spell
+from gollum_core.engine.threads import one_thread
+from gollum_core.engine.training import train
+from gollum_core.engine.warp import Warp
+from gollum_core.progress import Progress
+
+_RANKING_POWER = 2.5
+_MARGINS = {10: 0.5, 60: -0.5}
+"""By the number of results. The best of a few is easily beaten, and the best of many part luck."""
+_MOST_DEGREES = 10
+
+
+class DefaultFeatures(Features):
+    def __init__(self, snapshot: Snapshot, extra: Sequence[Conditions], progress: Progress) -> None:
+        super().__init__(snapshot, extra)
+        reads = METHODS[snapshot.method].reads == "lines"
+        encoder = load_encoder(snapshot.model, progress) if reads else None
+
+        def make() -> tuple[list[EncodedLine], list[Term]]:
+            others = parameter_terms(snapshot.parameters, self.points)
+            if encoder and (lines := lines_to_read(snapshot, self.points)):
+                context = spell(snapshot.template.context)
+                return encode_lines(encoder, context, lines, progress), others
+            return [], others
+
+        self.lines, self._others = self._kept(encoder and encoder.revision, make)
+        self._terms = [*(line.term for line in self.lines), *self._others]
+
+    def prior_kernel(self) -> Kernel:
+        prior = Prior(self._terms, FORECAST)
+        return prior.settings(prior.centre()).kernel
+
+    @one_thread()
+    def _fit(self, points: Tensor, values: Tensor, progress: Progress) -> Fit:
+        snapshot, terms, gain = self.snapshot, self._terms, None
+        rows = training_rows(len(points), snapshot.seed)
+        forecast = train(terms, FORECAST, points, values, rows, warped=True)
+        warp = Warp.of(values, forecast.stretches)
+        progress("Fitting the results", 0.5)
+
+        # Poor results are flattened and trusted less, so this GP works at telling good from best.
+        better = values * snapshot.goal.sign
+        shares = (better - better.min()) / (better.max() - better.min())
+        merits, doubts = shares**_RANKING_POWER, (1 - shares).exp()
+        ranking = train(terms, RANKING, points, merits, rows, doubts=doubts)
+
+        if snapshot.method == "gollum":
+            targets = warp(values[rows])
+            tuned = finetune(self.lines, forecast, points[rows], targets, snapshot.seed, progress)
+            gain = tuned.gain
+            if tuned.adapter:
+                terms = [*(line.adapted(tuned.adapter) for line in self.lines), *self._others]
+
+        def given(settings: Settings, targets: Tensor) -> Process:
+            kernel = replace(settings.kernel, terms=terms)
+            return Process(kernel, points, targets, float(settings.mean), float(settings.noise))
+
+        return Fit(
+            snapshot,
+            given(forecast, warp(values)),
+            warp,
+            replace(given(ranking, Warp.of(merits)(merits)), doubts=doubts),
+            margin=float(np.interp(len(points), list(_MARGINS), list(_MARGINS.values()))),
+            degrees=min(len(points) - 1, _MOST_DEGREES),
+            # The settings are estimates too, and more so the more parameters there are.
+            widening=1 + len(snapshot.parameters) / (2 * len(points)),
+            gain=gain,
+        )

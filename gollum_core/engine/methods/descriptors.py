@@ -1,0 +1,57 @@
+"""The paper's hand-made features: DRFP for reactions, Morgan for molecules, else levels."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from gollum_core.campaign.parameters import Conditions, Parameter
+from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.campaign.structures import fingerprints, is_reaction, reaction_fingerprint
+from gollum_core.engine.cache import DiskCache
+from gollum_core.engine.terms import Levels, amounts, levels_of
+from gollum_core.progress import Progress, with_time_left
+
+
+def descriptors(snapshot: Snapshot, points: Sequence[Conditions], progress: Progress) -> Tensor:
+    """One row a point. DRFP stands for the molecules where every point has a reaction SMILES."""
+    reactions = [snapshot.reactions.get(point, "") for point in points]
+    levels = [levels_of(p, index, points) for index, p in enumerate(snapshot.parameters)]
+    if not all(map(is_reaction, reactions)):
+        return _varying([*map(_columns, snapshot.parameters, levels)])
+    rest = [
+        _columns(p, own) for p, own in zip(snapshot.parameters, levels, strict=True) if not p.smiles
+    ]
+    return _varying([_drfp(reactions, progress), *rest])
+
+
+def _varying(parts: list[Tensor]) -> Tensor:
+    """Most bits are the same for all points, and add nothing to a distance."""
+    table = torch.cat(parts, 1)
+    return table[:, (table != table[0]).any(0)]
+
+
+def _drfp(reactions: Sequence[str], progress: Progress) -> Tensor:
+    cache, rows = DiskCache("drfp"), []
+    report = with_time_left(progress, "Fingerprinting the reactions")
+    for number, reaction in enumerate(reactions):
+        if (bits := cache.get(reaction)) is None:
+            report(number / len(reactions))
+            bits = torch.from_numpy(reaction_fingerprint(reaction))[None]
+            cache.put(reaction, bits)
+        rows.append(bits)
+    return torch.cat(rows)
+
+
+def _columns(parameter: Parameter, levels: Levels) -> Tensor:
+    if parameter.numeric:
+        return amounts(parameter, levels.names)[levels.codes].float()
+    unknown = torch.ones(len(levels.names), dtype=torch.bool)
+    columns = []
+    if parameter.smiles:
+        bits = torch.from_numpy(fingerprints(levels.smiles) > 0)
+        unknown = ~bits.any(1)
+        columns.append(bits[levels.codes])
+    # A level without a structure gets a column to itself.
+    columns.append(levels.codes[:, None] == unknown.nonzero()[:, 0])
+    return torch.cat(columns, 1).float()

@@ -1,0 +1,53 @@
+"""A monotone map from results to what a Gaussian process sees."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+_WIDTH = 0.2
+"""Of the stretched zone at each end, in standard deviations."""
+
+
+@dataclass(frozen=True)
+class Warp:
+    """Standardises the results, stretches them near the lowest and highest, and standardises again.
+
+    Failed reactions crowd at 0, where a point of yield means more than it does at 50.
+    """
+
+    offset: Tensor
+    spread: Tensor
+    ends: Tensor
+    stretches: Tensor
+    stretched_offset: Tensor
+    stretched_spread: Tensor
+
+    @classmethod
+    def of(cls, values: Tensor, stretches: Tensor | None = None) -> Self:
+        stretches = values.new_zeros(2) if stretches is None else stretches
+        spread, offset = torch.std_mean(values)
+        standard = (values - offset) / spread
+        ends = torch.stack(standard.aminmax())
+        after = _stretch(standard, ends, stretches)
+        return cls(offset, spread, ends, stretches, after.mean(), after.std())
+
+    def __call__(self, values: Tensor) -> Tensor:
+        after = _stretch((values - self.offset) / self.spread, self.ends, self.stretches)
+        return (after - self.stretched_offset) / self.stretched_spread
+
+    def log_slope(self, values: Tensor) -> Tensor:
+        """What turns a log density of warped values into one of results."""
+        away = (((values - self.offset) / self.spread)[..., None] - self.ends) / _WIDTH
+        slope = 1 + (1 + away.square()).rsqrt() @ self.stretches / _WIDTH
+        return (slope / self.spread / self.stretched_spread).log()
+
+    def inverse(self, warped: Tensor) -> Tensor:
+        grid = self.offset + self.spread * torch.linspace(-8, 8, 8_001, dtype=torch.float64).sinh()
+        return torch.from_numpy(np.interp(warped.numpy(), self(grid).numpy(), grid.numpy()))
+
+
+def _stretch(standard: Tensor, ends: Tensor, stretches: Tensor) -> Tensor:
+    return standard + torch.asinh((standard[..., None] - ends) / _WIDTH) @ stretches

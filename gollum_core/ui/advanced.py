@@ -1,0 +1,85 @@
+"""The model's settings, which a chemist need never open."""
+
+from typing import Any
+
+import streamlit as st
+
+from gollum_core.campaign import edits
+from gollum_core.campaign.methods import ACQUISITIONS, METHODS, PLACES
+from gollum_core.progress import duration
+from gollum_core.ui.session import Opened, lab
+from gollum_core.ui.text import say
+
+_SHARES = (0.1, 0.25, 0.5, 1.0)
+
+
+def advanced(campaign: Opened) -> None:
+    setup = campaign.state.setup
+    method = METHODS[setup.method]
+
+    def saving(setting: str, words: str) -> dict[str, Any]:
+        return campaign.saving(
+            setting,
+            getattr(setup, setting),
+            f"Changed the {words}",
+            lambda state, value: edits.set_advanced(state, **{setting: value}),
+        )
+
+    with st.popover("Advanced", type="tertiary"), st.container(width=430):
+        st.selectbox(
+            "Method",
+            list(METHODS),
+            list(METHODS).index(setup.method),
+            lambda name: METHODS[name].label,
+            **saving("method", "method"),
+        )
+        say(f"{method.about} {_time(campaign)}", "quiet")
+        if method.adapts_blocks:
+            shares = sorted({*_SHARES, setup.adapted_share})
+            with st.container(horizontal=True):
+                st.selectbox(
+                    "Share of blocks to finetune",
+                    shares,
+                    shares.index(setup.adapted_share),
+                    "{:.0%}".format,
+                    **saving("adapted_share", "share of finetuned blocks"),
+                )
+                st.selectbox(
+                    "Counted from the",
+                    PLACES,
+                    PLACES.index(setup.adapted_place),
+                    **saving("adapted_place", "place of the finetuned blocks"),
+                )
+        if setup.method != "random":
+            st.selectbox(
+                "How to pick",
+                list(ACQUISITIONS),
+                list(ACQUISITIONS).index(setup.acquisition),
+                ACQUISITIONS.__getitem__,
+                help="In order: log expected improvement, probability of improvement, upper "
+                "confidence bound and Thompson sampling.",
+                **saving("acquisition", "way of picking"),
+            )
+        if method.reads != "nothing":
+            st.text_input(
+                "Language model",
+                setup.model,
+                help="The name of a T5 model on huggingface.co, or a folder on this computer.",
+                **saving("model", "language model"),
+            )
+        st.number_input(
+            "Seed",
+            0,
+            edits.MAX_SEED,
+            setup.seed,
+            help="The same data, settings and seed give the same suggestions.",
+            **saving("seed", "seed"),
+        )
+        if gain := lab().views.get(campaign.id).gain:
+            say(f"In the last fit, finetuning added {gain:.1f} nats on held-out results.", "quiet")
+
+
+def _time(campaign: Opened) -> str:
+    cost = campaign.cost
+    first = f", and {duration(cost.reading)} more the first time" if cost.reading > 5 else ""
+    return f"A suggestion takes about {duration(cost.fit)}{first}."
