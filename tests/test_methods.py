@@ -139,7 +139,7 @@ def test_an_adapter_that_only_learns_noise_by_heart_is_dropped():
         suggest(snapshot_with(state, method=method), Request(1), silent)
         for method in ("gollum", "no-finetuning")
     )
-    assert (with_it.gain, without.gain) == (0, None)
+    assert (with_it.strength, without.strength) == (0, None)
     assert with_it.picks == without.picks
 
 

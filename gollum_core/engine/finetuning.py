@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from gollum_core.engine.kernel import distances
-from gollum_core.engine.lines import Adapter, EncodedLine
+from gollum_core.engine.lines import Adapter, EncodedLine, same_size
 from gollum_core.engine.priors import Settings
 from gollum_core.engine.process import log_evidence
 from gollum_core.engine.training import descend
@@ -17,21 +17,22 @@ from gollum_core.progress import Progress
 RANK = 4
 _FOLDS = 4
 _FEWEST_CONDITIONS = 2 * _FOLDS
-_STEPS = 8
-_DOWN_RATE = 0.25
+_STEPS = 10
+_DOWN_RATE = 0.2
 _UP_RATE = 0.2
-_PENALTY = 200.0
+_PENALTY = 100.0
 _STRENGTHS = (0.0, 1 / 3, 2 / 3, 1.0)
-_DOUBT = 3.0
-"""Nats that the adapter has to gain if no line recurs, since it can then learn each by heart."""
+_TRUST, _DOUBT = 2.0, -8.0
+"""Log odds of full strength against none, before the held-out results: if every line recurs, and
+if none does, so that the adapter can learn each by heart."""
+_WEAKEST = 0.15
 
 
 @dataclass(frozen=True)
 class Finetuned:
     adapter: Adapter | None
-    """None where the pretrained model did as well."""
-    gain: float
-    """What it added to the log density of held-out results, in nats."""
+    strength: float
+    """From 0, where there is no adapter, to 1."""
 
 
 class _MeasuredLine:
@@ -49,7 +50,7 @@ class _MeasuredLine:
     def distances(self, updates: Tensor) -> Tensor:
         """Between the results, for each fold's update to each rendering."""
         features = torch.addcmul(self._features, updates, self._factor).double()
-        shared = features @ features.mT
+        shared = features @ features.mT * same_size(self._features, features)[:, None, None]
         sizes = shared.diagonal(dim1=1, dim2=2)
         apart = (sizes[:, None] + sizes[..., None] - 2 * shared).clamp_min(0)
         return apart.index_select(1, self._codes).index_select(2, self._codes)
@@ -113,8 +114,12 @@ def finetune(
         float(log_evidence(covariance, centred).sum() - seen_evidence(covariance))
         for covariance in (covariances(strength * updates) for strength in _STRENGTHS)
     ]
-    gain, strength = max(zip((each - held_out[0] for each in held_out), _STRENGTHS, strict=True))
-    if not gain > _DOUBT * sum(line.seen_once for line in measured) / len(measured):
+    seen_once = sum(line.seen_once for line in measured) / len(measured)
+    strengths = torch.tensor(_STRENGTHS)
+    log_prior = strengths * (_TRUST + (_DOUBT - _TRUST) * seen_once)
+    # The posterior mean, since so few results would make the best strength a lottery.
+    strength = float((torch.tensor(held_out) + log_prior).softmax(0) @ strengths)
+    if not strength > _WEAKEST:
         return Finetuned(None, 0.0)
     average = Adapter(down.transpose(0, 1).flatten(1), up.flatten(0, 1) * strength / _FOLDS)
-    return Finetuned(average, gain)
+    return Finetuned(average, strength)

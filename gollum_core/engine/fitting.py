@@ -38,8 +38,8 @@ class Fit:
     """The degrees of freedom of Student's t for a new run."""
     widening: float = 1.0
     """A factor on a new run's variance."""
-    gain: float | None = None
-    """What finetuning added to the log density of held-out results, where that was checked."""
+    strength: float | None = None
+    """Of the finetuning, from 0 to 1, where held-out results set it."""
 
     def predictions(self, points: Tensor) -> list[Prediction]:
         """The mean and the central 90% of what one new run would give."""

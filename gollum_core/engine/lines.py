@@ -35,9 +35,19 @@ class EncodedLine:
     gain: Tensor
     """The final norm's weights."""
 
-    def adapted(self, adapter: Adapter) -> Term:
+    def adapted(self, adapter: Adapter, measured: Tensor) -> Term:
+        """The term after finetuning on the results at the `measured` points."""
         embeddings = self.frozen.embeddings(self.frozen.inputs @ adapter.down @ adapter.up)
-        return replace(self.term, features=(embeddings.double() - self.centre) * self.factor)
+        features = (embeddings.double() - self.centre) * self.factor
+        levels = torch.unique(self.term.codes[measured])
+        ratio = same_size(self.term.features[levels], features[levels])
+        return replace(self.term, features=features * ratio.sqrt())
+
+
+def same_size(before: Tensor, after: Tensor) -> Tensor:
+    """The factor on squared distances that keeps their mean, so an adapter can only rearrange."""
+    sizes = [rows.var(-2, correction=0).sum(-1) + 1e-12 for rows in (before, after)]
+    return sizes[0] / sizes[1]
 
 
 def encode_lines(

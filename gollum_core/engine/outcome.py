@@ -36,8 +36,8 @@ class Outcome:
     """That of the snapshot which was fitted."""
     picks: list[tuple[Conditions, Prediction | None]]
     notes: list[str]
-    gain: float | None
-    """What finetuning added to the log density of held-out results, where that was checked."""
+    strength: float | None
+    """Of the finetuning, from 0 to 1, where held-out results set it."""
     space: LatentSpace | None
 
 

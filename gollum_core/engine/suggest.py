@@ -45,7 +45,7 @@ def suggest(
         which = f" with one {request.hold}" if request.hold else ""
         notes.append(f"You asked for {request.size}, but only {left} remained{which}.")
     picks = list(zip(picked, predictions, strict=True))
-    return Outcome(snapshot.digest, picks, notes, fit.gain if fit else None, space)
+    return Outcome(snapshot.digest, picks, notes, fit.strength if fit else None, space)
 
 
 def predict(snapshot: Snapshot, rows: Sequence[Conditions], progress: Progress) -> list[Prediction]:

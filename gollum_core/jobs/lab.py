@@ -121,7 +121,7 @@ class Lab:
                 campaign_id,
                 digest=outcome.digest,
                 notes=tuple(outcome.notes),
-                gain=outcome.gain,
+                strength=outcome.strength,
                 **parts,
             )
             if not instead:

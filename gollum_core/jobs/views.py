@@ -19,7 +19,7 @@ class View:
     result: str | None = None
     """The result that the map and the verdict are about."""
     notes: tuple[str, ...] = ()
-    gain: float | None = None
+    strength: float | None = None
     map: Map | None = None
     verdict: Verdict | None = None
 

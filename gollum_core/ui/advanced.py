@@ -75,8 +75,8 @@ def advanced(campaign: Opened) -> None:
             help="The same data, settings and seed give the same suggestions.",
             **saving("seed", "seed"),
         )
-        if gain := lab().views.get(campaign.id).gain:
-            say(f"In the last fit, finetuning added {gain:.1f} nats on held-out results.", "quiet")
+        if (strength := lab().views.get(campaign.id).strength) is not None:
+            say(f"Held-out results set the last finetuning to {strength:.0%} strength.", "quiet")
 
 
 def _time(campaign: Opened) -> str:

@@ -20,7 +20,6 @@ _TONES: dict[str, Tone] = {
     "too few": "info",
     "unchecked": "info",
 }
-_LEAST_GAIN = 0.5
 
 
 def _view(campaign: Opened) -> View:
@@ -74,7 +73,7 @@ def latent_map(campaign: Opened) -> None:
         _figure(campaign, view, colourings),
         config={"modeBarButtons": toolbar, "displaylogo": False, "showSendToCloud": False},
     )
-    say(_caption(view.map, drawing, view.gain), "quiet")
+    say(_caption(view.map, drawing, view.strength), "quiet")
 
 
 @lru_cache(maxsize=6)
@@ -84,7 +83,7 @@ def _figure(campaign: Opened, view: View, colourings: tuple[Colouring, ...]) -> 
     return map_figure(view.map, points, campaign.snapshot, colourings, _HEIGHT)
 
 
-def _caption(latent: Map, drawing: bool, gain: float | None) -> str:
+def _caption(latent: Map, drawing: bool, strength: float | None) -> str:
     parts = [f"{latent.method} of the latent space: neighbours look alike to the model."]
     if drawing and not lab().umap_ready():
         parts.append("UMAP is being prepared (a few minutes the first time) and will replace this.")
@@ -92,10 +91,8 @@ def _caption(latent: Map, drawing: bool, gain: float | None) -> str:
         parts.append("Updating…")
     elif latent.predicted is not None:
         parts.append("Play moves it from pretrained to finetuned.")
-    if gain is not None and gain < _LEAST_GAIN:
-        parts.append(
-            "Finetuning changed next to nothing: it showed no clear gain on held-out results."
-        )
+    if strength == 0:
+        parts.append("Finetuning changed next to nothing: held-out results gave it no support.")
     if len(latent.points) < latent.total:
         parts.append(f"A sample: {len(latent.points):,} of {latent.total:,} points.")
     return " ".join(parts)

@@ -50,7 +50,7 @@ class DefaultFeatures(Features):
 
     @one_thread()
     def _fit(self, points: Tensor, values: Tensor, progress: Progress) -> Fit:
-        snapshot, terms, gain = self.snapshot, self._terms, None
+        snapshot, terms, strength = self.snapshot, self._terms, None
         rows = training_rows(len(points), snapshot.seed)
         forecast = train(terms, FORECAST, points, values, rows, warped=True)
         warp = Warp.of(values, forecast.stretches)
@@ -65,9 +65,12 @@ class DefaultFeatures(Features):
         if snapshot.method == "gollum":
             targets = warp(values[rows])
             tuned = finetune(self.lines, forecast, points[rows], targets, snapshot.seed, progress)
-            gain = tuned.gain
+            strength = tuned.strength
             if tuned.adapter:
-                terms = [*(line.adapted(tuned.adapter) for line in self.lines), *self._others]
+                terms = [
+                    *(line.adapted(tuned.adapter, points[rows]) for line in self.lines),
+                    *self._others,
+                ]
 
         def given(settings: Settings, targets: Tensor) -> Process:
             kernel = replace(settings.kernel, terms=terms)
@@ -82,5 +85,5 @@ class DefaultFeatures(Features):
             degrees=min(len(points) - 1, _MOST_DEGREES),
             # The settings are estimates too, and more so the more parameters there are.
             widening=1 + len(snapshot.parameters) / (2 * len(points)),
-            gain=gain,
+            strength=strength,
         )
