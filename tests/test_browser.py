@@ -131,6 +131,33 @@ def test_from_a_sheet_to_the_second_batch(page, tmp_path, example_table, model_f
         expect(page.get_by_role("textbox")).to_have_value(re.compile("^Amination"))
 
 
+def test_choosing_another_method_under_advanced(page, app, folder, tmp_path):
+    def choose(label, option):
+        page.get_by_role("combobox", name=label).click()
+        page.get_by_role("option", name=option).click()
+
+    start(page, app, tmp_path / "small.csv", SMALL)
+    go(page, "Next experiments")
+    button(page, "Suggest experiments").click()
+    shows(page, "Finetuning changed next to nothing")
+    button(page, "Advanced").click()
+    shows(page, "A suggestion takes about 1 s")
+    choose("Method", "Paper: finetuning and projection")
+    shows(page, "The published recipe in full")
+    choose("Share of blocks", "50%")
+    shows(page, "Out of date")
+    choose("How to pick", "Cautious")
+    choose("Method", "Random picks")
+    shows(page, "Learns nothing")
+    setup = saved(page, folder).setup
+    assert (setup.method, setup.acquisition, setup.adapted_share) == ("random", "pi", 0.5)
+    page.keyboard.press("Escape")
+    button(page, "Suggest experiments").click()
+    shows(page, "These picks are random")
+    expect(page.get_by_text("Predicted (90% interval)")).to_have_count(0)
+    expect(page.get_by_text("Finetuning changed")).to_have_count(0)
+
+
 def test_playing_the_example(page, app):
     page.goto(app.url)
     shows(page, "24 results and 767 candidates")

@@ -29,7 +29,15 @@ def test_prints_only_the_table_and_agrees_with_the_library(capsys, tmp_path):
     )
     expected = campaign.suggest(3)
     pd.testing.assert_frame_equal(printed[list(expected)], expected, check_dtype=False, atol=0.06)
-    assert "Finetuning" in err
+    assert "Fitting the results" in err
+
+
+def test_the_method_and_the_acquisition_reach_the_engine(capsys):
+    printed = set()
+    for options in ("", "--method descriptors", "--method descriptors --acquisition thompson"):
+        assert main(["suggest", "runs.csv", *options.split()]) == 0
+        printed.add(capsys.readouterr().out)
+    assert len(printed) == 3
 
 
 @pytest.mark.parametrize(("name", "read"), [("out.csv", pd.read_csv), ("out.xlsx", pd.read_excel)])

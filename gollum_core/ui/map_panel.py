@@ -92,7 +92,7 @@ def _caption(latent: Map, drawing: bool, strength: float | None) -> str:
     elif latent.predicted is not None:
         parts.append("Play moves it from pretrained to finetuned.")
     if strength == 0:
-        parts.append("Finetuning changed next to nothing: held-out results gave it no support.")
+        parts.append("Finetuning changed next to nothing: your results do not support it so far.")
     if len(latent.points) < latent.total:
         parts.append(f"A sample: {len(latent.points):,} of {latent.total:,} points.")
     return " ".join(parts)

@@ -80,7 +80,8 @@ class PaperFeatures(Features):
         tokens = [text.tokens[text.codes[point]] for point in points[rows].tolist()]
         pretrained, targets = text.embeddings[points[rows]], Warp.of(values)(values[rows])
         with torch.random.fork_rng(devices=[]), nullcontext() if adapts else one_thread():
-            torch.default_generator.manual_seed(snapshot.seed)
+            # Each round starts from other random weights, as in the paper.
+            torch.default_generator.manual_seed(snapshot.seed + 1_000_003 * len(points))
             last = head(pretrained.shape[1], projected=snapshot.method != "paper-lora")
             blocks = AdaptedBlocks(self.encoder, *snapshot.adapted) if adapts else None
             model = nn.ModuleList([last, blocks] if blocks else [last]).train()
