@@ -42,33 +42,47 @@ def parameter(task: Task, name: str) -> tuple["pd.Series[Any]", object]:
     return cells, CategoricalParameter(name, sorted(set(cells)))
 
 
-def search_space(task: Task) -> tuple[pd.DataFrame, SearchSpace]:
+def start(task: Task, rows: list[int]) -> tuple[Campaign, pd.DataFrame]:
+    """A campaign that has these rows, and the table of all rows with their results."""
+    warnings.simplefilter("ignore")
     varying = [name for name in task.parameters if task.conditions[name].nunique() > 1]
     columns, parameters = zip(*(parameter(task, name) for name in varying), strict=True)
     table = pd.DataFrame(dict(zip(varying, columns, strict=True)))
-    return table, SearchSpace.from_dataframe(table, parameters)
+    target = NumericalTarget(task.goal.result, minimize=task.goal.direction == "min")
+    campaign = Campaign(
+        SearchSpace.from_dataframe(table, parameters),
+        target.to_objective(),
+        # As in the protocol, no row is run twice.
+        allow_recommending_already_measured=False,
+    )
+    measured = table.assign(**{task.goal.result: task.values})
+    campaign.add_measurements(measured.iloc[rows])
+    return campaign, measured
+
+
+def recommend(campaign: Campaign, size: int) -> tuple[list[int], float]:
+    began = time.perf_counter()
+    return campaign.recommend(size).index.tolist(), time.perf_counter() - began
 
 
 def play(task: Task, trial: Trial) -> Played:
-    warnings.simplefilter("ignore")
-    table, space = search_space(task)
-    result = task.goal.result
-    measured = table.assign(**{result: task.values})
-    target = NumericalTarget(result, minimize=task.goal.direction == "min")
-    # As in the protocol, no row is run twice.
-    campaign = Campaign(space, target.to_objective(), allow_recommending_already_measured=False)
-    rows, seconds = task.starts(trial.seed), []
-    campaign.add_measurements(measured.iloc[rows])
+    rows, times = task.starts(trial.seed), []
+    campaign, measured = start(task, rows)
     with Settings(random_seed=trial.seed):
         while left := STARTS + PICKS - len(rows):
-            began = time.perf_counter()
-            picked = campaign.recommend(min(trial.size, left)).index.tolist()
-            seconds.append(time.perf_counter() - began)
+            picked, taken = recommend(campaign, min(trial.size, left))
             campaign.add_measurements(measured.iloc[picked])
             rows += picked
+            times.append(taken)
     assert len(set(rows)) == len(rows)
-    figures = metrics.search_figures(task, rows) | {"seconds_per_suggestion": median(seconds)}
+    figures = metrics.search_figures(task, rows) | {"seconds_per_suggestion": median(times)}
     return Played(trial, figures, rows, metrics.curves(task, rows))
+
+
+def seconds(folder: str, name: str, draws: list[list[int]]) -> float:
+    """For `ratios.py`: the median time for a suggestion from each draw but the first."""
+    (task,) = load_tasks(Path(folder), [name])
+    return median([recommend(start(task, rows)[0], 1)[1] for rows in draws][1:])
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ class InputError(GollumError, ValueError):
 
 
 class ModelError(GollumError):
-    """The language model cannot be downloaded or loaded."""
+    """The language model, or a package that a method needs, cannot be downloaded or loaded."""
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:

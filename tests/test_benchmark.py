@@ -40,7 +40,7 @@ def folder(tmp_path):
     ]
     table = pd.DataFrame(rows, columns=["solvent", "solvent_smiles", "temp", "hours", "yield"])
     table["impurity"] = 100 - table["yield"]
-    pd.concat([table, table[:3]]).to_csv(tmp_path / "coupling.csv", index=False)
+    pd.concat([table, table[:3].assign(temp="20.0")]).to_csv(tmp_path / "coupling.csv", index=False)
     (tmp_path / "tasks.toml").write_text(TOML)
     return tmp_path
 
@@ -59,8 +59,8 @@ def test_it_writes_runs_a_summary_and_curves_and_resumes(folder, capsys):
     printed = capsys.readouterr()
     table = pd.read_csv(io.StringIO(printed.out)).set_index(["task", "protocol", "method"])
     assert "12/12" in printed.err
-    assert table.loc[("*", "search", "gollum"), ["runs", "coverage", "rank"]].tolist() == [
-        4,
+    assert table.loc[("*", "search", "gollum"), ["seeds", "coverage", "rank"]].tolist() == [
+        2,
         100,
         1,
     ]
@@ -83,6 +83,11 @@ def test_it_writes_runs_a_summary_and_curves_and_resumes(folder, capsys):
     pd.testing.assert_frame_equal(
         *(t.drop(columns="seconds_per_suggestion") for t in (runs, again))
     )
+
+    (folder / "out" / "summary.csv").unlink()
+    (folder / "out" / "summary.csv").mkdir()
+    assert benchmark(folder, *options) == 2
+    assert "summary.csv cannot be written" in capsys.readouterr().err
 
     sheet = folder / "coupling.csv"
     sheet.write_text(sheet.read_text().replace("THF,C1CCOC1,50,1,", "THF,C1CCOC1,50,1,1"))
@@ -125,6 +130,7 @@ def test_the_figures_of_a_search_and_of_predictions(folder):
     }
     assert metrics.search_figures(task, [50, 9])["experiments_to_top_1"] == 3
     assert replace(task, values=task.values // 50).top(0.05).sum() == 50
+    assert replace(task, values=task.values.clip(max=3)).top(0.05).sum() == 3
     said = np.array([[10, 0, 20], [20, 10, 30], [40, 41, 50]], dtype=float)
     assert metrics.prediction_figures(task, [0, 20, 40], said) == pytest.approx(
         {"r2": 1 - 100 / 800, "weighted_r2": 1 - 300 / 1280, "interval_hits": 200 / 3}
@@ -135,6 +141,7 @@ def test_standard_errors_are_of_the_seeds_and_differences_are_paired():
     coverage = {
         ("a1", "gollum"): [10, 20],
         ("a1", "frozen"): [9, 19, 99],
+        ("a1", "baybe"): [90, 90],
         ("a2", "gollum"): [50, 70],
         ("a2", "frozen"): [47, 67],
     }
@@ -147,11 +154,11 @@ def test_standard_errors_are_of_the_seeds_and_differences_are_paired():
     )
     wanted = ["coverage", "coverage_se"]
     means = summary.summary(rows).set_index(["task", "method"])
-    assert means.loc[("a*", "gollum"), [*wanted, "rank"]].tolist() == pytest.approx(
-        [37.5, (5**2 + 10**2) ** 0.5 / 2, 1.5]
-    )
+    assert means.loc[("a*", "gollum"), [*wanted, "rank"]].tolist() == pytest.approx([37.5, 7.5, 1])
+    assert means.loc[("a1", "gollum"), "rank"] == 3
+    assert ("a*", "baybe") not in means.index
     paired = summary.differences(rows).set_index(["task", "method"])
-    assert paired.loc[("*", "frozen"), [*wanted, "runs"]].tolist() == [2, 0, 4]
+    assert paired.loc[("*", "frozen"), [*wanted, "seeds"]].tolist() == [2, 0, 2]
 
 
 def test_runs_with_other_options_are_kept_apart(folder):
@@ -180,6 +187,7 @@ def test_runs_with_other_options_are_kept_apart(folder):
         ('"impurity"', '"purity"', [], "no column purity"),
         ('"impurity"', '"solvent_smiles"', [], "Every row needs a result, but row 2, 3"),
         ('"impurity"', '"temp"', [], "both the result and a condition"),
+        ("{ solvent =", "{ solvnet =", [], "`smiles` names solvnet"),
         ("coupling.csv", "gone.csv", [], "gone.csv cannot be read"),
         (', "temp", "hours"', "", [], "fewer than 70 different rows"),
         ("[coupling1]", "[coupling1", [], "not valid TOML"),

@@ -10,7 +10,6 @@ from gollum_core.engine.encoder import MAX_TOKENS, load_encoder
 from gollum_core.engine.methods import default, features_of
 from gollum_core.engine.methods.blocks import AdaptedBlocks, lora_config
 from gollum_core.engine.text import spell
-from gollum_core.errors import GollumError
 from gollum_core.progress import silent
 
 TEXTS = ["ligand: XPhos", "additive: ethyl 5-methylisoxazole-3-carboxylate", "base: MTBD"]
@@ -130,11 +129,13 @@ def test_a_long_first_pass_resumes_from_disk_and_stores_no_text(encoder, passes,
     assert not any(b"secretase" in file.read_bytes() for file in (home / "cache").iterdir())
 
 
-def test_a_damaged_cache_is_named(encoder, home):
+def test_a_damaged_cache_costs_only_time(encoder, home, caplog):
     (home / "cache").mkdir(parents=True)
     (home / "cache" / "cache.db").write_text("nonsense " * 500)
-    with pytest.raises(GollumError, match="Delete that folder"):
-        encoder.freeze(encoder.tokenize("", TEXTS), pooled=True, progress=silent)
+    assert (
+        len(encoder.freeze(encoder.tokenize("", TEXTS), pooled=True, progress=silent).inputs) == 3
+    )
+    assert caplog.text.count("Working without the cache") == 1
 
 
 TWINS = [

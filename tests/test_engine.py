@@ -1,3 +1,4 @@
+import itertools
 import math
 import random
 from collections import Counter
@@ -73,6 +74,21 @@ def test_the_warp_can_be_undone_at_any_scale(unit):
     warp = Warp.of(values, torch.tensor([2.0, 0.3], dtype=torch.float64))
     others = torch.linspace(-200, 300, 99, dtype=torch.float64) * unit
     assert torch.allclose(warp.inverse(warp(others)) / unit, others / unit, atol=1e-2)
+
+
+def test_one_disastrous_result_does_not_spoil_the_picks():
+    ranks = []
+    for seed in range(6):
+        chance = random.Random(seed)
+        effects = [{f"{name}{n}": 2 * chance.random() for n in range(5)} for name in "LBS"]
+        truth = {r: sum(map(dict.get, effects, r)) for r in itertools.product(*effects)}
+        known = {row: truth[row] for row in chance.sample(list(truth), 30)}
+        known[max(known, key=known.get)] = 500
+        rows = [",".join([*row, str(known.get(row, ""))]) for row in truth]
+        state = campaign_from("\n".join(["ligand,base,solvent,impurity", *rows]))
+        in_order = sorted(truth, key=truth.get)
+        ranks += [in_order.index(row) / len(truth) for row, _ in picks(state, 5)]
+    assert fmean(ranks) < 0.1
 
 
 def test_minimising_is_maximising_the_negative(example):

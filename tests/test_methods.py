@@ -8,12 +8,13 @@ from conftest import SMALL, campaign_from, with_setup
 
 from gollum_core.campaign import example as playing
 from gollum_core.campaign.methods import METHODS
+from gollum_core.campaign.runs import record_results
 from gollum_core.campaign.snapshot import Request, snapshot_of
 from gollum_core.engine import lines
 from gollum_core.engine.cost import cost_of
 from gollum_core.engine.methods import blocks, features_of, paper
 from gollum_core.engine.suggest import predict, suggest
-from gollum_core.errors import GollumError, InputError
+from gollum_core.errors import InputError, ModelError
 from gollum_core.insight.verdict import unchecked
 from gollum_core.progress import silent
 
@@ -103,7 +104,7 @@ def test_descriptors_are_drfp_else_morgan_else_levels(monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setitem(sys.modules, "drfp", None)
-        with pytest.raises(GollumError, match="pip install --no-deps drfp"):
+        with pytest.raises(ModelError, match="pip install --no-deps drfp"):
             vectors(REACTIONS)
     bromide, iodide = DrfpEncoder.encode([f"{x}c1ccccc1.CN>>CNc1ccccc1" for x in ("Br", "I")])
     drfp = vectors(REACTIONS)
@@ -111,6 +112,19 @@ def test_descriptors_are_drfp_else_morgan_else_levels(monkeypatch):
     morgan = vectors(REACTIONS.replace(">>", "."), parameters=["halide", "temp"])
     assert 2 < apart(morgan, ("PhBr", "60"), ("PhI", "60")) != (bromide != iodide).sum()
     assert apart(vectors(SMALL), ("L1", "DBU", "60"), ("L2", "DBU", "80")) == 3
+
+
+def test_descriptors_see_what_the_reaction_leaves_out_and_do_not_switch_for_new_rows():
+    rows = [
+        f"{x},{name},{smiles},{x}c1ccccc1.CN>>CNc1ccccc1,{value if x != 'Cl' else ''}"
+        for x in ("Cl", "Br", "I")
+        for name, smiles, value in (("PMe3", "CP(C)C", 5), ("PEt3", "CCP(CC)CC", 90))
+    ]
+    state = campaign_from("\n".join(["halide,ligand,ligand_smiles,reaction_smiles,yield", *rows]))
+    snapshot = snapshot_with(state, method="descriptors")
+    assert len(features_of(snapshot, silent).vectors.unique(dim=0)) == 6
+    with pytest.raises(InputError, match="only predict rows of the sheet"):
+        predict(snapshot, [("F", "PMe3")], silent)
 
 
 @pytest.mark.parametrize("exact_tokens", [lines.MAX_EXACT_TOKENS, 0], ids=["exact", "pooled"])
@@ -148,6 +162,12 @@ def test_many_amounts_are_compared_as_numbers_and_not_read():
     snapshot = snapshot_of(campaign_from("\n".join(["ligand,flow,yield", *rows])))
     assert [line.term.parameter for line in features_of(snapshot, silent).lines] == [0]
     assert cost_of(snapshot).texts == 2
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_there_is_a_time_estimate_when_every_run_was_lost(method):
+    state = record_results(campaign_from("ligand,yield\nA,\nB,"), "yield", {1: "lost", 2: "lost"})
+    assert cost_of(snapshot_with(state, method=method)).texts == 0
 
 
 def test_the_time_estimate_follows_the_work(example):

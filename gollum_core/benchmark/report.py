@@ -19,8 +19,8 @@ def write_report(results: Results) -> str:
         "curves": curves,
     }
     for name, table in tables.items():
-        (results.folder / f"{name}.csv").write_bytes(write.to_csv_file(_cells(table)))
-    (results.folder / "curves.html").write_text(curves_page(curves), encoding="utf-8")
+        results.write(results.folder / f"{name}.csv", write.to_csv_file(_cells(table)))
+    results.write(results.folder / "curves.html", curves_page(curves).encode())
     return write.to_csv(_cells(tables["summary"]))
 
 

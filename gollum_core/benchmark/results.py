@@ -2,11 +2,12 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+import os
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-from gollum_core.campaign.records import Setup, default_model
+from gollum_core.campaign.records import DEFAULT_MODEL, Setup
 from gollum_core.errors import InputError
 
 
@@ -23,7 +24,7 @@ class Trial:
     size: int
     """The batch size of a search, or the number of rows that predictions are made from."""
     seed: int
-    model: str = field(default_factory=default_model)
+    model: str = DEFAULT_MODEL
     acquisition: str = Setup.acquisition
     adapted_share: float = Setup.adapted_share
     adapted_place: str = Setup.adapted_place
@@ -50,9 +51,20 @@ class Results:
         return self._path(trial).exists()
 
     def add(self, played: Played) -> None:
-        draft = self._path(played.trial).with_suffix(".part")
-        draft.write_text(json.dumps(asdict(played)), encoding="utf-8")
-        draft.replace(draft.with_suffix(".json"))
+        self.write(self._path(played.trial), json.dumps(asdict(played)).encode())
+
+    def write(self, path: Path, data: bytes) -> None:
+        """The file is either whole or as it was."""
+        draft = path.with_suffix(f".{os.getpid()}.part")
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise InputError(
+                f"{path} cannot be written: {error.strerror}. If it is open, close it. "
+                "The same command goes on from here."
+            ) from error
 
     def all(self) -> list[Played]:
         return [self._read(path) for path in sorted((self.folder / "runs").glob("*.json"))]

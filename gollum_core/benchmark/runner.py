@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, cpu_count, delayed, parallel_config
 from tqdm import tqdm
 
 from gollum_core.benchmark.results import Played, Results, Trial
@@ -32,7 +32,7 @@ def run_missing(
     leading = [ahead[key] for key in sorted(ahead)]
     ordered = dict.fromkeys([*leading, *missing])
     with parallel_config("loky", inner_max_num_threads=1):
-        pool = Parallel(jobs, return_as="generator_unordered", batch_size=1)
+        pool = Parallel(min(jobs, cpu_count()), return_as="generator_unordered", batch_size=1)
         finished = pool(delayed(_quietly)(play, by_name[trial.task], trial) for trial in ordered)
         done = len(trials) - len(missing)
         for played in tqdm(finished, total=len(trials), initial=done, unit="run", smoothing=0):

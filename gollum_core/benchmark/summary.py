@@ -9,80 +9,86 @@ from gollum_core.benchmark.results import Played, Trial
 
 _SETTING = ["protocol", "size", "columns"]
 _OPTIONS = ["model", "acquisition", "adapted_share", "adapted_place"]
-_RUN = ["task", *_SETTING, "method", "seed"]
+_KEYS = ["task", *_SETTING, "method"]
 _REFERENCE = "gollum"
-
-
-def label(trial: Trial) -> str:
-    """The method, followed by any of its options that are not the default."""
-    usual = Trial("", "", "all", "", "search", 0, 0)
-    changed = [getattr(trial, o) for o in _OPTIONS if getattr(trial, o) != getattr(usual, o)]
-    return " ".join(map(str, [trial.method, *changed]))
+_ALL = "*"
 
 
 def run_rows(runs: Sequence[Played]) -> pd.DataFrame:
-    rows = [asdict(run.trial) | {"method": label(run.trial)} | run.figures for run in runs]
-    table = pd.DataFrame(rows).drop(columns=["data", *_OPTIONS])
-    figures = sorted(set(table.columns) - set(_RUN))
-    return table[[*_RUN, *figures]].astype(dict.fromkeys(figures, float)).sort_values(_RUN)
+    """Where a method was run with several options, its name is followed by any unusual ones."""
+    table = pd.DataFrame([asdict(run.trial) | run.figures for run in runs]).drop(columns="data")
+    by_method = table.groupby(["method", "protocol"])
+    names = table["method"].copy()
+    for option in _OPTIONS:
+        unusual = table[option] != getattr(Trial, option)
+        unusual &= by_method[option].transform("nunique") > 1
+        names[unusual] += " " + table[option][unusual].astype(str)
+    figures = sorted(set(table.columns) - {*_KEYS, "seed", *_OPTIONS})
+    table = table.assign(method=names)[[*_KEYS, "seed", *figures, *_OPTIONS]]
+    return table.astype(dict.fromkeys(figures, float)).sort_values([*_KEYS, "seed"])
 
 
 def summary(rows: pd.DataFrame) -> pd.DataFrame:
-    """For each task, each family of tasks and all of them. Searches are ranked by coverage."""
-    table = _means(rows)
-    own = table[table["task"].isin(rows["task"])]
-    ranks = own.assign(rank=float("nan"))
-    if "coverage" in own:
-        ranks["rank"] = own.groupby(["task", *_SETTING])["coverage"].rank(ascending=False)
-    keys = ["task", *_SETTING, "method"]
-    mean_ranks = _with_groups(ranks).groupby(keys)["rank"].mean()
-    return table.join(mean_ranks, on=keys).dropna(axis=1, how="all")
+    """For each task and each group of tasks. `rank` is the mean over tasks, by coverage."""
+    grouped = _grouped(rows.drop(columns=_OPTIONS))
+    table = _means(grouped)
+    if "coverage" in grouped:
+        coverage = grouped.groupby([*_KEYS, "member"])["coverage"].mean()
+        ranks = coverage.groupby(["task", *_SETTING, "member"]).rank(ascending=False)
+        table = table.join(ranks.groupby(_KEYS).mean().rename("rank"), on=_KEYS)
+    return table
 
 
 def differences(rows: pd.DataFrame) -> pd.DataFrame:
     """The default's figures minus each other method's, on the seeds that both have run."""
-    indexed = rows.set_index(["task", *_SETTING, "seed"])
+    indexed = rows.drop(columns=_OPTIONS).set_index(["task", *_SETTING, "seed"])
     reference = indexed[indexed["method"] == _REFERENCE].drop(columns="method")
     others = indexed[(indexed["method"] != _REFERENCE) & indexed.index.isin(reference.index)]
     paired = reference.reindex(others.index) - others.drop(columns="method")
-    return _means(paired.assign(method=others["method"]).reset_index())
+    return _means(_grouped(paired.assign(method=others["method"]).reset_index()))
 
 
 def curve_rows(runs: Sequence[Played]) -> pd.DataFrame:
     """Coverage and the best result after each experiment, over the seeds."""
+    keys = ["task", "size", "columns", "method"]
+    labels = run_rows(runs).sort_index()[keys].to_numpy().tolist()
     rows = [
-        {"task": run.trial.task, "protocol": "search", "size": run.trial.size}
-        | {"columns": run.trial.columns, "method": label(run.trial)}
-        | {"experiments": count, "coverage": coverage, "best": best}
-        for run in runs
+        (*label, count, *figures)
+        for label, run in zip(labels, runs, strict=True)
         if run.curves
-        for count, (coverage, best) in enumerate(
+        for count, figures in enumerate(
             zip(run.curves["coverage"], run.curves["best"], strict=True), start=1
         )
     ]
-    keys = ["task", "size", "columns", "method", "experiments"]
-    grouped = pd.DataFrame(rows, columns=[*keys, "coverage", "best"]).groupby(keys)
+    table = pd.DataFrame(rows, columns=[*keys, "experiments", "coverage", "best"])
+    grouped = table.groupby([*keys, "experiments"])
     return grouped.mean().join(grouped.sem().add_suffix("_se")).reset_index()
 
 
-def _with_groups(rows: pd.DataFrame) -> pd.DataFrame:
-    """The rows again for each family, such as `bh*` for bh1 and bh2, and for `*`, all tasks."""
-    tasks = rows["task"]
+def _grouped(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows, and again for each family, such as `bh*` for bh1 and bh2, and for all tasks.
+
+    A group holds only the seeds that a method has run on every one of its tasks.
+    """
+    rows = rows.assign(member=rows["task"])
+    stems = rows["task"].str.rstrip("0123456789")
     parts = [rows]
-    for group in (tasks.str.rstrip("0123456789") + "*", pd.Series("*", tasks.index)):
-        parts.append(rows.assign(group=group)[tasks.groupby(group).transform("nunique") > 1])
-    both = pd.concat(parts, ignore_index=True)
-    return both.assign(member=both["task"], task=both.pop("group").fillna(both["task"]))
+    for group in (rows.assign(task=stems + _ALL)[stems != ""], rows.assign(task=_ALL)):
+        size = group.groupby(["task", *_SETTING])["member"].transform("nunique")
+        present = group.groupby([*_KEYS, "seed"])["member"].transform("size")
+        parts.append(group[(size > 1) & (present == size)])
+    table = pd.concat(parts, ignore_index=True)
+    if "best" in table:
+        # Its units differ between tasks.
+        table["best"] = table["best"].mask(table["task"] == _ALL)
+    return table
 
 
-def _means(rows: pd.DataFrame) -> pd.DataFrame:
-    """Tasks count alike. A standard error is that of the seeds, with the tasks as given."""
-    keys = ["task", *_SETTING, "method"]
-    each = _with_groups(rows.drop(columns="seed")).groupby([*keys, "member"])
-    means, variances = each.mean().groupby(keys), (each.sem() ** 2).groupby(keys)
-    errors = variances.sum(min_count=1) ** 0.5 / variances.count()
-    table = means.mean().join(errors.add_suffix("_se"))
+def _means(grouped: pd.DataFrame) -> pd.DataFrame:
+    """Tasks are averaged within a seed first, since one seed may draw alike in all of them."""
+    seeds = grouped.drop(columns="member").groupby([*_KEYS, "seed"]).mean().groupby(_KEYS)
+    table = seeds.mean().join(seeds.sem().add_suffix("_se"))
     table = table[sorted(table.columns)]
-    table.insert(0, "runs", each.size().groupby(keys).sum())
-    table.insert(0, "tasks", means.size())
+    table.insert(0, "seeds", seeds.size())
+    table.insert(0, "tasks", grouped.groupby(_KEYS)["member"].nunique())
     return table.reset_index()

@@ -12,9 +12,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from gollum_core.campaign.parameters import conditions_of, parameters_of
 from gollum_core.campaign.records import Direction, Goal
+from gollum_core.campaign.runs import RUN_ID
+from gollum_core.campaign.start import start_campaign
 from gollum_core.errors import InputError, listing
 from gollum_core.sheets.delimited import decode
+from gollum_core.sheets.frames import from_frame
 from gollum_core.sheets.read import read_file, read_sheet
 from gollum_core.sheets.results import in_fractions, read_result
 
@@ -47,8 +51,11 @@ class Task:
         return hashlib.sha256(repr((facts, self.template)).encode()).hexdigest()[:12]
 
     def top(self, share: float) -> NDArray[np.bool_]:
-        """Which rows are among the best `share`, or tie with one that is."""
-        best: NDArray[np.bool_] = self.merits >= np.quantile(self.merits, 1 - share)
+        """Which rows are among the best `share`, or tie with one that is. The worst are not."""
+        merits = self.merits
+        best: NDArray[np.bool_] = (merits >= np.quantile(merits, 1 - share)) & (
+            merits > merits.min()
+        )
         return best
 
     def starts(self, seed: int) -> list[int]:
@@ -104,6 +111,8 @@ def _task(folder: Path, name: str, entry: object, names_only: bool) -> Task:
     columns = list(dict.fromkeys([*parameters, *smiles.values()]))
     if missing := [column for column in [*columns, target] if column not in sheet.headers]:
         raise InputError(f"{file} has no column {listing(missing)}.")
+    if RUN_ID in (target, *columns):
+        raise InputError(f"“{RUN_ID}” is neither a result nor a condition.")
     if target in columns:
         raise InputError(f"“{target}” cannot be both the result and a condition.")
     if _REACTIONS in sheet.headers and _REACTIONS not in columns and not names_only:
@@ -113,7 +122,21 @@ def _task(folder: Path, name: str, entry: object, names_only: bool) -> Task:
     values = np.array([read_result(cell, fractions=fractions) for cell in cells], dtype=float)
     if gaps := [sheet.row_numbers[row] for row in np.flatnonzero(np.isnan(values))]:
         raise InputError(f"Every row needs a result, but row {listing(gaps)} of {file} has none.")
-    table = pd.DataFrame(sheet.rows, columns=sheet.headers)[columns].drop_duplicates(parameters)
+    table = pd.DataFrame(sheet.rows, columns=sheet.headers)[columns]
+    state = start_campaign(
+        from_frame(table.assign(**{target: cells})), name, target, None, parameters
+    )
+    read = parameters_of(state)
+    if unlinked := sorted(
+        smiles.keys() - {parameter.name for parameter in read if parameter.smiles}
+    ):
+        raise InputError(
+            f"`smiles` names {listing(unlinked)}, but no such parameter has its structures. "
+            "Call that column “PARAMETER_smiles”, with one SMILES for each level."
+        )
+    table = table[~pd.Series([conditions_of(run.cells, read) for run in state.runs]).duplicated()]
+    if np.ptp(values[table.index]) == 0:
+        raise InputError(f"All results in {file} are the same.")
     if len(table) < STARTS + PICKS + 10:
         raise InputError(f"{file} has fewer than {STARTS + PICKS + 10} different rows.")
     conditions, goal = table.reset_index(drop=True), Goal(target, direction)

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from gollum_core.errors import GollumError
+from gollum_core.errors import ModelError
 
 _SYNTAX = re.compile(r"[()=#\[]|[A-Za-z]\d[A-Za-z]|CCC")
 _BITS = 2048
@@ -39,7 +39,8 @@ def holds_smiles(cells: Iterable[str]) -> bool:
 
 
 def is_reaction(text: str) -> bool:
-    return text.count(">") == 2 and " " not in text and not text.startswith(">")
+    """Whether it reads `reactants>agents>products`, and ends in a SMILES."""
+    return text.count(">") == 2 and " " not in text and is_smiles(text.rpartition(">")[2])
 
 
 def fingerprints(smiles: Sequence[str]) -> NDArray[np.uint8]:
@@ -57,7 +58,7 @@ def reaction_fingerprint(reaction: str) -> NDArray[np.float32]:
     try:
         from drfp import DrfpEncoder
     except ImportError as error:
-        raise GollumError(
+        raise ModelError(
             "Reaction fingerprints need the drfp package. Install it with "
             "“pip install --no-deps drfp”, or choose another method."
         ) from error

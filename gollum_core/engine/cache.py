@@ -1,6 +1,7 @@
 """What the frozen layers made of each line, kept so that no line is read twice."""
 
 import hashlib
+import logging
 import sqlite3
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator
@@ -10,8 +11,9 @@ import torch
 from diskcache import Cache
 from torch import Tensor
 
-from gollum_core.errors import GollumError
 from gollum_core.paths import data_folder
+
+log = logging.getLogger(__name__)
 
 _MEMORY_BYTES = 400 * 2**20
 _DISK_BYTES = 900 * 10**6
@@ -41,30 +43,29 @@ class DiskCache:
 
     def __init__(self, revision: str) -> None:
         self._revision = revision
-        with _on_disk():
+        self._held: Cache | None = None
+        with self._if_it_works():
             self._held = Cache(data_folder() / "cache", size_limit=_DISK_BYTES)
 
     def get(self, key: Hashable) -> Tensor | None:
-        with _on_disk():
-            found = self._held.get(self._name(key))
-        if found is None:
-            return None
-        return torch.frombuffer(bytearray(found), dtype=torch.float32)[None]
+        with self._if_it_works():
+            if self._held is not None and (found := self._held.get(self._name(key))):
+                return torch.frombuffer(bytearray(found), dtype=torch.float32)[None]
+        return None
 
     def put(self, key: Hashable, rows: Tensor) -> None:
-        with _on_disk():
-            self._held[self._name(key)] = rows.numpy().tobytes()
+        with self._if_it_works():
+            if self._held is not None:
+                self._held[self._name(key)] = rows.numpy().tobytes()
 
     def _name(self, key: Hashable) -> str:
         return hashlib.sha256(repr((self._revision, key)).encode()).hexdigest()
 
-
-@contextmanager
-def _on_disk() -> Iterator[None]:
-    try:
-        yield
-    except (OSError, sqlite3.Error) as error:
-        raise GollumError(
-            f"The cache in {data_folder() / 'cache'} cannot be used: {error}. Delete that folder, "
-            "free some space, or set GOLLUM_HOME to a folder that can be written."
-        ) from error
+    @contextmanager
+    def _if_it_works(self) -> Iterator[None]:
+        """A full disk or a damaged cache costs only time."""
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            self._held = None
+            log.warning("Working without the cache in %s: %s.", data_folder() / "cache", error)

@@ -105,7 +105,7 @@ def _render(line: Line, snapshot: Snapshot, points: Sequence[Conditions]) -> Ren
     return Renderings(
         texts,
         codes,
-        known=1 + max(codes[: len(snapshot.points)]),
+        known=1 + max(codes[: len(snapshot.points)], default=-1),
         parameter=used[0] if len(used) == 1 else None,
         numeric=all(snapshot.parameters[each].numeric for each in used),
     )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from gollum_core.campaign.methods import METHODS
@@ -57,8 +58,7 @@ class DefaultFeatures(Features):
         progress("Fitting the results", 0.5)
 
         # Poor results are flattened and trusted less, so this GP works at telling good from best.
-        better = values * snapshot.goal.sign
-        shares = (better - better.min()) / (better.max() - better.min())
+        shares = _shares_of_range(values * snapshot.goal.sign)
         merits, doubts = shares**_RANKING_POWER, (1 - shares).exp()
         ranking = train(terms, RANKING, points, merits, rows, doubts=doubts)
 
@@ -87,3 +87,10 @@ class DefaultFeatures(Features):
             widening=1 + len(snapshot.parameters) / (2 * len(points)),
             strength=strength,
         )
+
+
+def _shares_of_range(better: Tensor) -> Tensor:
+    """From 0 for the worst to 1 for the best. A disaster may not squeeze all others together."""
+    poor, best = better.quantile(0.1, interpolation="higher"), better.max()
+    worst = torch.maximum(better.min(), 2 * poor - best) if poor < best else better.min()
+    return ((better - worst) / (best - worst)).clamp_min(0)

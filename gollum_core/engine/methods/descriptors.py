@@ -10,17 +10,27 @@ from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.campaign.structures import fingerprints, is_reaction, reaction_fingerprint
 from gollum_core.engine.cache import DiskCache
 from gollum_core.engine.terms import Levels, amounts, levels_of
+from gollum_core.errors import InputError
 from gollum_core.progress import Progress, with_time_left
 
 
 def descriptors(snapshot: Snapshot, points: Sequence[Conditions], progress: Progress) -> Tensor:
     """One row a point. DRFP stands for the molecules where every point has a reaction SMILES."""
-    reactions = [snapshot.reactions.get(point, "") for point in points]
     levels = [levels_of(p, index, points) for index, p in enumerate(snapshot.parameters)]
-    if not all(map(is_reaction, reactions)):
+    if not all(is_reaction(snapshot.reactions.get(point, "")) for point in snapshot.points):
         return _varying([*map(_columns, snapshot.parameters, levels)])
+    if len(points) > len(snapshot.points):
+        raise InputError(
+            "The method “descriptors” goes by this sheet's reaction SMILES, so it can only "
+            "predict rows of the sheet."
+        )
+    reactions = [snapshot.reactions[point] for point in points]
+    # What differs between runs of one reaction, such as a ligand that it leaves out, is added.
     rest = [
-        _columns(p, own) for p, own in zip(snapshot.parameters, levels, strict=True) if not p.smiles
+        _columns(parameter, own)
+        for parameter, own in zip(snapshot.parameters, levels, strict=True)
+        if len({*zip(reactions, own.codes.tolist(), strict=True)}) > len({*reactions})
+        or parameter.numeric
     ]
     return _varying([_drfp(reactions, progress), *rest])
 

@@ -1,0 +1,108 @@
+"""A warm suggestion from 60 results, beside BayBE's and the paper's recipe on the plain model.
+
+    .venv/bin/python benchmarks/ratios.py DIR --baybe .venv-baybe/bin/python
+
+Run it on an idle machine. Every contender may use all cores.
+"""
+
+import argparse
+import logging
+import os
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import torch
+from peft import get_peft_model
+from transformers import T5EncoderModel
+
+from gollum_core.benchmark.protocol import campaign_with
+from gollum_core.benchmark.results import Trial
+from gollum_core.benchmark.tasks import Task, load_tasks
+from gollum_core.campaign.methods import PAPER_STEPS
+from gollum_core.campaign.records import Setup
+from gollum_core.campaign.snapshot import snapshot_of
+from gollum_core.engine.encoder import load_encoder
+from gollum_core.engine.methods import blocks, paper
+from gollum_core.engine.text import whole_texts
+from gollum_core.engine.warp import Warp
+from gollum_core.engine.weights import fetch
+from gollum_core.progress import silent
+
+RESULTS = 60
+REPEATS = 7
+ROOT = Path(__file__).parents[1]
+
+
+def timed(work: Callable[..., object], *arguments: object) -> float:
+    began = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - began
+
+
+def own(task: Task, draws: list[list[int]]) -> float:
+    trial = Trial(task.name, "", "all", "gollum", "search", 1, 0)
+    return median([timed(campaign_with(task, rows, trial).suggest) for rows in draws][1:])
+
+
+def baybe(python: str, folder: Path, task: Task, draws: list[list[int]]) -> float:
+    call = f"import baybe_baseline as b; print(b.seconds({str(folder)!r}, {task.name!r}, {draws}))"
+    paths = {"PYTHONPATH": os.pathsep.join(map(str, [ROOT, ROOT / "benchmarks"]))}
+    return float(subprocess.check_output([python, "-c", call], env=os.environ | paths))
+
+
+def plain_recipe(task: Task, rows: list[int], steps: int) -> float:
+    """Every step takes the results, as one padded batch, through the whole model."""
+    trial = Trial(task.name, "", "all", "paper", "search", 1, 0)
+    snapshot = snapshot_of(campaign_with(task, rows, trial).state)
+    whole = whole_texts(snapshot, snapshot.measured)
+    tokenizer = load_encoder(snapshot.model, silent).tokenizer
+    batch = tokenizer([whole.texts[c] for c in whole.codes], padding=True, return_tensors="pt")
+    base = T5EncoderModel.from_pretrained(fetch(snapshot.model, silent))
+    numbers = blocks.adapted_blocks(base.config.num_layers, Setup.adapted_share, "top")
+    layers = [f"encoder.block.{name}" for name in blocks.linear_layers(base.encoder.block, numbers)]
+    model = get_peft_model(base, blocks.lora_config(layers)).train()
+    head = paper.head(base.config.d_model, projected=True)
+    mask = batch["attention_mask"][..., None]
+    values = torch.tensor(snapshot.values, dtype=torch.float64)
+
+    def vectors() -> torch.Tensor:
+        pooled = (model(**batch).last_hidden_state * mask).sum(1) / mask.sum(1)
+        features: torch.Tensor = head(pooled)
+        return features
+
+    weights, targets = [*model.parameters(), *head.parameters()], Warp.of(values)(values)
+    return (
+        timed(paper.train_jointly, vectors, weights, targets, steps, silent) * PAPER_STEPS / steps
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--baybe", required=True, metavar="PYTHON")
+    parser.add_argument("--task", default="bh1")
+    parser.add_argument("--steps", type=int, default=PAPER_STEPS, help="time only so many")
+    options = parser.parse_args()
+    logging.getLogger("gollum_core").setLevel(logging.ERROR)
+    (task,) = load_tasks(options.folder, [options.task])
+    # The first draw warms up, and is not counted.
+    draws = [
+        np.random.default_rng(seed).permutation(len(task.values))[:RESULTS].tolist()
+        for seed in range(1 + REPEATS)
+    ]
+    seconds = {
+        "gollum": own(task, draws),
+        "BayBE": baybe(options.baybe, options.folder, task, draws),
+        f"{PAPER_STEPS} steps on the plain model": plain_recipe(task, draws[0], options.steps),
+    }
+    print("| what | seconds | over gollum |\n| --- | ---: | ---: |")
+    for what, taken in seconds.items():
+        print(f"| {what} | {taken:.2f} | {taken / seconds['gollum']:,.1f} |")
+
+
+if __name__ == "__main__":
+    main()
