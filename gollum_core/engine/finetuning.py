@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from gollum_core.engine.kernel import distances
-from gollum_core.engine.lines import Adapter, EncodedLine, same_size
+from gollum_core.engine.lines import LEAST_SPREAD, Adapter, EncodedLine, spread
 from gollum_core.engine.priors import Settings
 from gollum_core.engine.process import log_evidence
 from gollum_core.engine.training import descend
@@ -45,14 +45,16 @@ class _MeasuredLine:
         self.inputs = line.pooled_inputs[levels]
         self.seen_once = int((uses == 1).sum()) / len(points)
         self._features = line.term.features[levels].float()
+        self._spread = spread(line.term.features[levels])
         self._factor = line.gain * line.factor.float()
 
     def distances(self, updates: Tensor) -> Tensor:
         """Between the results, for each fold's update to each rendering."""
         features = torch.addcmul(self._features, updates, self._factor).double()
-        shared = features @ features.mT * same_size(self._features, features)[:, None, None]
+        shared = features @ features.mT
         sizes = shared.diagonal(dim1=1, dim2=2)
         apart = (sizes[:, None] + sizes[..., None] - 2 * shared).clamp_min(0)
+        apart = apart * (self._spread / (apart.mean((1, 2), keepdim=True) + LEAST_SPREAD))
         return apart.index_select(1, self._codes).index_select(2, self._codes)
 
 
@@ -96,20 +98,24 @@ def finetune(
     # All folds start alike, or their average would cancel out.
     length, width = float(inputs.square().sum(1).mean().sqrt()), len(lines[0].gain)
     start = torch.randn(inputs.shape[1], RANK, generator=generator) / length
-    down = start.repeat(_FOLDS, 1, 1).requires_grad_()
+    down = start.repeat(1, _FOLDS).requires_grad_()
     up = torch.zeros(_FOLDS, RANK, width, requires_grad=True)
     rates = [(down, _DOWN_RATE / length), (up, _UP_RATE / math.sqrt(width))]
     optimiser = torch.optim.Adam(
         [{"params": [weight], "lr": rate} for weight, rate in rates], eps=1e-12, fused=True
     )
+
+    def updated() -> Tensor:
+        return (inputs @ down).view(-1, _FOLDS, RANK).transpose(0, 1) @ up
+
     for step in range(_STEPS):
         progress("Finetuning the language model", step / _STEPS)
-        updates = inputs @ down @ up
+        updates = updated()
         penalty = _PENALTY * _FOLDS * updates.square().mean()
         descend(optimiser, penalty - seen_evidence(covariances(updates)))
 
     down, up = down.detach(), up.detach()
-    updates = inputs @ down @ up
+    updates = updated()
     held_out = [
         float(log_evidence(covariance, centred).sum() - seen_evidence(covariance))
         for covariance in (covariances(strength * updates) for strength in _STRENGTHS)
@@ -121,5 +127,5 @@ def finetune(
     strength = float((torch.tensor(held_out) + log_prior).softmax(0) @ strengths)
     if not strength > _WEAKEST:
         return Finetuned(None, 0.0)
-    average = Adapter(down.transpose(0, 1).flatten(1), up.flatten(0, 1) * strength / _FOLDS)
+    average = Adapter(down, up.flatten(0, 1) * strength / _FOLDS)
     return Finetuned(average, strength)

@@ -14,6 +14,7 @@ from gollum_core.progress import Progress
 
 MAX_EXACT_TOKENS = 6_000
 """Above this, each line is cached as one pooled row: 15 KB a line in place of 15 KB a token."""
+LEAST_SPREAD = 2e-12
 
 
 class Adapter(NamedTuple):
@@ -40,14 +41,14 @@ class EncodedLine:
         embeddings = self.frozen.embeddings(self.frozen.inputs @ adapter.down @ adapter.up)
         features = (embeddings.double() - self.centre) * self.factor
         levels = torch.unique(self.term.codes[measured])
-        ratio = same_size(self.term.features[levels], features[levels])
+        # The mean distance stays as it was, so an adapter can only rearrange.
+        ratio = spread(self.term.features[levels]) / spread(features[levels])
         return replace(self.term, features=features * ratio.sqrt())
 
 
-def same_size(before: Tensor, after: Tensor) -> Tensor:
-    """The factor on squared distances that keeps their mean, so an adapter can only rearrange."""
-    sizes = [rows.var(-2, correction=0).sum(-1) + 1e-12 for rows in (before, after)]
-    return sizes[0] / sizes[1]
+def spread(features: Tensor) -> Tensor:
+    """The mean squared distance between the rows."""
+    return 2 * (features - features.mean(0)).square().sum(1).mean() + LEAST_SPREAD
 
 
 def encode_lines(
