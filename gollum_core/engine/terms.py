@@ -16,6 +16,7 @@ from gollum_core.campaign.structures import fingerprints, properties
 Kind = Literal[
     "text", "number text", "identity", "number identity", "number", "structure", "properties"
 ]
+IDENTITIES = ("identity", "number identity")
 
 _MAX_IDENTITY_LEVELS = 100
 _NUMBER_SCALE = 6.0
@@ -56,7 +57,7 @@ class Term:
 
     def _between_levels(self, first: Tensor, second: Tensor) -> Tensor:
         different = first[:, None] != second
-        if self.kind in ("identity", "number identity"):
+        if self.kind in IDENTITIES:
             return different.double()
         # Fingerprints are small whole numbers, so single precision is exact for them.
         shared = (self.features[first] @ self.features[second].T).double()

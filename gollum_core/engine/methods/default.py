@@ -16,7 +16,7 @@ from gollum_core.engine.fitting import Features, Fit
 from gollum_core.engine.lines import EncodedLine, encode_lines
 from gollum_core.engine.priors import FORECAST, RANKING, Prior, Settings
 from gollum_core.engine.process import Kernel, Process, training_rows
-from gollum_core.engine.terms import Term, parameter_terms
+from gollum_core.engine.terms import IDENTITIES, Term, parameter_terms
 from gollum_core.engine.text import lines_to_read, spell
 from gollum_core.engine.threads import one_thread
 from gollum_core.engine.training import train
@@ -59,7 +59,9 @@ class DefaultFeatures(Features):
 
         # Poor results are flattened and trusted less, so this GP works at telling good from best.
         shares = _shares_of_range(values * snapshot.goal.sign)
-        merits, doubts = shares**_RANKING_POWER, (1 - shares).exp()
+        # That pays where levels are combined, and not in a list whose levels never recur.
+        combined = any(term.kind in IDENTITIES for term in terms)
+        merits, doubts = shares ** (_RANKING_POWER if combined else 1), (1 - shares).exp()
         ranking = train(terms, RANKING, points, merits, rows, doubts=doubts)
 
         if snapshot.method == "gollum":
