@@ -27,9 +27,10 @@ def play(task: Task, trial: Trial) -> Played:
 
 def campaign_with(task: Task, known: list[int], trial: Trial) -> Campaign:
     """A campaign on the task's sheet with all other results blank. Run IDs are row numbers."""
-    results = pd.Series(task.values[known], index=known)
+    table = task.conditions.reset_index(names=RUN_ID)
+    table[task.goal.result] = pd.Series(task.values[known], index=known)
     return Campaign.from_table(
-        task.conditions.assign(**{RUN_ID: task.conditions.index, task.goal.result: results}),
+        table,
         {task.goal.result: task.goal.direction},
         task.parameters,
         task.template,
