@@ -43,13 +43,21 @@ class Fit:
 
     def predictions(self, points: Tensor) -> list[Prediction]:
         """The mean and the central 90% of what one new run would give."""
+        scale = self.snapshot.scale
+        rows = self._unbounded(points).clamp(scale.lowest, scale.highest)
+        return [Prediction(*row) for row in rows.tolist()]
+
+    def half_widths(self, points: Tensor) -> Tensor:
+        """Before the intervals are cut to the result's range, which would hide the variance."""
+        _, lower, upper = self._unbounded(points).T
+        return (upper - lower) / 2
+
+    def _unbounded(self, points: Tensor) -> Tensor:
         means, spreads = self._new_run(points)
         edge = float(stats.t.ppf(0.95, self.degrees))
         steps = torch.cat([torch.tensor([-edge, edge]), _QUANTILES])
         values = self.warp.inverse(means[:, None] + spreads[:, None] * steps)
-        scale = self.snapshot.scale
-        rows = torch.cat([values[:, 2:].mean(1, keepdim=True), values[:, :2]], 1)
-        return [Prediction(*row) for row in rows.clamp(scale.lowest, scale.highest).tolist()]
+        return torch.cat([values[:, 2:].mean(1, keepdim=True), values[:, :2]], 1)
 
     def log_density(self, points: Tensor, values: Tensor) -> Tensor:
         """Of these results at these points, per unit of the result."""

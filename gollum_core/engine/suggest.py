@@ -112,10 +112,9 @@ def _latent_space(features: Features, fit: Fit | None, picked: Sequence[Conditio
     space = LatentSpace(snapshot.digest, names, shown, total, pretrained)
     if fit is None:
         return space
-    predictions = fit.predictions(points)
     return replace(
         space,
         finetuned=fit.forecast.kernel.squared_distances(points).float().numpy(),
-        predicted=[prediction.value for prediction in predictions],
-        half_widths=[(prediction.upper - prediction.lower) / 2 for prediction in predictions],
+        predicted=[prediction.value for prediction in fit.predictions(points)],
+        half_widths=fit.half_widths(points).tolist(),
     )
