@@ -14,6 +14,14 @@ _SHARES = (0.1, 0.25, 0.5, 1.0)
 
 
 def advanced(campaign: Opened) -> None:
+    # Drawing the widgets only while they are seen keeps the page quick.
+    popover = st.popover("Advanced", type="tertiary", key="advanced", on_change="rerun")
+    if popover.open:
+        with popover:
+            _settings(campaign)
+
+
+def _settings(campaign: Opened) -> None:
     setup = campaign.state.setup
     method = METHODS[setup.method]
 
@@ -25,7 +33,7 @@ def advanced(campaign: Opened) -> None:
             lambda state, value: edits.set_advanced(state, **{setting: value}),
         )
 
-    with st.popover("Advanced", type="tertiary"), st.container(width=430):
+    with st.container(width=430):
         st.selectbox(
             "Method",
             list(METHODS),
