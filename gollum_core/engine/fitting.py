@@ -49,8 +49,7 @@ class Fit:
 
     def half_widths(self, points: Tensor) -> Tensor:
         """Before the intervals are cut to the result's range, which would hide the variance."""
-        _, lower, upper = self._unbounded(points).T
-        return (upper - lower) / 2
+        return self._unbounded(points)[:, 1:].diff()[:, 0] / 2
 
     def _unbounded(self, points: Tensor) -> Tensor:
         means, spreads = self._new_run(points)
