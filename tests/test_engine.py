@@ -168,7 +168,7 @@ def test_with_many_results_a_sample_sets_the_weights_and_all_are_conditioned_on(
 ):
     features = features_of(snapshot_of(example), silent)
     from_all = features.fit(silent).forecast
-    monkeypatch.setattr(process, "_MAX_TRAINING_ROWS", 20)
+    monkeypatch.setattr(process, "MAX_TRAINING_ROWS", 20)
     from_sample = features.fit(silent).forecast
     assert from_sample.noise != from_all.noise
     assert torch.equal(from_sample.points, features.indices(features.snapshot.measured))

@@ -65,5 +65,6 @@ ACQUISITIONS = {
 }
 
 PLACES = ("top", "bottom")
+MAX_TRAINING_ROWS = 400
 PAPER_STEPS = 60
 """By then the paper's falling learning rates have spent 95% of their sum."""

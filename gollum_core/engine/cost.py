@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gollum_core.campaign.methods import METHODS, PAPER_STEPS
+from gollum_core.campaign.methods import MAX_TRAINING_ROWS, METHODS, PAPER_STEPS
 from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.engine.text import lines_to_read, whole_texts
 
@@ -11,7 +11,6 @@ _SECONDS_PER_CHARACTER = 0.0007
 _SECONDS_PER_REACTION = 0.015
 _SECONDS_PER_FIT = 0.5
 _SECONDS_PER_RESULT = 0.004
-_MOST_TRAINED = 400
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,6 @@ def cost_of(snapshot: Snapshot) -> Cost:
     if method.adapts_blocks and results:
         # Each step takes the results up through the blocks and back; then all texts go up.
         share, place = snapshot.adapted
-        passes = 1 + 2 * PAPER_STEPS * min(results, _MOST_TRAINED) / len(texts)
+        passes = 1 + 2 * PAPER_STEPS * min(results, MAX_TRAINING_ROWS) / len(texts)
         fit += reading * passes * (share if place == "top" else 1)
     return Cost(len(texts), reading, fit)

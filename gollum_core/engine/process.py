@@ -8,8 +8,9 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
+from gollum_core.campaign.methods import MAX_TRAINING_ROWS
+
 NOISE_FLOOR = 1e-4
-_MAX_TRAINING_ROWS = 400
 _CHUNK = 2_000
 
 
@@ -41,7 +42,7 @@ def log_evidence(covariance: Tensor, centred: Tensor) -> Tensor:
 def training_rows(count: int, seed: int) -> Tensor:
     """The results that set a model's weights: with many, a random few hundred."""
     order = torch.randperm(count, generator=torch.Generator().manual_seed(seed))
-    return order[:_MAX_TRAINING_ROWS].sort().values
+    return order[:MAX_TRAINING_ROWS].sort().values
 
 
 @dataclass(frozen=True)
