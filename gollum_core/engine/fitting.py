@@ -38,21 +38,29 @@ class Fit:
     """The degrees of freedom of Student's t for a new run."""
     widening: float = 1.0
     """A factor on a new run's variance."""
+    reach: float = 0.0
+    """How much longer the better half of a forecast is, for a run sure to be among the best."""
     strength: float | None = None
     """Of the finetuning, from 0 to 1, where held-out results set it."""
 
     def predictions(self, points: Tensor) -> list[Prediction]:
-        """The mean and the central 90% of what one new run would give."""
+        """The GP's mean, and the central 90% of what one new run would give."""
         scale = self.snapshot.scale
-        rows = self._unbounded(points).clamp(scale.lowest, scale.highest)
+        means, spreads = self._new_run(points)
+        rows, (medians, factors) = (
+            self._unbounded(means, spreads),
+            self._better_half(means, spreads),
+        )
+        better = 2 if self.snapshot.goal.direction == "max" else 1
+        rows[:, better] = medians + factors * (rows[:, better] - medians)
+        rows = rows.clamp(scale.lowest, scale.highest)
         return [Prediction(*row) for row in rows.tolist()]
 
     def half_widths(self, points: Tensor) -> Tensor:
-        """Before the intervals are cut to the result's range, which would hide the variance."""
-        return self._unbounded(points)[:, 1:].diff()[:, 0] / 2
+        """Without the reach and the cut to the result's range, which would hide the variance."""
+        return self._unbounded(*self._new_run(points))[:, 1:].diff()[:, 0] / 2
 
-    def _unbounded(self, points: Tensor) -> Tensor:
-        means, spreads = self._new_run(points)
+    def _unbounded(self, means: Tensor, spreads: Tensor) -> Tensor:
         edge = float(stats.t.ppf(0.95, self.degrees))
         steps = torch.cat([torch.tensor([-edge, edge]), _QUANTILES])
         values = self.warp.inverse(means[:, None] + spreads[:, None] * steps)
@@ -61,8 +69,18 @@ class Fit:
     def log_density(self, points: Tensor, values: Tensor) -> Tensor:
         """Of these results at these points, per unit of the result."""
         means, spreads = self._new_run(points)
+        medians, factors = self._better_half(means, spreads)
+        factors = torch.where(self.snapshot.goal.sign * (values - medians) > 0, factors, 1)
+        values = values - (values - medians) * (1 - 1 / factors)
         density = stats.t.logpdf(self.warp(values), self.degrees, means, spreads)
-        return torch.from_numpy(density) + self.warp.log_slope(values)
+        return torch.from_numpy(density) + self.warp.log_slope(values) - factors.log()
+
+    def _better_half(self, means: Tensor, spreads: Tensor) -> tuple[Tensor, Tensor]:
+        """Each forecast's median, and the factor on how far a better result lies from that."""
+        sign = self.snapshot.goal.sign
+        good = (sign * self.forecast.targets).quantile(0.75)
+        chances = torch.special.ndtr((sign * means - good) / spreads)
+        return self.warp.inverse(means), 1 + self.reach * chances
 
     def _new_run(self, points: Tensor) -> tuple[Tensor, Tensor]:
         means, variances = self.forecast.marginals(points)

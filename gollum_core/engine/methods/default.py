@@ -87,6 +87,8 @@ class DefaultFeatures(Features):
             degrees=min(len(points) - 1, _MOST_DEGREES),
             # The settings are estimates too, and more so the more parameters there are.
             widening=1 + len(snapshot.parameters) / (2 * len(points)),
+            # A few results say little about how good the best runs are.
+            reach=6 * (10 / max(len(points), 10)) ** 1.5,
             strength=strength,
         )
 
