@@ -14,6 +14,7 @@ def main() -> None:
             "template": "Template",
             "next": "Next experiments",
             "results": "Results",
+            "history": "History",
         }
     )
 

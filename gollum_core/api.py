@@ -8,7 +8,8 @@ from typing import Self
 
 import pandas as pd
 
-from gollum_core.campaign import edits, runs, store
+from gollum_core.campaign import edits, history, readings, runs, store
+from gollum_core.campaign.account import account, enantiomer_question, nd_question
 from gollum_core.campaign.checks import findings
 from gollum_core.campaign.export import prediction_columns, run_table
 from gollum_core.campaign.headers import names_prediction
@@ -16,7 +17,8 @@ from gollum_core.campaign.incoming import record_table, rows_to_predict
 from gollum_core.campaign.records import BlankRows, Direction, Run, Setup, State, default_model
 from gollum_core.campaign.snapshot import Request, snapshot_of
 from gollum_core.campaign.start import start_campaign
-from gollum_core.errors import InputError, counted, listing
+from gollum_core.engine.weights import needs_consent
+from gollum_core.errors import InputError, ModelError, counted, listing
 from gollum_core.progress import Progress, silent
 from gollum_core.sheets.frames import from_frame, to_frame
 from gollum_core.sheets.table import Sheet
@@ -30,8 +32,9 @@ class Campaign:
     Remarks on the data go to the `gollum_core` logger as warnings.
     """
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, *, model_approved: bool = True) -> None:
         self.state = state
+        self._approved_models = [state.setup.model] * model_approved
 
     @classmethod
     def from_table(
@@ -44,6 +47,8 @@ class Campaign:
         seed: int = 0,
         *,
         blank_rows: BlankRows = "candidates",
+        nd: readings.Nd | None = None,
+        enantiomer: readings.Enantiomer | None = None,
         model: str | os.PathLike[str] | None = None,
         acquisition: str = Setup.acquisition,
         adapted_share: float = Setup.adapted_share,
@@ -52,6 +57,7 @@ class Campaign:
         """Start from a table with one row a run. What is left as None is proposed from it.
 
         Rows without a result are the candidates, or under way with `blank_rows="running"`.
+        `nd` and `enantiomer` are needed where the results hold `n.d.`, or both enantiomers.
         """
         if targets is not None and (not isinstance(targets, Mapping) or len(targets) != 1):
             raise InputError(
@@ -64,6 +70,16 @@ class Campaign:
         state = start_campaign(sheet, "Campaign", result, direction, parameters)
         state = edits.set_goal(state, state.setup.goal)
         state = edits.set_blank_rows(state, blank_rows)
+        state = readings.answer(state, nd, enantiomer)
+        if readings.needs_nd_answer(state):
+            raise InputError(f'{nd_question(state)} Give nd="zero" or nd="missing".')
+        if readings.needs_enantiomer_answer(state):
+            ask = (
+                f'{enantiomer_question(state)} Give enantiomer="either", "positive" or "negative".'
+            )
+            if direction is None:
+                raise InputError(ask)
+            log.warning(f"{ask} Until then, its sign counts.")
         state = edits.set_advanced(
             state,
             model=os.fspath(model or default_model()),
@@ -75,13 +91,20 @@ class Campaign:
         )
         snapshot_of(state)
         state = edits.set_template(state, template)
-        for remark in _remarks(state):
+        for remark in account(state):
             log.warning(remark)
-        return cls(store.logged(state, "Started from a table"))
+        return cls(history.logged(state, "Started from a table"))
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> Self:
-        return cls(store.load(Path(path)))
+    def open(
+        cls, path: str | os.PathLike[str], *, model: str | os.PathLike[str] | None = None
+    ) -> Self:
+        """A model that the file names is not downloaded, unless it is given here as `model`."""
+        state = store.load(Path(path))
+        if model is not None and os.fspath(model) != state.setup.model:
+            changed = edits.set_advanced(state, model=os.fspath(model))
+            state = history.logged(changed, "Changed the language model", state)
+        return cls(state, model_approved=model is not None)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         store.save(Path(path), self.state)
@@ -98,6 +121,7 @@ class Campaign:
     def suggest_runs(self, request: Request, progress: Progress) -> list[Run]:
         snapshot = snapshot_of(self.state)
         snapshot.check(request)
+        self._check_model()
         progress("Starting", 0)
         from gollum_core.engine.suggest import suggest
 
@@ -107,7 +131,7 @@ class Campaign:
         state = runs.replace_drafts(self.state, outcome.picks)
         picked = {run.id for run in state.with_status("draft")}
         event = f"Suggested and started {counted(len(picked), 'run')}"
-        self.state = store.logged(runs.start_runs(state, picked), event)
+        self.state = history.logged(runs.start_runs(state, picked), event, self.state)
         return sorted((r for r in self.state.runs if r.id in picked), key=lambda run: run.well or 0)
 
     def record(self, table: pd.DataFrame) -> None:
@@ -121,7 +145,7 @@ class Campaign:
             log.warning(f"Not recorded, since the campaign has no such column: {listing(new)}.")
         found = findings(state)
         known = findings(self.state) if found else []
-        self.state = store.logged(state, f"Recorded {counted(len(table), 'row')}")
+        self.state = history.logged(state, f"Recorded {counted(len(table), 'row')}", self.state)
         for finding in found:
             if finding not in known:
                 log.warning(finding)
@@ -129,10 +153,33 @@ class Campaign:
     def predict(self, rows: pd.DataFrame, *, progress: Progress = silent) -> pd.DataFrame:
         """A copy of the rows, in order, with the predicted result and its 90% interval."""
         snapshot, conditions = rows_to_predict(self.state, from_frame(rows))
+        self._check_model()
         from gollum_core.engine.suggest import predict
 
         columns = prediction_columns(snapshot.goal.result, predict(snapshot, conditions, progress))
         return rows.assign(**to_frame(columns).astype(float).set_axis(rows.index))
+
+    def undo(self) -> str:
+        """Take back the latest change that still stands, and return what it was."""
+        place = history.last_undoable(self.state)
+        if place is None:
+            raise InputError("There is nothing to undo.")
+        self.state = history.undo(self.state, place)
+        return self.state.events[place].text
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """Every change, the oldest first, with its time in UTC."""
+        rows = [(event.time, event.text) for event in self.state.events]
+        return pd.DataFrame(rows, columns=["time", "change"])
+
+    def _check_model(self) -> None:
+        if needs_consent(self.state.setup, self._approved_models):
+            model = self.state.setup.model
+            raise ModelError(
+                f"The campaign file names the language model “{model}”, which is not on this "
+                f"computer. If you trust it, use Campaign.open(path, model={model!r})."
+            )
 
     @property
     def runs(self) -> pd.DataFrame:
@@ -152,27 +199,3 @@ class Campaign:
             else:
                 del table[name]
         return to_frame(table)
-
-
-def _remarks(state: State) -> list[str]:
-    snapshot = snapshot_of(state)
-    setup = state.setup
-    aim = "Maximising" if setup.goal.direction == "max" else "Minimising"
-    remarks = [
-        f"{aim} “{setup.goal.result}” from {counted(len(snapshot.values), 'result')}, "
-        f"over {listing(setup.named('parameter'), 20)}.",
-        snapshot.space.describe(),
-        *findings(state),
-    ]
-    if unused := [
-        f"{c.name} ({c.reason})"
-        for c in setup.columns
-        if c.role in ("ignored", "result") and c.name != setup.goal.result
-    ]:
-        remarks.append(f"Not used by the model: {listing(unused, 20)}.")
-    for parameter in snapshot.parameters:
-        if parameter.measured and snapshot.space.listed is None:
-            remarks.append(f"Suggesting “{parameter.name}” from {listing(parameter.choices, 12)}.")
-    if left_out := snapshot.template.left_out(snapshot.parameters):
-        remarks.append(f"The template leaves out {listing(left_out)}.")
-    return remarks

@@ -3,31 +3,18 @@
 import argparse
 import io
 import logging
+import os
 import re
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import get_args
 
 from gollum_core.campaign.methods import ACQUISITIONS, METHODS, PLACES
-from gollum_core.campaign.records import DEFAULT_MODEL, MAX_BATCH, Direction, Setup
-from gollum_core.errors import GollumError, InputError
+from gollum_core.campaign.records import DEFAULT_MODEL, MAX_BATCH, BlankRows, Setup
+from gollum_core.errors import GollumError
 
 _COMPARED = "gollum,paper-projection,frozen,descriptors,random"
-
-
-class _Reporter:
-    """Prints each step to standard error once, and a long one again every few seconds."""
-
-    def __init__(self) -> None:
-        self._step, self._time = "", 0.0
-
-    def __call__(self, step: str, share: float) -> None:
-        name = re.split("[,:]", step)[0]
-        if name != self._step or time.monotonic() - self._time > 5:
-            done = f" ({share:.0%})" if name == self._step else ""
-            print(f"{step}{done}", file=sys.stderr, flush=True)
-            self._step, self._time = name, time.monotonic()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -37,27 +24,18 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--port", type=int, metavar="N", help="default: the first free from 8501")
     parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
     commands = parser.add_subparsers(dest="command")
+    _add_sheet_options(
+        commands.add_parser("read", help="print a sheet as it is understood, as CSV")
+    )
     suggest = commands.add_parser("suggest", help="print the next experiments for a sheet, as CSV")
+    _add_sheet_options(suggest)
     add = suggest.add_argument
-    add("sheet", type=Path, metavar="SHEET", help="a CSV or .xlsx file")
-    add("--target", action="append", metavar="COL[:min]", help="the result to improve")
-    add("--parameters", metavar="A,B", help="the columns to vary")
     add("--template", type=Path, metavar="FILE", help="a text with {column} placeholders")
     add("--batch", type=int, default=8, metavar="N", help=f"1 to {MAX_BATCH} (default: 8)")
     add("--hold", metavar="COL", help="a parameter that the whole batch shares")
     add("--method", default=Setup.method, metavar="NAME", help=", ".join(METHODS))
     add("--seed", type=int, default=0, metavar="N")
     _add_model_options(suggest)
-    add("--tab", metavar="NAME", help="the sheet to read, in a workbook with several")
-    add(
-        "--blank-rows",
-        choices=["candidates", "running"],
-        default="candidates",
-        help="what the rows without a result are (default: candidates)",
-    )
-    add(
-        "-o", "--output", type=Path, metavar="FILE", help="write .csv or .xlsx in place of printing"
-    )
 
     benchmark = commands.add_parser("benchmark", help="compare methods on fully measured tables")
     add = benchmark.add_argument
@@ -75,6 +53,25 @@ def _parser() -> argparse.ArgumentParser:
     add("--jobs", type=_count, default=-1, metavar="N", help="runs at once (default: one a core)")
     add("-o", "--output", type=Path, default="benchmark-results", metavar="DIR", help="%(default)s")
     return parser
+
+
+def _add_sheet_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("sheet", type=Path, metavar="SHEET", help="a CSV, TSV, .xlsx, .xls or .ods file")
+    add("--tab", metavar="NAME", help="the sheet to read, in a workbook with several")
+    add("--target", action="append", metavar="COL[:min]", help="the result to improve")
+    add("--parameters", metavar="A,B", help="the columns to vary")
+    add(
+        "--blank-rows",
+        choices=get_args(BlankRows),
+        default="candidates",
+        help="what the rows without a result are (default: candidates)",
+    )
+    add("--nd", choices=["zero", "missing"], help="n.d. is not detected, or not determined")
+    add("--enantiomer", choices=["either", "positive", "negative"], help="the ee that is wanted")
+    add(
+        "-o", "--output", type=Path, metavar="FILE", help="write .csv or .xlsx in place of printing"
+    )
 
 
 def _add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -107,81 +104,27 @@ def _seeds(text: str) -> range:
     return range(_count(first) if dash else 1, _count(last) + 1)
 
 
-def _target(text: str) -> tuple[str, Direction]:
-    if text.endswith(":min"):
-        return text.removesuffix(":min"), "min"
-    return text.removesuffix(":max"), "max"
-
-
-def _parameters(text: str, headers: Sequence[str]) -> list[str]:
-    """Split at commas, except those within a header such as `temp, °C`."""
-    whole = [re.escape(name) for name in sorted(headers, key=len, reverse=True) if "," in name]
-    return [
-        name for name in re.findall(rf"\s*({'|'.join([*whole, '[^,]+'])})", text) if name.strip()
-    ]
-
-
 def _print(text: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    sys.stdout.write(text)
-
-
-def _suggest(options: argparse.Namespace) -> None:
-    from gollum_core.api import Campaign
-    from gollum_core.campaign.export import run_table
-    from gollum_core.campaign.snapshot import Request
-    from gollum_core.sheets import write
-    from gollum_core.sheets.delimited import decode
-    from gollum_core.sheets.read import read_file, read_sheet
-    from gollum_core.sheets.workbook import SeveralSheetsError
-
-    output: Path | None = options.output
-    if output and output.suffix.lower() in (".xls", ".xlsm", ".ods"):
-        raise InputError(f"{output.suffix} files cannot be written. Use .xlsx or .csv.")
     try:
-        sheet = read_sheet(read_file(options.sheet), options.tab)
-    except SeveralSheetsError as error:
-        raise InputError(f"{error} Name it with --tab.") from error
-    template = options.template and decode(read_file(options.template))
-    if options.template and template is None:
-        raise InputError(f"{options.template} is not a plain text file.")
-    inputs = [path for path in (options.sheet, options.template) if path]
-    if output and output.exists() and any(map(output.samefile, inputs)):
-        raise InputError(f"Writing to {output} would replace your own file. Choose another name.")
-    campaign = Campaign.from_table(
-        sheet,
-        targets=dict(map(_target, options.target)) if options.target else None,
-        parameters=_parameters(options.parameters, sheet.headers) if options.parameters else None,
-        template=template,
-        method=options.method,
-        seed=options.seed,
-        blank_rows=options.blank_rows,
-        model=options.model,
-        acquisition=options.acquisition,
-        adapted_share=options.adapted_share,
-        adapted_place=options.adapted_place,
-    )
-    if campaign.state.with_status("candidate"):
-        print("If those rows are under way instead, add --blank-rows running.", file=sys.stderr)
-    picked = campaign.suggest_runs(Request(options.batch, options.hold), _Reporter())
-    table = run_table(campaign.state, picked)
-    if output is None:
-        _print(write.to_csv(table))
-        return
-    convert = write.to_excel if output.suffix.lower() == ".xlsx" else write.to_csv_file
-    try:
-        output.write_bytes(convert(table))
+        sys.stdout.write(text)
+        sys.stdout.flush()
     except OSError as error:
-        raise InputError(f"{output} cannot be written: {error.strerror}.") from error
+        # Python would try again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise GollumError(f"The output cannot be written: {error.strerror}.") from error
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     logging.basicConfig(format="%(message)s")
     try:
-        if options.command == "suggest":
-            _suggest(options)
+        if options.command in ("read", "suggest"):
+            from gollum_core import commands
+
+            _print((commands.read if options.command == "read" else commands.suggest)(options))
         elif options.command == "benchmark":
             from gollum_core.benchmark.command import benchmark
 

@@ -1,9 +1,12 @@
-"""Where the app's own files and the user's data are."""
+"""Where the app's own files and the user's data are, and writing one safely."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import platformdirs
+
+from gollum_core.errors import GollumError
 
 
 def app_folder() -> Path:
@@ -19,3 +22,22 @@ def data_folder() -> Path:
     if chosen:
         return Path(chosen).expanduser().resolve()
     return platformdirs.user_data_path("gollum-lab", appauthor=False)
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """The file is either the old one or the new one, also after a power cut or on a full disk."""
+    try:
+        if path.exists() and not path.is_file():
+            # A pipe or a device is written to, not replaced.
+            path.write_bytes(data)
+            return
+        path = path.resolve()
+        with tempfile.TemporaryDirectory(prefix=".saving-", dir=path.parent) as folder:
+            draft = Path(folder) / "draft"
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise GollumError(f"{path} cannot be written: {error.strerror}.") from error

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from gollum_core.ui import start
+from gollum_core.ui import session, start
 from gollum_core.ui.text import say
 
 st.title("GOLLuM Lab")
@@ -10,9 +10,11 @@ own, example = st.columns(2, border=True)
 with own:
     st.subheader("Start from your sheet")
     start.upload()
+    start.paste()
 with example:
     st.subheader("Or try it first")
     start.offer_example()
 
 st.subheader("Your campaigns")
+session.show_refusal()
 start.saved_campaigns()

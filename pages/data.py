@@ -1,6 +1,6 @@
 import streamlit as st
 
-from gollum_core.ui import data, session
+from gollum_core.ui import data, levels, questions, readings, session
 from gollum_core.ui.text import say
 
 campaign = session.open_campaign()
@@ -16,8 +16,13 @@ with columns:
         "quiet",
     )
     data.roles(campaign)
+    readings.result_cells(campaign)
 with candidates:
     st.subheader("Candidates")
+    questions.ask(campaign)
     data.candidates(campaign)
+    levels.offers(campaign)
+    data.notes(campaign)
     session.link("template", "Continue to the template")
+levels.merging(campaign)
 data.sheet(campaign)

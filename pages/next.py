@@ -1,14 +1,15 @@
 import streamlit as st
 
-from gollum_core.ui import bench, data, fit, map_panel, session
+from gollum_core.ui import bench, fit, map_panel, questions, session
 from gollum_core.ui.text import say
 
 campaign_id = session.campaign_id()
 drawn = fit.news(campaign_id)
 campaign = session.open_campaign()
-if campaign.state.needs_blank_rows_answer():
+if questions.unanswered(campaign.state):
     say("", "title", lead=campaign.state.setup.name)
-    data.blank_rows_question(campaign)
+    session.show_refusal()
+    questions.ask(campaign)
     st.stop()
 
 suggestions, latent_space = st.columns([61, 39], gap="medium")

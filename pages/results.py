@@ -13,7 +13,7 @@ session.show_refusal()
 runs = campaign.state.made()
 if runs:
     say("Every run so far, the newest first. Type over a result to correct it.", "quiet")
-    run_table(campaign, paged(runs, 100), height=560, with_ids=True)
+    run_table(campaign, paged(runs, 100, "runs"), height=560, with_ids=True)
     with st.container(horizontal=True):
         download_buttons(campaign, runs, "results")
 else:

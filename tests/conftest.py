@@ -1,10 +1,12 @@
+import io
 import os
 from dataclasses import replace
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
-from driving import find_chromium, launch
+from driving import find_chromium, launch, running_app
 from playwright.sync_api import expect, sync_playwright
 
 from gollum_core.campaign.example import example_campaign, example_sheet, published
@@ -14,6 +16,7 @@ from gollum_core.progress import silent
 from gollum_core.sheets.read import read_sheet
 
 ROOT = Path(__file__).resolve().parents[1]
+SAMPLES = ROOT / "tests" / "samples"
 MODEL = "google-t5/t5-small"
 os.environ["GOLLUM_MODEL"] = MODEL
 
@@ -29,6 +32,16 @@ L3,DBU,60,7
 
 def campaign_from(text, **choices):
     return start_campaign(read_sheet(text.encode()), "test", **choices)
+
+
+def workbook(rows, prepare=lambda sheet: None):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    prepare(book.active)
+    out = io.BytesIO()
+    book.save(out)
+    return out.getvalue()
 
 
 def with_setup(state, **fields):
@@ -91,3 +104,14 @@ def page(browser):
     assert [
         url for url in asked if not url.startswith(("http://127.0.0.1:", "blob:", "data:"))
     ] == []
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("app")
+
+
+@pytest.fixture(scope="session")
+def app(folder, model_folder):
+    with running_app(folder) as server:
+        yield server

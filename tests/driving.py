@@ -12,6 +12,8 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect
 
+from gollum_core import Campaign
+
 COMMAND = [shutil.which("gollum-lab", path=Path(sys.executable).parent)]
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -102,3 +104,25 @@ def wait_for_map(page, **counts):
 
 def wait_for_colour_bars(page, *titles):
     expect(page.locator(".cbtitle text")).to_have_text(list(titles))
+
+
+def start(page, app, path, text):
+    path.write_text(text, encoding="utf-8")
+    page.goto(app.url)
+    upload(page, path)
+    expect(page.get_by_text("Check the columns")).to_be_visible()
+
+
+def saved(page, folder):
+    campaign_id = page.url.split("campaign=")[1]
+    return Campaign.open(folder / "home" / "campaigns" / f"{campaign_id}.gollum").state
+
+
+def shows(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        button(page, name).click()
+    return started.value.path()

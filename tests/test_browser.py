@@ -3,57 +3,25 @@
 import re
 
 import pandas as pd
-import pytest
 from conftest import SMALL
 from driving import (
     PLOT,
     button,
     cell,
     colour_by,
+    download,
     go,
     result_box,
     running_app,
+    saved,
+    shows,
+    start,
     type_results,
     upload,
     wait_for_colour_bars,
     wait_for_map,
 )
 from playwright.sync_api import expect
-
-from gollum_core import Campaign
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("app")
-
-
-@pytest.fixture(scope="module")
-def app(folder, model_folder):
-    with running_app(folder) as server:
-        yield server
-
-
-def start(page, app, path, text):
-    path.write_text(text, encoding="utf-8")
-    page.goto(app.url)
-    upload(page, path)
-    expect(page.get_by_text("Check the columns")).to_be_visible()
-
-
-def saved(page, folder):
-    campaign_id = page.url.split("campaign=")[1]
-    return Campaign.open(folder / "home" / "campaigns" / f"{campaign_id}.gollum").state
-
-
-def shows(page, text):
-    expect(page.get_by_text(text).first).to_be_visible()
-
-
-def download(page, name):
-    with page.expect_download() as started:
-        button(page, name).click()
-    return started.value.path()
 
 
 def test_from_a_sheet_to_the_second_batch(page, tmp_path, example_table, model_folder):

@@ -1,4 +1,5 @@
 import io
+import re
 import signal
 import sys
 
@@ -77,3 +78,32 @@ def test_ctrl_c_stops_the_app_without_a_traceback(tmp_path):
     with running_app(tmp_path) as app:
         app.process.send_signal(signal.SIGINT)
         assert app.process.wait(60) == 0
+
+
+def test_read_prints_the_table_as_understood(tmp_path, capsys):
+    text = (
+        "Screen\nbase;temp;yield\nCs2CO3;80,0;85,5\nCs2 CO3;60;>99\n=1+1;80;cracked\nCs2CO3;60;-\n"
+    )
+    (tmp_path / "runs.csv").write_text(text)
+    assert main(["read", "runs.csv"]) == 0
+    out = capsys.readouterr().out
+    assert out == "base,temp,yield\nCs2CO3,80,85.5\nCs2CO3,60,99\n'=1+1,80,cracked\nCs2CO3,60,\n"
+    assert main(["read", "runs.csv", "-o", "clean.xlsx"]) == main(["read", "clean.xlsx"]) == 0
+    assert capsys.readouterr().out == out
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "option", "numbers"),
+    [
+        ("yield\nA,50\nB,n.d.\nC,ND", "row 3, row 4.*--nd zero", "--nd zero", ["50", "0", "0"]),
+        ("ee\nA,60\nB,-97\nC,3", "row 3.*--enantiomer", "--enantiomer either", ["60", "97", "3"]),
+    ],
+)
+def test_an_open_question_names_the_cells_and_the_option(
+    text, question, option, numbers, tmp_path, capsys
+):
+    (tmp_path / "runs.csv").write_text(f"ligand,{text}")
+    assert main(["suggest", "runs.csv"]) == 2
+    assert re.search(question, capsys.readouterr().err)
+    assert main(["read", "runs.csv", *option.split()]) == 0
+    assert [line.split(",")[1] for line in capsys.readouterr().out.split()[1:]] == numbers

@@ -7,8 +7,10 @@ from conftest import SMALL, campaign_from
 from gollum_core import InputError
 from gollum_core.campaign import edits
 from gollum_core.campaign.checks import findings
+from gollum_core.campaign.export import run_table
 from gollum_core.campaign.records import Goal
 from gollum_core.campaign.rounding import propose_settings
+from gollum_core.campaign.runs import replace_drafts
 from gollum_core.campaign.snapshot import snapshot_of
 
 LIGANDS = {"PPh3": "c1ccccc1P(c1ccccc1)c1ccccc1", "PMe3": "CP(C)C", "PEt3": "CCP(CC)CC"}
@@ -231,15 +233,18 @@ def test_what_belongs_to_a_level_is_never_varied_on_its_own():
     assert {c.name: c.follows for c in state.setup.columns if c.follows} == {
         "ligand MW": "ligand",
         "ligand_smiles": "ligand",
-        "B": "A",
     }
+    assert {int(a) + int(b) for *_, a, b in snapshot_of(state).space} == {100}
     assert "differs from other rows with that ligand" in " ".join(findings(state))
 
 
 @pytest.mark.parametrize(
     ("header", "cells", "choices", "numeric"),
     [
-        ("time (h)", ["30 min", "2", "2 h", "16"], ("16", "2", "30 min"), False),
+        ("time (h)", ["30 min", "2", "2 h", "16"], ("0.5 h", "2 h", "16 h"), True),
+        ("time", ["30 min", "0.5 h", "2 h", "1 d"], ("30 min", "120 min", "1440 min"), True),
+        ("time", ["30 min", "2", "2 h", "16"], ("16", "2", "2 h", "30 min"), False),
+        ("temp", ["80C", "353.15 K", "60 oC", "60 °C"], ("60 °C", "80 °C"), True),
         ("amount", ["1 eq", "1.0 eq.", "2 equiv", "2"], ("1 equiv", "2 equiv"), True),
         ("temp", ["rt", "80", "80.0", "80 °C"], ("80", "rt"), False),
         ("temp", ["n/a", "80", "#REF!", "60"], ("60", "80"), True),
@@ -258,3 +263,63 @@ def test_a_row_with_another_result_has_been_run_and_is_no_candidate():
         ("L2", "A"),
         ("L3", "B"),
     }
+
+
+def exported(state, count):
+    picks = [(row, None) for row in list(snapshot_of(state).space)[:count]]
+    state = replace_drafts(state, picks)
+    return run_table(state, state.with_status("draft"))
+
+
+def test_the_same_amount_in_other_units_is_worked_out_for_new_settings():
+    state = with_columns(
+        **{
+            "time (min)": [20, 60, 60, 20] * 2,
+            "time (h)": [0.33, 1, 1, 0.33] * 2,
+            "T (°C)": [25, 25, 80, 80, 80, 25, 25, 80],
+            "T (K)": [298, 298, 353, 353, 353, 298, 298, 353],
+            "yield": FREE,
+        }
+    )
+    assert state.setup.named("parameter") == ["ligand", "base", "time (min)", "T (°C)"]
+    state = edits.set_settings(edits.set_settings(state, "time (min)", "90"), "T (°C)", "40")
+    table = exported(state, 1)
+    assert (table["time (h)"], table["T (K)"]) == ([1.5], [313.15])
+
+
+def test_amounts_that_go_with_a_level_or_are_a_product_are_carried_along():
+    generator = random.Random(0)
+    stocks = {"Aa": 0.5, "Bb": 0.8, "Cc": 1.25}
+    rows = ["substrate,stock (M),base equiv,base conc (M),yield"]
+    for i in range(60):
+        name, equiv = list(stocks)[i % 3], generator.uniform(1, 3)
+        stock = stocks[name] if i else 0.7
+        rows.append(f"{name},{stock},{equiv},{stock * equiv},{generator.uniform(0, 99)}")
+    state = campaign_from("\n".join(rows))
+    assert state.setup.named("parameter") == ["substrate", "base equiv"]
+    assert "“stock (M)” in row 2 differs" in " ".join(findings(state))
+    table = exported(edits.set_settings(state, "base equiv", "4"), 3)
+    assert (table["stock (M)"], table["base conc (M)"]) == ([0.5, 0.8, 1.25], [2, 3.2, 5])
+
+
+def test_an_amount_that_is_varied_in_a_few_runs_stays_a_parameter():
+    rows = [f"L{i % 4},{80 if i > 2 else 100},{i}.5" for i in range(80)]
+    setup = campaign_from("\n".join(["ligand,temp,yield", *rows])).setup
+    assert setup.named("parameter") == ["ligand", "temp"]
+
+
+def test_a_fixed_sum_holds_for_new_settings_and_for_chosen_parameters():
+    text = "lipid,solid,liquid,yield\nA,120,0,1\nB,96,24,5\nA,72,48,3\nB,120,0,9"
+    state = campaign_from(text, parameters=["lipid", "solid", "liquid"])
+    assert snapshot_of(state).space.count() == 2
+    space = snapshot_of(edits.set_settings(state, "solid", "100.5; 130")).space
+    assert list(space) == [("A", "100.5", "19.5"), ("B", "100.5", "19.5")]
+
+
+@pytest.mark.parametrize("level", ["None", "none", "NA"])
+def test_none_is_a_level_and_the_model_never_reads_nan(level):
+    snapshot = snapshot_of(campaign_from(f"additive,base,yield\n{level},A,1\nLiCl,B,2\n,A,3"))
+    assert (level, "B") in set(snapshot.space)
+    texts = {snapshot.template.render(row, snapshot.parameters) for row in snapshot.points}
+    assert any(f"additive: {level}" in text for text in texts)
+    assert not any("nan" in text for text in texts)

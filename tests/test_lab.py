@@ -6,6 +6,7 @@ import psutil
 import pytest
 from conftest import ROOT, SMALL, campaign_from, with_setup
 
+from gollum_core import ModelError
 from gollum_core.campaign import store
 from gollum_core.campaign.runs import record_results
 from gollum_core.campaign.snapshot import Request, snapshot_of
@@ -91,6 +92,13 @@ def test_a_dead_worker_is_reported_and_replaced(lab, example):
     other = lab.shelf.add(campaign_from(SMALL))
     fit(lab, other)
     assert len(state_of(lab, other).bench()) == 2
+
+
+def test_a_model_that_only_the_campaign_names_is_not_fetched(lab):
+    campaign = lab.shelf.add(with_setup(campaign_from(SMALL), model="someone/their-model"))
+    with pytest.raises(ModelError, match="Say first"):
+        lab.suggest(campaign, Request(2))
+    assert not lab.round(campaign).jobs
 
 
 def test_a_missing_model_is_a_message(lab, tmp_path):

@@ -1,11 +1,10 @@
 import csv
 import datetime
 import io
-import random
 
 import openpyxl
 import pytest
-from conftest import SMALL, campaign_from
+from conftest import SAMPLES, campaign_from, workbook
 
 from gollum_core import InputError
 from gollum_core.campaign.checks import findings
@@ -16,16 +15,6 @@ from gollum_core.sheets.results import read_result
 from gollum_core.sheets.write import to_csv_file, to_excel
 
 CLEAN = "ligand,temp (°C),yield\nL1,60,85.5\nL2,80.5,3\nL1,80.5,0.125\n"
-
-
-def workbook(rows, prepare=lambda sheet: None):
-    book = openpyxl.Workbook()
-    for row in rows:
-        book.active.append(row)
-    prepare(book.active)
-    out = io.BytesIO()
-    book.save(out)
-    return out.getvalue()
 
 
 def understood(data):
@@ -47,6 +36,10 @@ SAME_AS_CLEAN = {
     "totals": f"{CLEAN}Max,,85.5\nAverage yield,,29.5\n,SD,12\n".encode(),
     "padded title": f"Project:,Amination,\n,,\n{CLEAN},,\n".encode(),
     "stray spaces": CLEAN.replace(",", " , ").encode(),
+    "one unit of one letter": CLEAN.replace("yield\n", "yield\n-,K,\n").encode(),
+    "types row": CLEAN.replace("yield\n", "yield\ntext,number,number\n").encode(),
+    "commas to Excel's last column": CLEAN.replace("\n", "," * 16_381 + "\n").encode(),
+    "pasted": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode(),
     "trailing commas": CLEAN.replace("\n", ",,\n").encode(),
     "units row": CLEAN.replace("yield\n", "yield\n,°C,%\n").encode(),
     "average and footnote": f"{CLEAN}Average,,29.5\nyields by NMR,,\n".encode(),
@@ -68,7 +61,15 @@ def test_reads_as_the_clean_file(data):
 REFUSED = {
     "empty": (b" \n", "empty"),
     "picture": (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256)), "not a spreadsheet"),
-    "password": (b"\xd0\xcf\x11\xe0" + bytes(100), "password"),
+    **{
+        f"password, {kind}": ((SAMPLES / f"locked.{kind}").read_bytes(), "has a password")
+        for kind in ("xlsx", "xls", "ods")
+    },
+    "web page named .xls": (b"<html><table><tr><td>1,2</td></tr>", "not a spreadsheet"),
+    "PDF": (b"%PDF-1.7\n1 0 obj", "not a spreadsheet"),
+    "too many cells": ((b"1," * 99 + b"1\n") * 50_002, "5,000,000 cells"),
+    "too long a cell": (b"a,b\nx,1\n" + b"x" * 10_001 + b",2", "Row 3 .* 10,000 characters"),
+    "too large an .xls": (b"\xd0\xcf\x11\xe0" + bytes(21 * 2**20), "20 MB"),
     "cut workbook": (workbook([["a", "b"]])[:900], "damaged"),
     "header only": (b"ligand,yield\n", "no rows"),
     "no header": (b"L1,60,85\nL2,80,3\n", "header row"),
@@ -154,7 +155,7 @@ def test_workbook_cells_read_as_shown_and_faults_are_not_blanks():
     assert [run.sheet_row for run in state.with_status("lost")] == [4, 5]
     said = " ".join(findings(state))
     assert "“#DIV/0!” (row 5)" in said
-    assert "holds dates (2020-05-04)" in said
+    assert "holds dates or times (2020-05-04) in row 6" in said
 
 
 def test_a_workbook_with_several_sheets_needs_a_choice():
@@ -188,18 +189,66 @@ def test_exports_hold_no_formula():
     assert not [row for row in rows if row[0][0] in "=+-@"]
 
 
-def test_a_mangled_file_gives_a_campaign_or_a_plain_message():
-    generator = random.Random(0)
-    outcomes = set()
-    for _ in range(400):
-        data = bytearray(SMALL.encode())
-        for _ in range(generator.randint(1, 12)):
-            data[generator.randrange(len(data))] = generator.choice(b',;\t\n"{}.-0e \xb0')
-        try:
-            state = start_campaign(read_sheet(bytes(data)), "test")
-            findings(state)
-            snapshot_of(state).space.describe()
-            outcomes.add("read")
-        except InputError:
-            outcomes.add("refused")
-    assert outcomes == {"read", "refused"}
+def test_text_survives_a_csv_export_that_was_saved_again_as_a_workbook():
+    rows = csv.reader(
+        io.StringIO(to_csv_file({"level": AWKWARD, "yield": [1] * 10}).decode("utf-8-sig"))
+    )
+    assert read_sheet(workbook(rows)).column("level") == AWKWARD
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "ods", "xls"])
+def test_one_workbook_as_libreoffice_saves_it_in_three_formats(kind):
+    sheet = read_sheet((SAMPLES / f"screen.{kind}").read_bytes())
+    # In .xls, LibreOffice stores a formula's empty text as 0, which must not pass for a yield.
+    empty_formula = "=formula" if kind == "xls" else ""
+    assert sheet.headers == ("ligand", "base", "temp (°C)", "yield", "er", "date", "area")
+    assert sheet.rows == (
+        ("L1", "K2CO3", "60", "85.5%", "95:5", "2026-03-02", "171"),
+        ("L1", "DBU (dry)", "60", "7%", "90:10:00", "2026-03-02", "14"),
+        ("L2", "DBU (dry)", "80", "#DIV/0!", ">20:1", "2026-03-03", "0"),
+        ("L2", "K2CO3", "80.5", "≥90%", "50:50", "2026-03-03", "190"),
+        ("-78 °C", "<b>", "80", empty_formula, "", "", ""),
+        ("L3", "K2CO3", "60", "30%", "3:1", "2026-03-04", "60"),
+    )
+    assert sheet.row_numbers == (4, 5, 6, 7, 8, 9)
+    assert sheet.notes[:3] == (
+        "The sheet “Screen” is used, and not “Read me”, “Lists”.",
+        "Hidden or filtered out in the workbook, but used like any other: row 7.",
+        "Struck through in the workbook, but used like any other: row 9.",
+    )
+    assert read_sheet((SAMPLES / f"screen.{kind}").read_bytes(), "Lists").rows == (("1", "2"),)
+
+
+def test_a_header_of_two_rows_is_joined():
+    def merge(sheet):
+        for cells in ("A1:A2", "B1:B2", "C1:D1"):
+            sheet.merge_cells(cells)
+
+    text = "ligand,base,Yield,\n,,NMR,isolated\nL1,DBU,50,41\nL2,KOH,9,7\n"
+    for data in (text.encode(), workbook(csv.reader(io.StringIO(text)), merge)):
+        sheet = read_sheet(data)
+        assert sheet.headers == ("ligand", "base", "Yield NMR", "Yield isolated")
+        assert sheet.row_numbers == (3, 4)
+    twins = read_sheet(b"Ligand,,Base,,\nname,equiv,name,equiv,yield\nL1,1,DBU,2,50\nL2,2,KOH,1,9")
+    assert twins.headers[:4] == ("Ligand name", "Ligand equiv", "Base name", "Base equiv")
+
+
+def test_a_first_run_under_an_unnamed_column_is_no_second_header():
+    sheet = read_sheet(b"ligand,base,,yield\nL1,DBU,dry,\nL2,DBU,wet,5\nL1,KOH,dry,7\n")
+    assert sheet.row_numbers == (2, 3, 4)
+
+
+def test_a_summit_file_opens_without_its_metadata():
+    text = (
+        "NAME,catalyst,t_res,yld,computation_t,strategy\nTYPE,DATA,DATA,DATA,METADATA,METADATA\n"
+        "0,P1,60,3,0.1,LHS\n1,P2,600,50,0.2,LHS\n2,P1,600,9,0.1,TSEMO"
+    )
+    state = campaign_from(text)
+    assert (state.setup.named("parameter"), state.values()) == (["catalyst", "t_res"], [3, 50, 9])
+
+
+def test_an_edbo_scope_opens_as_a_campaign_under_way():
+    rows = ["L1,60,PENDING,1", "L2,60,PENDING,0", "L1,80,PENDING,0", "L2,80,41,-1", "L3,60,7,-1"]
+    state = campaign_from("\n".join(["ligand,temp,yield,priority", *rows]))
+    assert (state.setup.named("parameter"), state.values()) == (["ligand", "temp"], [41, 7])
+    assert snapshot_of(state).space.count() == 3

@@ -1,3 +1,4 @@
+import random
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -7,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, SMALL, campaign_from
+from conftest import ROOT, SAMPLES, SMALL, campaign_from, with_setup
 
-from gollum_core import Campaign, InputError
-from gollum_core.campaign import edits, store
-from gollum_core.campaign.records import Goal, Measurement, Prediction
+from gollum_core import Campaign, GollumError, InputError, ModelError
+from gollum_core.campaign import edits, history, store, tables
+from gollum_core.campaign.records import Formula, Goal, Measurement, Prediction
 from gollum_core.campaign.runs import record_results, replace_drafts
 from gollum_core.campaign.shelf import Shelf
 from gollum_core.campaign.snapshot import snapshot_of
@@ -53,7 +54,7 @@ def test_changes_from_several_tabs_all_count(path):
 
 def test_a_newer_or_foreign_file_is_refused_and_left_untouched(path, tmp_path):
     with closing(sqlite3.connect(path)) as db:
-        db.execute(f"PRAGMA user_version = {store.FORMAT_VERSION + 1}")
+        db.execute(f"PRAGMA user_version = {tables.FORMAT_VERSION + 1}")
     sheet = tmp_path / "sheet.csv"
     sheet.write_text(SMALL)
     for file, message in ((path, "newer GOLLuM Lab"), (sheet, "not a campaign file")):
@@ -102,7 +103,7 @@ def test_a_file_of_format_1_opens_whole(tmp_path):
     assert snapshot_of(state).space.count() == 1
 
 
-def test_a_change_makes_format_1_into_format_2_and_loses_nothing(tmp_path):
+def test_a_change_makes_format_1_into_the_present_one_and_loses_nothing(tmp_path):
     samples = ROOT / "tests" / "samples"
     old, new = (Path(shutil.copy(samples / f"format-{n}.gollum", tmp_path)) for n in (1, 2))
     before = store.load(old)
@@ -119,5 +120,103 @@ def test_a_change_makes_format_1_into_format_2_and_loses_nothing(tmp_path):
         state = store.load(file)
         assert (state.setup, state.runs) == (replace(before.setup, **chosen), before.runs)
         assert state.events[:-1] == before.events
-        with closing(sqlite3.connect(file)) as db:
-            assert db.execute("PRAGMA user_version").fetchone() == (2,)
+    with closing(sqlite3.connect(old)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (tables.FORMAT_VERSION,)
+    assert history.undo(store.load(old), 1).setup == before.setup
+
+
+def test_a_number_stored_under_an_earlier_rule_stays(tmp_path):
+    path = shutil.copy(SAMPLES / "format-2.gollum", tmp_path / "a.gollum")
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE measurements SET typed = 'n.r.', value = 0 WHERE run = 1")
+    state = store.update(Path(path), lambda state: record_results(state, "impurity", {5: "3"}), "")
+    assert state.values() == store.load(Path(path)).values() == [0, 0.5, 3]
+
+
+def test_a_file_of_format_3_opens_whole(tmp_path):
+    state = store.from_bytes((SAMPLES / "format-3.gollum").read_bytes(), "sample")
+    ligand, temp, hours, minutes, ee = state.setup.columns
+    assert (ligand.aliases, ligand.kept_apart) == ({"xphos": "XPhos"}, (("RuPhos", "ruphos"),))
+    assert (temp.numbers, temp.numeric, hours.unit) == ({"rt": 22}, True, "h")
+    assert minutes.formula == Formula(("time (h)",), 60)
+    assert (ee.readings, ee.nd_is_zero, ee.either_sign) == ({"rac": 0}, False, True)
+    assert state.values() == [97, 60, 0, 12, 80]
+    assert state.events[-1].text == "Undid: Renamed"
+    assert history.undo(state, history.last_undoable(state)).values() == [97, 60, 0, 12]
+
+
+def test_a_downloaded_campaign_gives_a_colleague_the_same_state_and_suggestions(example, tmp_path):
+    mine = Campaign(example)
+    mine.record(mine.suggest(3).assign(**{"yield": [">90", "lost", ""]}))
+    shelf = Shelf(tmp_path)
+    path = shelf.path(shelf.add(store.from_bytes(store.to_bytes(mine.state), "sent"), "Opened"))
+    theirs = Campaign.open(path)
+    assert replace(theirs.state, events=theirs.state.events[:-1]) == mine.state
+    assert theirs.suggest(4).equals(mine.suggest(4))
+
+
+def test_a_damaged_file_opens_as_it_was_or_not_at_all(tmp_path):
+    whole = (SAMPLES / "format-3.gollum").read_bytes()
+    state, generator, refused = store.from_bytes(whole, "a"), random.Random(0), 0
+    used = [place for place, byte in enumerate(whole) if byte]
+    for trial in range(400):
+        data = bytearray(whole if trial % 10 else whole[: generator.randrange(1, len(whole))])
+        data[min(generator.choice(used), len(data) - 1)] ^= 1 << generator.randrange(8)
+        (path := tmp_path / "a.gollum").write_bytes(data)
+        for read in (partial(store.load, path), partial(store.from_bytes, bytes(data), "a")):
+            try:
+                assert read() == state
+            except GollumError:
+                refused += 1
+        assert path.read_bytes() == data
+    assert refused > 400
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "CREATE TRIGGER t AFTER INSERT ON events BEGIN DELETE FROM measurements; END",
+        "DROP TABLE runs; CREATE VIEW runs AS"
+        " WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n) SELECT id FROM n",
+    ],
+)
+def test_no_program_in_a_file_is_run(path, program):
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(program)
+    with pytest.raises(InputError, match="damaged"):
+        store.update(path, lambda state: edits.rename(state, "other"), "Renamed")
+
+
+@pytest.mark.parametrize("model", ["someone/their-model", "//host/share"])
+def test_no_model_is_fetched_on_a_files_word(model, tmp_path, monkeypatch):
+    asked = []
+
+    def fetch(model, progress):
+        asked.append(model)
+        raise ModelError("offline")
+
+    monkeypatch.setattr("gollum_core.engine.encoder.fetch", fetch)
+    store.save(path := tmp_path / "a.gollum", with_setup(campaign_from(SMALL), model=model))
+    campaign = Campaign.open(path)
+    for call in (campaign.suggest, partial(campaign.predict, campaign.runs)):
+        with pytest.raises(ModelError, match="If you trust it"):
+            call()
+    assert asked == []
+    with pytest.raises(ModelError, match="offline"):
+        Campaign.open(path, model=model).suggest()
+    assert asked == [model]
+
+
+def test_deleting_can_be_undone_and_only_a_deleted_campaign_is_erased(tmp_path):
+    shelf = Shelf(tmp_path)
+    one = shelf.add(campaign_from(SMALL))
+    before = store.load(shelf.path(one))
+    shelf.set_deleted(one, True)
+    assert [entry.deleted for entry in shelf.entries()] == [True]
+    shelf.set_deleted(one, False)
+    assert replace(store.load(shelf.path(one)), events=before.events) == before
+    with pytest.raises(InputError, match="is kept"):
+        shelf.erase(one)
+    shelf.set_deleted(one, True)
+    shelf.erase(one)
+    assert list(tmp_path.iterdir()) == []

@@ -1,53 +1,93 @@
 """What a chemist should look at before trusting how the sheet was read."""
 
+import math
+import re
 from collections.abc import Iterable, Iterator
 from statistics import median
 
-from gollum_core.campaign import headers
-from gollum_core.campaign.parameters import BLANK, Parameter, parameters_of
+from gollum_core.campaign import headers, levels, readings
+from gollum_core.campaign.amounts import holds_numbers
+from gollum_core.campaign.parameters import Parameter, parameters_of
 from gollum_core.campaign.records import Run, State
-from gollum_core.campaign.roles import DATE, holds_numbers
+from gollum_core.campaign.roles import DATE
 from gollum_core.campaign.structures import is_smiles
-from gollum_core.errors import counted, listing
-from gollum_core.sheets.numbers import read_quantity, write_number
-from gollum_core.sheets.results import result_unit
+from gollum_core.campaign.twins import twins
+from gollum_core.errors import listing
+from gollum_core.sheets.numbers import read_quantity
+from gollum_core.sheets.results import is_clock, is_pending
+from gollum_core.sheets.workbook import NOT_CALCULATED
+
+_FAULT = re.compile(rf"#[A-Z/0]+[!?]|#N/A|{NOT_CALCULATED}")
 
 
 def findings(state: State) -> list[str]:
     """One plain sentence for each thing that was left out, reread or looks odd."""
+    found = remarks(state)
+    for result in state.setup.named("result"):
+        found += _about_readings(state, result)
+    for parameter in parameters_of(state):
+        found += _about_levels(state, parameter)
+    return found
+
+
+def remarks(state: State) -> list[str]:
+    """The findings other than those that the Data page shows as choices."""
     found = [*state.setup.sheet_notes, *_about_results(state)]
     for parameter in parameters_of(state):
         found += _about_parameter(state, parameter)
     return found
 
 
-def _place(run: Run) -> str:
-    return f"row {run.sheet_row}" if run.sheet_row else f"run {run.id}"
+def places(runs: Iterable[Run], most: int = 5) -> str:
+    return listing((run.place for run in runs), most)
 
 
-def _cells(state: State, runs: Iterable[Run]) -> str:
-    return listing(f"“{state.measurement(run).typed}” ({_place(run)})" for run in runs)
+def _cells(result: str, runs: Iterable[Run]) -> str:
+    return listing((f"“{run.results[result].typed}” ({run.place})" for run in runs), 12)
 
 
 def _about_results(state: State) -> Iterator[str]:
-    result = state.setup.goal.result
-    if lost := state.with_status("lost"):
-        yield f"No number for “{result}”, so left out and not counted as 0: {_cells(state, lost)}."
+    goal = state.setup.goal.result
     blank = {run.id for run in state.blank_rows()}
     waiting = [r for r in state.with_status("running") if r.stage == "listed" and r.id not in blank]
     if waiting:
         yield (
-            f"Counted as run, and as waiting for “{result}”: {listing(map(_place, waiting))}. "
+            f"Counted as run, and as waiting for “{goal}”: {places(waiting)}. "
             "A row with any result is no candidate."
         )
-    done = state.with_status("done")
-    if reread := rereadings(state, done):
-        yield f"In “{result}”, read {reread}."
-    units = {result_unit(state.measurement(run).typed) for run in done} - {""}
-    if len(units) > 1:
-        yield f"“{result}” mixes units ({listing(sorted(units))}), and they are not converted."
-    if odd := odd_results(state):
-        yield f"Kept, but unlike the other values of “{result}”: {_cells(state, odd)}."
+    for result in state.setup.named("result"):
+        rule = readings.rule_of(state, result)
+        cells = [
+            (run, m)
+            for run in state.runs
+            if (m := run.results.get(result)) and m.typed not in rule.column.readings
+        ]
+        unread = [(run, m.typed) for run, m in cells if m.value is None]
+        if times := [run for run, typed in unread if is_clock(typed) or DATE.fullmatch(typed)]:
+            yield (
+                f"“{result}” holds times or dates, which Excel makes of ratios such as 95:5: "
+                f"{_cells(result, times)}. They are left out until you give their numbers."
+            )
+        if bare := [run for run, m in cells if rule.lacks_percent_sign(m.typed)]:
+            yield (
+                f"Among the percentages of “{result}”, these count as 1% or less, but may be "
+                f"fractions that lost their format: {_cells(result, bare)}."
+            )
+        if odd := odd_results(state, result):
+            yield f"Kept, but unlike the other values of “{result}”: {_cells(result, odd)}."
+
+
+def _about_readings(state: State, result: str) -> Iterator[str]:
+    rereads = readings.rereads(state, result)
+    if lost := [run for each in rereads if each.reading == "lost" for run in each.runs]:
+        yield f"No number for “{result}”, so left out and not counted as 0: {_cells(result, lost)}."
+    said = [
+        f"“{each.typed}” as {readings.reading_text(each.reading)} ({places(each.runs, 3)})"
+        for each in rereads
+        if each.reading != "lost" and not is_pending(each.typed)
+    ]
+    if said:
+        yield f"In “{result}”, read {listing(said, 30)}."
 
 
 def rereadings(state: State, runs: Iterable[Run]) -> str:
@@ -58,66 +98,94 @@ def rereadings(state: State, runs: Iterable[Run]) -> str:
         if m.value is not None
         and ((quantity := read_quantity(m.typed)) is None or quantity.value != m.value)
     }
-    return listing((f"“{typed}” as {write_number(value)}" for typed, value in reread.items()), 8)
+    return listing((f"“{typed}” as {readings.reading_text(v)}" for typed, v in reread.items()), 8)
 
 
-def odd_results(state: State) -> list[Run]:
+def odd_results(state: State, result: str) -> list[Run]:
     """Runs whose result looks like a slip of the hand. They still count."""
-    values = sorted(state.values())
-    if values and headers.names_percentage(state.setup.goal.result) and median(values) <= 100:
+    measured = [
+        (run, m.value)
+        for run in state.runs
+        if (m := run.results.get(result)) and m.value is not None
+    ]
+    values = sorted(value for _, value in measured)
+    if values and headers.names_percentage(result) and median(values) <= 100:
         fractions = len(values) > 4 and sum(0 < v <= 1.1 for v in values) > 0.8 * len(values)
         low, high = -2.0, 2.0 if fractions else 110.0
+    elif headers.names_excess(result):
+        low, high = -100, 100
     elif len(values) >= 10 and (spread := values[-2] - values[1]):
         low, high = values[1] - 5 * spread, values[-2] + 5 * spread
     else:
         return []
-    return [
-        r
-        for r in state.runs
-        if (v := state.measurement(r).value) is not None and not low <= v <= high
-    ]
+    return [run for run, value in measured if not low <= value <= high]
 
 
 def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
     name = parameter.name
-    if BLANK in parameter.levels:
-        runs = state.with_status("done", "running", "candidate")
-        if blank := [
-            _place(run) for run in runs if parameter.level(run.cells.get(name, "")) == BLANK
-        ]:
-            yield (
-                f"“{name}” is blank in {listing(blank)}. A blank counts as a level of its own, and "
-                "is not used in new combinations. If none was used, write “none” or 0 in the sheet."
-            )
-    if dates := [level for level in parameter.levels if DATE.fullmatch(level)]:
-        yield f"“{name}” holds dates ({listing(dates)}). Excel may have made them from other text."
+
+    def rows_with(wanted: Iterable[str]) -> str:
+        chosen = set(wanted)
+        return places(r for r in state.runs if parameter.level(r.cells.get(name, "")) in chosen)
+
+    if parameter.tie:
+        other = parameters_of(state)[parameter.tie[0]].name
+        yield f"“{other}” and “{name}” have the same sum in every row, and keep it in suggestions."
+    timed = "time" in headers.words(name)
+    if dates := [c for c in parameter.levels if DATE.fullmatch(c) or (is_clock(c) and not timed)]:
+        yield (
+            f"“{name}” holds dates or times ({listing(dates)}) in {rows_with(dates)}. Excel may "
+            "have made them from other text, such as a CAS number or a ratio."
+        )
+    if faults := list(filter(_FAULT.fullmatch, parameter.levels)):
+        yield f"“{name}” holds failed formulas ({listing(faults)}) in {rows_with(faults)}."
     if broken := [level for level, smiles in parameter.smiles.items() if not is_smiles(smiles)]:
-        yield f"No valid SMILES for {name} {listing(broken)}. The model goes by the name alone."
+        source = next((n for n in state.setup.named("structure") if n in parameter.followers), name)
+        yield (
+            f"No valid SMILES for {name} {listing(broken)}: see “{source}” in "
+            f"{rows_with(broken)}. The model goes by the name alone."
+        )
     for column, by_level in parameter.followers.items():
         odd = [
-            _place(run)
+            run
             for run in state.runs
-            if run.cells.get(column)
-            not in (None, "", by_level.get(parameter.level(run.cells.get(name, ""))))
+            if (cell := run.cells.get(column))
+            and _differ(cell, by_level.get(parameter.level(run.cells.get(name, "")), ""))
         ]
         if odd:
-            yield f"“{column}” in {listing(odd)} differs from other rows with that {name}."
+            yield f"“{column}” in {places(odd)} differs from other rows with that {name}."
     if parameter.numeric:
         return
-    if {'"', "''", "〃", "ditto"} & set(parameter.levels):
-        yield f"“{name}” has ditto marks, which count as a level. Write the names out in the sheet."
-    spellings: dict[str, list[str]] = {}
-    for level in parameter.levels:
-        spellings.setdefault(level.lower().replace(" ", "").rstrip("."), []).append(level)
-    twins = [" and ".join(each) for each in spellings.values() if len(each) > 1]
-    if twins and not parameter.smiles:
-        yield f"In “{name}”, these count as different levels: {listing(twins)}."
+    aliases = state.setup.column(name).aliases
+    if spaced := [
+        f"“{cell}” as “{level}”"
+        for cell, level in parameter.known_cells.items()
+        if cell != level and cell not in aliases
+    ]:
+        yield f"In “{name}”, read {listing(spaced)}."
     numbers = [level for level in parameter.choices if read_quantity(level)]
-    if len(numbers) == len(parameter.choices) and not holds_numbers(name, numbers):
+    if len(numbers) > len(parameter.choices) / 2 and not holds_numbers(name, numbers):
         yield f"“{name}” mixes units or holds codes, so its levels count as labels, in no order."
-    if len(parameter.choices) > len(numbers) >= len(parameter.choices) / 2:
-        others = [level for level in parameter.choices if level not in numbers]
+
+
+def _differ(first: str, second: str) -> bool:
+    one, other = read_quantity(first), read_quantity(second)
+    return (
+        not math.isclose(one.value, other.value, rel_tol=0.01) if one and other else first != second
+    )
+
+
+def _about_levels(state: State, parameter: Parameter) -> Iterator[str]:
+    name, column = parameter.name, state.setup.column(parameter.name)
+    if blank := levels.unexplained_blanks(state, parameter):
         yield (
-            f"“{name}” has {counted(len(numbers), 'number')} beside {listing(others)}, "
-            "so its levels count as labels, in no order."
+            f"“{name}” is blank in {places(blank)}, or has a ditto mark. That counts as a level of "
+            "its own. Write the level out in the sheet, or “none” or 0 if none was used."
+        )
+    if alike := [" and ".join(pair) for pair in twins(parameter, column)]:
+        yield f"In “{name}”, these look alike but count as different levels: {listing(alike)}."
+    if not parameter.numeric and (words := levels.words_among_numbers(parameter, column)):
+        yield (
+            f"“{name}” has {listing(words)} beside numbers, so its levels count as labels, in no "
+            "order. In the app, you can give the words numbers."
         )

@@ -8,48 +8,26 @@ from typing import Any
 from gollum_core.campaign import headers, roles
 from gollum_core.campaign.links import structure_owner
 from gollum_core.campaign.methods import ACQUISITIONS, METHODS, PLACES
-from gollum_core.campaign.records import (
-    BlankRows,
-    Column,
-    Goal,
-    Measurement,
-    Role,
-    Run,
-    Setup,
-    State,
-)
+from gollum_core.campaign.readings import read_results
+from gollum_core.campaign.records import BlankRows, Column, Goal, Role, Setup, State
 from gollum_core.campaign.runs import discard_drafts
 from gollum_core.campaign.template import parse_template
 from gollum_core.errors import InputError, listing
-from gollum_core.sheets.numbers import read_quantity
-from gollum_core.sheets.results import in_fractions, read_result
+from gollum_core.sheets.numbers import read_quantity, write_number
 from gollum_core.sheets.table import tidy
 
 MAX_SEED = 2**31 - 1
-
-
-def read_results(state: State) -> State:
-    """Read the sheet's cells in each result column. A result already recorded stays."""
-    fractions = {
-        result: in_fractions(result, [run.cells.get(result, "") for run in state.runs])
-        for result in state.setup.named("result")
-    }
-
-    def read(run: Run) -> Run:
-        found = {
-            result: Measurement(typed, read_result(typed, fractions=fractions[result]))
-            for result in fractions
-            if (typed := run.cells.get(result))
-        }
-        return replace(run, results={**found, **run.results}) if found else run
-
-    return replace(state, runs=tuple(map(read, state.runs)))
+_ROLE = ("role", "reason", "follows", "constant", "numeric", "settings", "formula")
 
 
 def rename(state: State, name: str) -> State:
     if not tidy(name):
         raise InputError("A campaign needs a name.")
     return _with(state, replace(state.setup, name=tidy(name)))
+
+
+def set_deleted(state: State, deleted: bool) -> State:
+    return _with(state, replace(state.setup, deleted=deleted))
 
 
 def set_goal(state: State, goal: Goal) -> State:
@@ -99,11 +77,11 @@ def set_advanced(state: State, **settings: Any) -> State:
 
 def set_role(state: State, name: str, role: Role) -> State:
     setup = state.setup
-    if _column(state, name).role == role:
+    if state.setup.column(name).role == role:
         return state
     if name == setup.goal.result:
         raise InputError(f"“{name}” is the result to improve. Choose another one first.")
-    cells = _sheet_cells(state, name)
+    cells = meant_cells(state, name)
     column = Column(name, role, roles.CHOSEN)
     if role == "parameter":
         if not any(cells):
@@ -111,7 +89,7 @@ def set_role(state: State, name: str, role: Role) -> State:
         column = roles.as_parameter(name, cells, roles.CHOSEN)
     elif role == "structure":
         others = [c for c in setup.columns if c.role == "parameter" and c.name != name]
-        sheet = {c.name: _sheet_cells(state, c.name) for c in [column, *others]}
+        sheet = {c.name: meant_cells(state, c.name) for c in [column, *others]}
         owner = structure_owner(name, sheet, others)
         if owner is None:
             raise InputError(
@@ -128,7 +106,7 @@ def set_role(state: State, name: str, role: Role) -> State:
             # It waits for its parameter to come back.
             returns = role == "parameter" and "SMILES" in other.reason
             changed.append(replace(other, role="structure" if returns else "ignored"))
-    if "parameter" in (role, _column(state, name).role):
+    if "parameter" in (role, state.setup.column(name).role):
         # Drafts were made for other parameters, and could not be run as written.
         state = discard_drafts(state)
     return read_results(_with_columns(state, *changed))
@@ -136,10 +114,10 @@ def set_role(state: State, name: str, role: Role) -> State:
 
 def set_numeric(state: State, name: str, numeric: bool) -> State:
     """Treat a parameter as amounts, or as labels that happen to be numbers."""
-    column = _column(state, name)
+    column = state.setup.column(name)
     if not numeric:
         return _with_columns(state, replace(column, numeric=False, settings=None))
-    numbers = roles.as_parameter(name, _sheet_cells(state, name), column.reason)
+    numbers = roles.as_parameter(name, meant_cells(state, name), column.reason)
     if column.role != "parameter" or not numbers.numeric:
         raise InputError(f"“{name}” is not a parameter that holds only numbers in one unit.")
     return _with_columns(state, numbers)
@@ -147,7 +125,7 @@ def set_numeric(state: State, name: str, numeric: bool) -> State:
 
 def set_settings(state: State, name: str, text: str) -> State:
     """Set the values to suggest from, typed with spaces or semicolons between them."""
-    column = _column(state, name)
+    column = state.setup.column(name)
     if not text.strip():
         return set_numeric(state, name, True)
     if re.fullmatch(r"\s*[1-9]\d*,\d\d+\s*", text):
@@ -168,14 +146,17 @@ def _with(state: State, setup: Setup) -> State:
 
 
 def _with_columns(state: State, *changed: Column) -> State:
-    by_name = {column.name: column for column in changed}
-    columns = tuple(by_name.get(column.name, column) for column in state.setup.columns)
-    return _with(state, replace(state.setup, columns=columns))
+    """Change what these columns are, and keep what the chemist has said about their cells."""
+    for column in changed:
+        state = state.with_column(column.name, **{name: getattr(column, name) for name in _ROLE})
+    return state
 
 
-def _column(state: State, name: str) -> Column:
-    return {column.name: column for column in state.setup.columns}[name]
-
-
-def _sheet_cells(state: State, name: str) -> list[str]:
-    return [run.cells.get(name, "") for run in state.runs if run.sheet_row]
+def meant_cells(state: State, name: str) -> list[str]:
+    """The sheet's column, with merged levels and with numbers for the words that have one."""
+    column = state.setup.column(name)
+    typed = [run.cells.get(name, "") for run in state.runs if run.sheet_row]
+    numbers = {word.replace(" ", ""): write_number(n) for word, n in column.numbers.items()}
+    merged = {cell: column.aliases.get(cell, cell) for cell in set(typed)}
+    meant = {cell: numbers.get(level.replace(" ", ""), level) for cell, level in merged.items()}
+    return [meant[cell] for cell in typed]

@@ -39,5 +39,5 @@ def reveal(state: State) -> State:
     yields = dict(zip(published().row_numbers, published().column(_RESULT), strict=True))
     waiting = [run for run in state.with_status("draft", "running") if run.plate]
     return record_results(
-        state, _RESULT, {r.id: yields[r.sheet_row] for r in waiting if r.sheet_row}
+        state, _RESULT, {r.id: yields[r.sheet_row] for r in waiting if r.sheet_row in yields}
     )

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from gollum_core.campaign.parameters import parameters_of
 from gollum_core.campaign.records import Column, Prediction, Run, State
 from gollum_core.campaign.roles import CHOSEN, IDENTIFIER, NOTES
 from gollum_core.campaign.runs import RUN_ID
 from gollum_core.campaign.scale import scale_of
 from gollum_core.sheets.numbers import read_quantity, write_number
-from gollum_core.sheets.results import is_pending
 from gollum_core.sheets.write import Value
 
 _SUFFIXES = ("_predicted", "_lower_90", "_upper_90")
@@ -32,7 +32,7 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
     table: dict[str, list[Value]] = {RUN_ID: [run.id for run in runs]}
     conditions = [column for column in setup.columns if column.role == "parameter"]
     conditions += [column for column in setup.columns if column.constant is not None]
-    conditions += [column for column in setup.columns if column.follows]
+    conditions += [column for column in setup.columns if column.follows or column.formula]
     # A run keeps its own ID and notes, and conditions that have been set to ignored since.
     conditions += [
         column
@@ -50,8 +50,37 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
     table |= prediction_columns(goal, [run.predictions.get(goal) for run in runs], decimals)
     for result in setup.named("result"):
         typed = [run.results[result].typed if result in run.results else "" for run in runs]
-        table[result] = [None if is_pending(text) else _value(text, None) for text in typed]
+        table[result] = [
+            None if state.is_pending(result, text) else _value(text, None) for text in typed
+        ]
     return table
+
+
+def understood_table(state: State) -> dict[str, list[Value]]:
+    """The sheet with levels for its conditions and numbers for its results.
+
+    A lost run keeps its text, since a blank would say that it has not been run.
+    """
+    runs = sorted((run for run in state.runs if run.sheet_row), key=lambda run: run.sheet_row or 0)
+    parameters = {parameter.name: parameter for parameter in parameters_of(state)}
+    table: dict[str, list[Value]] = {}
+    for column in state.setup.columns:
+        name = column.name
+        if column.role == "result":
+            table[name] = [_result(state, run, name) for run in runs]
+            continue
+        cells = [run.cells.get(name, "") for run in runs]
+        level = parameters[name].level if name in parameters else str
+        values = {cell: _value(level(cell), column) for cell in set(cells)}
+        table[name] = [values[cell] for cell in cells]
+    return table
+
+
+def _result(state: State, run: Run, name: str) -> Value:
+    measurement = run.results.get(name)
+    if measurement is None or state.is_pending(name, measurement.typed):
+        return None
+    return measurement.typed if measurement.value is None else measurement.value
 
 
 def _value(cell: str, column: Column | None) -> Value:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from gollum_core.campaign.records import Direction
-from gollum_core.sheets.numbers import UNIT, same_unit
+from gollum_core.sheets.units import UNIT, same_unit
 
 
 def _vocabulary(text: str) -> frozenset[str]:
@@ -17,8 +17,9 @@ _PERCENT = _YIELD | _vocabulary(
 )
 _RESULT = _YIELD | _vocabulary(
     "conversion conv umsatz ee er dr de selectivity sel impurity impurities byproduct ton tof "
-    "lcap efficiency overpotential homocoupling rsm isolated ic ec"
+    "lcap efficiency overpotential homocoupling rsm isolated ic ec rr"
 )
+_SELECTIVITY = _vocabulary("ee er de dr rr selectivity sel ratio")
 # These name a result only where no condition is named too, as in "catalyst surface area".
 _MAYBE_RESULT = _vocabulary(
     "purity area recovery score response result outcome objective productivity sty activity "
@@ -46,7 +47,7 @@ _LOWER_IS_BETTER = _vocabulary(
     "impurity impurities byproduct side cost price error loss waste pmi overpotential diameter "
     "pdi docking remaining residual toxicity sm rsm homocoupling ic ec"
 )
-_PREDICTION = re.compile(r".+_(predicted|lower_90|upper_90)")
+_PREDICTION = re.compile(r".+_(predicted|lower_90|upper_90|expected_improvement)")
 
 
 @lru_cache(maxsize=2_000)
@@ -79,6 +80,24 @@ def names_side_result(header: str) -> bool:
 
 def names_yield(header: str) -> bool:
     return bool(words(header) & _YIELD)
+
+
+def names_excess(header: str) -> bool:
+    return bool(words(header) & {"ee", "de"})
+
+
+def names_enantioselectivity(header: str) -> bool:
+    return bool(words(header) & {"ee", "er"})
+
+
+def names_selectivity(header: str) -> bool:
+    """A result that only a run with some product has."""
+    return bool(words(header) & _SELECTIVITY)
+
+
+def counts_product(header: str) -> bool:
+    """Whether 0 is the right result for a run in which nothing reacted."""
+    return direction(header) == "max" and not names_selectivity(header)
 
 
 def names_condition(header: str) -> bool:

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gollum_core.campaign import headers
+from gollum_core.campaign.links import MOSTLY
 from gollum_core.campaign.parameters import Conditions, Parameter, conditions_of, parameters_of
 from gollum_core.campaign.records import Run, State
 from gollum_core.campaign.runs import RUN_ID, cells_for, record_results
 from gollum_core.campaign.snapshot import Snapshot, snapshot_of
 from gollum_core.errors import InputError, listing
 from gollum_core.sheets.numbers import read_quantity, write_number
-from gollum_core.sheets.results import is_pending
 from gollum_core.sheets.table import Sheet
 
 
@@ -43,7 +43,11 @@ def record_table(state: State, table: Sheet) -> State:
         runs[run.id], matched[run.id] = run, cells
     state = replace(state, runs=tuple(runs.values()))
     for result in results:
-        typed = {i: cells[result] for i, cells in matched.items() if not is_pending(cells[result])}
+        typed = {
+            i: cells[result]
+            for i, cells in matched.items()
+            if not state.is_pending(result, cells[result])
+        }
         state = record_results(state, result, typed)
     return state
 
@@ -80,8 +84,7 @@ def _conditions(cells: Mapping[str, str], parameters: Sequence[Parameter]) -> Co
             continue
         if not cell:
             raise InputError(f"A row has no value for “{parameter.name}”.")
-        quantity = read_quantity(cell)
-        if parameter.numeric and (quantity is None or quantity.unit not in ("", parameter.unit)):
+        if parameter.numeric and parameter.number(parameter.level(cell)) is None:
             raise InputError(f"“{parameter.name}” holds numbers, and “{cell}” does not fit them.")
     return conditions_of(cells, parameters)
 
@@ -103,7 +106,11 @@ def _as_made(run: Run, cells: Mapping[str, str], parameters: Sequence[Parameter]
 
 def _check_fixed(state: State, cells: Mapping[str, str], expected: Mapping[str, str]) -> None:
     """Refuse a change in a condition that the model does not see, such as a constant solvent."""
-    for name in state.setup.named("ignored"):
+    for column in state.setup.columns:
+        name = column.name
+        # The sheet itself holds these only roughly.
+        if column.role != "ignored" or column.formula or column.reason.startswith(MOSTLY):
+            continue
         given, usual = cells.get(name), expected.get(name)
         if not given or not usual or headers.names_remark(name) or headers.names_identifier(name):
             continue

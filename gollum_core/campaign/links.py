@@ -1,19 +1,26 @@
-"""Finds the columns that a parameter's level decides: structures, short names, descriptors."""
+"""Finds the columns that only restate a parameter: structures, short names, other units."""
 
 import math
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
+from statistics import median
 
 from gollum_core.campaign import headers
-from gollum_core.campaign.records import Column
+from gollum_core.campaign.records import Column, Formula
 from gollum_core.campaign.structures import holds_smiles
-from gollum_core.sheets.numbers import read_quantity
+from gollum_core.sheets.numbers import Quantity, read_quantity
+from gollum_core.sheets.units import convert
 
 Cells = Mapping[str, Sequence[str]]
 """The sheet's columns by header."""
 
+MOSTLY = "in nearly all runs, follows from"
 _CHANCE_OF_COINCIDENCE = 1e-4
+_ENOUGH_VALUES = 8
+"""So many different values in one proportion are no coincidence."""
+_MOST_FOR_PRODUCTS = 30
 
 
 def link_columns(columns: dict[str, Column], cells: Cells, free: Sequence[str]) -> None:
@@ -27,41 +34,67 @@ def link_columns(columns: dict[str, Column], cells: Cells, free: Sequence[str]) 
             columns[name] = Column(name, "structure", f"SMILES of {named}", follows=named)
 
     varying = [name for name in cells if name in free or columns[name].role == "parameter"]
+    places = {name: place for place, name in enumerate(varying)}
     # Replicates repeat every pairing, and so are no sign of a link.
-    rows = set(zip(*(cells[name] for name in varying), strict=True))
+    rows = dict.fromkeys(zip(*(cells[name] for name in varying), strict=True))
     distinct = dict(zip(varying, zip(*rows, strict=True), strict=False))
+    units = {name: unit for name in varying if (unit := _one_unit(distinct[name])) is not None}
     # From right to left, so that of two columns that say the same, the first is the parameter.
     for name in reversed(free):
         followers = [c for c in columns.values() if c.follows == name]
         if any(column.role == "structure" for column in [columns[name], *followers]):
             continue
         # The nearest column to the left comes first, after any whose name this one holds.
-        position = varying.index(name)
         owners = sorted(
             parameters(name),
             key=lambda c: (
                 c.name.lower() not in name.lower(),
-                (position - varying.index(c.name)) % len(varying),
+                (places[name] - places[c.name]) % len(varying),
             ),
         )
         numeric = all(read_quantity(cell) for cell in set(cells[name]) - {""})
         for owner in owners:
-            own, other = distinct[name], distinct[owner.name]
             if owner.numeric and not numeric:
                 continue
-            if owner.settings:
-                if _is_multiple(own, other):
-                    columns[name] = Column(name, "ignored", f"{owner.name} in another unit")
-                    break
-            elif decides(other, own) and (
-                (headers.names_descriptor(name) and not owner.numeric)
-                or _has_constant_sum(own, other)
-                or _beyond_chance(own, other)
-            ):
-                for each in [name, *(follower.name for follower in followers)]:
-                    reason = f"follows from {owner.name}"
-                    columns[each] = Column(each, "ignored", reason, follows=owner.name)
+            if not followers and (formula := _in_proportion(name, owner, distinct, units)):
+                reason = f"{owner.name} in another unit"
+                columns[name] = Column(name, "ignored", reason, formula=formula)
                 break
+            if how := _follows(name, owner, distinct, numeric=numeric):
+                for each in [name, *(follower.name for follower in followers)]:
+                    columns[each] = Column(
+                        each, "ignored", f"{how} {owner.name}", follows=owner.name
+                    )
+                break
+
+    amounts = [name for name in units if not columns[name].formula][:_MOST_FOR_PRODUCTS]
+    needed = {
+        n for c in columns.values() for n in (c.formula.columns if c.formula else [c.follows])
+    }
+    for name in [name for name in amounts if name in free and columns[name].role == "parameter"]:
+        known = [n for n in amounts if columns[n].role == "parameter" or columns[n].follows]
+        pairs = combinations([n for n in known if n != name], 2) if name not in needed else ()
+        for pair in pairs:
+            if factor := _factor(
+                distinct[name], [distinct[n] for n in pair], 0.001, _ENOUGH_VALUES
+            ):
+                formula = Formula(pair, factor, unit=units[name])
+                columns[name] = Column(name, "ignored", " × ".join(pair), formula=formula)
+                needed.update(pair)
+                break
+
+
+def _follows(name: str, owner: Column, cells: Cells, *, numeric: bool) -> str | None:
+    own, other = cells[name], cells[owner.name]
+    if owner.settings:
+        return None
+    if not decides(other, own):
+        return MOSTLY if numeric and not owner.numeric and _nearly_decides(other, own) else None
+    if owner.numeric and constant_sum(map(_numbers, zip(own, other, strict=True))) is not None:
+        # Both are parameters, and `parameters_of` ties them.
+        return None
+    described = headers.names_descriptor(name) and not owner.numeric
+    return "follows from" if described or _beyond_chance(own, other) else None
 
 
 def structure_owner(name: str, cells: Cells, parameters: Sequence[Column]) -> str | None:
@@ -103,17 +136,87 @@ def _beyond_chance(cells: Sequence[str], parameter: Sequence[str]) -> bool:
     return (len(cells) - levels) * math.log(agreement) < math.log(_CHANCE_OF_COINCIDENCE)
 
 
-def _number_pairs(cells: Sequence[str], parameter: Sequence[str]) -> list[tuple[float, float]]:
-    pairs = (map(read_quantity, pair) for pair in set(zip(cells, parameter, strict=True)))
-    return [(own.value, other.value) for own, other in pairs if own and other]
+def _nearly_decides(parameter: Sequence[str], cells: Sequence[str]) -> bool:
+    """Whether an amount is set for each level, as a stock's strength is, bar a few runs."""
+    groups = defaultdict(list)
+    for level, quantity in zip(parameter, map(read_quantity, cells), strict=True):
+        groups[level].append(quantity.value if quantity else 0.0)
+    if not 3 <= len(groups) <= len(cells) / 10:
+        return False
+    values = [value for group in groups.values() for value in group]
+    tolerance = 0.02 * (max(values) - min(values))
+
+    def usual(group: list[float]) -> int:
+        middle = median(group)
+        return sum(abs(value - middle) <= tolerance for value in group)
+
+    # An amount that is the same in most runs agrees with any parameter.
+    return sum(map(usual, groups.values())) >= 0.95 * len(values) and usual(values) < 0.6 * len(
+        values
+    )
 
 
-def _has_constant_sum(cells: Sequence[str], parameter: Sequence[str]) -> bool:
-    sums = [own + other for own, other in _number_pairs(cells, parameter)]
-    return len(sums) >= 3 and all(math.isclose(total, sums[0]) for total in sums)
+def _numbers(cells: Iterable[str]) -> list[float | None]:
+    return [quantity and quantity.value for quantity in map(read_quantity, cells)]
 
 
-def _is_multiple(cells: Sequence[str], parameter: Sequence[str]) -> bool:
-    """Whether a column is a measured parameter times a fixed factor, as minutes are of seconds."""
-    ratios = [own / other for own, other in _number_pairs(cells, parameter) if other]
-    return len(ratios) >= 8 and math.isclose(min(ratios), max(ratios), rel_tol=0.01)
+def _one_unit(cells: Sequence[str]) -> str | None:
+    """The unit of a column of numbers that are all written in one, or in none."""
+    quantities: list[Quantity | None] = list(map(read_quantity, set(cells) - {""}))
+    units = {quantity and quantity.unit for quantity in quantities}
+    return units.pop() if len(units) == 1 else None
+
+
+def constant_sum(pairs: Iterable[Sequence[float | None]]) -> float | None:
+    """The sum of two amounts, if it is the same in all runs and for three or more values."""
+    total, values = None, set()
+    for first, second in pairs:
+        if first is None or second is None:
+            continue
+        total = first + second if total is None else total
+        if not math.isclose(first + second, total):
+            return None
+        values.add(first)
+    return total if len(values) >= 3 else None
+
+
+def _in_proportion(
+    name: str, owner: Column, cells: Cells, units: Mapping[str, str]
+) -> Formula | None:
+    """How a column comes from a numeric parameter, as minutes do from seconds."""
+    if not owner.numeric or name not in units or owner.name not in units:
+        return None
+    own, other = cells[name], cells[owner.name]
+    given, wanted = (units[each] or headers.unit(each) for each in (owner.name, name))
+    zero, one = convert(0, given, wanted), convert(1, given, wanted)
+    if given != wanted and zero is not None and one is not None:
+        pairs = map(_numbers, zip(own, other, strict=True))
+        if all(
+            math.isclose(a, (one - zero) * b + zero, rel_tol=0.002 if zero else 0.03)
+            for a, b in pairs
+            if a is not None and b is not None
+        ):
+            return Formula((owner.name,), one - zero, zero, units[name])
+    factor = _factor(own, [other], 0.01, 3)
+    if factor and (len(set(other)) >= _ENOUGH_VALUES or _beyond_chance(own, other)):
+        return Formula((owner.name,), factor, unit=units[name])
+    return None
+
+
+def _factor(
+    cells: Sequence[str], others: Sequence[Sequence[str]], tolerance: float, fewest: int
+) -> float | None:
+    """The fixed factor between a column and the product of others, over the `fewest` values."""
+    ratios: dict[float, float] = {}
+    first = None
+    for own, *numbers in map(_numbers, zip(cells, *others, strict=True)):
+        if own is None or None in numbers:
+            continue
+        product = math.prod(number or 0 for number in numbers)
+        if not product and not own:
+            continue
+        ratios[product] = own / product if product else math.nan
+        first = ratios[product] if first is None else first
+        if not math.isclose(ratios[product], first, rel_tol=tolerance):
+            return None
+    return median(ratios.values()) if len(ratios) >= fewest else None

@@ -1,10 +1,14 @@
 """Parameters and their levels, from the cells of a campaign's runs."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 from gollum_core.campaign import headers
+from gollum_core.campaign.amounts import common_unit
+from gollum_core.campaign.links import constant_sum
 from gollum_core.campaign.records import Column, Run, State
 from gollum_core.campaign.structures import holds_smiles
 from gollum_core.memo import Memo
@@ -14,6 +18,7 @@ Conditions = tuple[str, ...]
 """One level of each parameter. A level is text, and a number has one spelling."""
 
 BLANK = ""
+_SPACE = re.compile(r"(?<!\d) | (?!\d)")
 
 
 @dataclass(frozen=True)
@@ -34,21 +39,25 @@ class Parameter:
     followers: Mapping[str, Mapping[str, str]]
     """For each column that follows this parameter, its cell for each level."""
     smiles: Mapping[str, str]
+    words: Mapping[str, float]
+    """The number of each level that is a word."""
+    unspaced: Mapping[str, str]
+    """The level for each text without its spaces."""
+    tie: tuple[int, Mapping[str, str]] | None = None
+    """An earlier parameter that this one makes up to a fixed sum, and the level for each of its."""
 
     def level(self, cell: str) -> str:
         """The level that a cell stands for."""
         if cell in self.known_cells:
             return self.known_cells[cell]
-        quantity = read_quantity(cell) if self.numeric else None
-        if quantity is None:
-            return cell
-        return self.spellings.get(without_noise(quantity.value)) or _spell(
-            quantity.value, self.unit
-        )
+        value = self.number(cell)
+        if value is None:
+            return self.unspaced.get(_SPACE.sub("", cell), cell)
+        return self.spellings.get(without_noise(value)) or _spell(value, self.unit)
 
     def number(self, level: str) -> float | None:
         quantity = read_quantity(level) if self.numeric else None
-        return quantity.value if quantity else None
+        return quantity.in_unit(self.unit) if quantity else self.words.get(level)
 
     def aimed_at(self, level: str) -> str:
         """The setting that a measured value was a try at, or else the level itself."""
@@ -71,7 +80,9 @@ def parameters_of(state: State) -> tuple[Parameter, ...]:
     # Most changes leave all cells as they were, and comparing those is far quicker than reading.
     return _parameters.get(
         (columns, [run.cells for run in runs]),
-        lambda: tuple(_parameter(c, columns, runs) for c in columns if c.role == "parameter"),
+        lambda: _tied(
+            [_parameter(c, columns, runs) for c in columns if c.role == "parameter"], runs
+        ),
     )
 
 
@@ -92,22 +103,63 @@ def _merge_amounts(cells: Sequence[str], header: str) -> dict[str, str]:
     return {c: first.setdefault((q.value, q.unit or implied), c) for c, q in amounts.items()}
 
 
+def _merge_spaces(counts: Counter[str]) -> dict[str, str]:
+    """For each text without its spaces, its commonest spelling."""
+    return {_SPACE.sub("", c): c for c in sorted(counts, key=lambda c: (counts[c], -len(c), c))}
+
+
+def _tied(parameters: list[Parameter], runs: Sequence[Run]) -> tuple[Parameter, ...]:
+    """Keep two amounts to the sum that they have in every run."""
+    numeric = [index for index, p in enumerate(parameters) if p.numeric and len(p.levels) > 2]
+    for first, second in combinations(numeric, 2):
+        own, other = parameters[second], parameters[first]
+        pairs = ([p.number(p.level(r.cells.get(p.name, ""))) for p in (own, other)] for r in runs)
+        if own.tie or other.tie or (total := constant_sum(pairs)) is None:
+            continue
+        lowest = min(0, *own.spellings)
+        rests = {
+            choice: own.level(write_number(rest))
+            for choice in other.choices
+            if (rest := float(f"{total - (other.number(choice) or 0):.9f}")) >= lowest
+        }
+        parameters[first] = replace(other, choices=tuple(rests))
+        levels = tuple(dict.fromkeys([*own.levels, *rests.values()]))
+        choices = tuple(reversed(rests.values()))
+        parameters[second] = replace(own, levels=levels, choices=choices, tie=(first, rests))
+    return tuple(parameters)
+
+
 def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -> Parameter:
-    cells = sorted({run.cells.get(column.name, BLANK) for run in runs})
-    level_of = {cell: cell for cell in cells}
+    typed = Counter(run.cells.get(column.name, BLANK) for run in runs)
+    meant: Counter[str] = Counter()
+    for cell, count in typed.items():
+        meant[column.aliases.get(cell, cell)] += count
+    cells = sorted(meant)
+    unspaced = _merge_spaces(meant)
+    level_of = {cell: unspaced[_SPACE.sub("", cell)] for cell in cells}
     spellings: dict[float, str] = {}
+    words: dict[str, float] = {}
     unit = ""
     if column.numeric:
-        quantities = {cell: q for cell in cells if (q := read_quantity(cell))}
-        unit = max((quantity.unit for quantity in quantities.values()), default="")
-        numbers = [*(quantity.value for quantity in quantities.values()), *(column.settings or ())]
+        unit = common_unit(column.name, cells)
+        amounts = ((cell, q.in_unit(unit)) for cell in cells if (q := read_quantity(cell)))
+        values = {cell: value for cell, value in amounts if value is not None}
         # The shortest spelling comes last and stays: 0.3, not 0.30000000000000004.
+        numbers = [*values.values(), *(column.settings or ())]
         for value in sorted(numbers, key=lambda value: -len(write_number(value))):
             spellings[without_noise(value)] = _spell(value, unit)
-        level_of |= {cell: spellings[without_noise(q.value)] for cell, q in quantities.items()}
+        level_of |= {cell: spellings[without_noise(value)] for cell, value in values.items()}
         level_of |= {cell: BLANK for cell in cells if is_gap(cell)}
+        words = {word: value for word, value in column.numbers.items() if word in meant}
+        for word, value in words.items():
+            if value not in values.values():
+                spellings[without_noise(value)] = word
+        level_of |= {
+            c: spellings[without_noise(words[w])] for c, w in level_of.items() if w in words
+        }
     elif not all((q := read_quantity(cell)) and not q.unit for cell in cells if cell):
         level_of |= _merge_amounts(cells, column.name)
+    level_of |= {cell: level_of[column.aliases[cell]] for cell in typed if cell in column.aliases}
     in_order = [spellings[key] for key in sorted(spellings)]
     levels = tuple(dict.fromkeys([*in_order, *level_of.values()]))
     choices = tuple(level for level in levels if level != BLANK)
@@ -119,9 +171,9 @@ def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -
     for other in columns:
         if other.follows == column.name:
             pairs = Counter(
-                (level_of[run.cells.get(column.name, BLANK)], cell)
+                (level_of[run.cells.get(column.name, BLANK)], run.cells[other.name])
                 for run in runs
-                if (cell := run.cells.get(other.name))
+                if run.cells.get(other.name)
             )
             # Where rows disagree, the commonest cell comes last and stays.
             followers[other.name] = dict(sorted(pairs, key=lambda pair: (pairs[pair], pair)))
@@ -141,4 +193,6 @@ def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -
         spellings,
         followers,
         smiles,
+        words,
+        {key: level_of[cell] for key, cell in unspaced.items()},
     )

@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from gollum_core.sheets.results import is_pending
 
@@ -16,6 +16,8 @@ _KNOWN_AHEAD = re.compile("cost|price|theor|expected", re.IGNORECASE)
 Role = Literal["parameter", "result", "structure", "ignored"]
 Direction = Literal["max", "min"]
 BlankRows = Literal["candidates", "running"]
+Reading = float | Literal["lost", "pending"]
+"""What a text in a result column counts as."""
 
 Stage = Literal["listed", "draft", "replaced", "running", "closed"]
 """Where a run stands: a row of the sheet, suggested, superseded by a newer suggestion, on the
@@ -27,6 +29,16 @@ Status = Literal["candidate", "draft", "replaced", "running", "done", "lost"]
 
 def default_model() -> str:
     return os.environ.get("GOLLUM_MODEL") or DEFAULT_MODEL
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A column's number as `factor` times the product of those in `columns`, plus `offset`."""
+
+    columns: tuple[str, ...]
+    factor: float
+    offset: float = 0.0
+    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,22 @@ class Column:
     numeric: bool = False
     settings: tuple[float, ...] | None = None
     """The values to suggest from, where those in the sheet are not the ones to use."""
+    formula: Formula | None = None
+    unit: str = ""
+    """As given in a row below the header."""
+
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Cells that stand for another level. A blank that is its own alias means “not recorded”."""
+    kept_apart: tuple[tuple[str, str], ...] = ()
+    """Pairs of similar levels that the chemist says are different."""
+    numbers: Mapping[str, float] = field(default_factory=dict)
+    """The amounts that words such as `reflux` stand for."""
+
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    """By what was typed, the results that are not read by the rule."""
+    nd_is_zero: bool | None = None
+    either_sign: bool | None = None
+    """Whether either enantiomer will do. Both are None until the chemist has said."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +116,11 @@ class Run:
     predictions: Mapping[str, Prediction] = field(default_factory=dict)
     """As they stood when the run was suggested. An exploring run has none."""
 
+    @property
+    def place(self) -> str:
+        """Where the chemist finds it."""
+        return f"row {self.sheet_row}" if self.sheet_row else f"run {self.id}"
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -107,6 +140,12 @@ class Setup:
     seed: int = 0
     example: bool = False
     sheet_notes: tuple[str, ...] = ()
+    fitted: str | None = None
+    """The digest of the snapshot behind the app's last suggestions."""
+    deleted: bool = False
+
+    def column(self, name: str) -> Column:
+        return {column.name: column for column in self.columns}[name]
 
     def named(self, role: Role) -> list[str]:
         return [column.name for column in self.columns if column.role == role]
@@ -116,6 +155,10 @@ class Setup:
 class Event:
     time: str
     text: str
+    changes: str | None = None
+    """As JSON, each fact that changed with its old and new value. Without it there is no undo."""
+    undoes: int | None = None
+    """The place of an earlier event in the history."""
 
 
 @dataclass(frozen=True)
@@ -128,11 +171,24 @@ class State:
         """The run's result for the goal."""
         return run.results.get(self.setup.goal.result, _NOT_MEASURED)
 
+    def with_column(self, name: str, /, **fields: Any) -> "State":
+        columns = (replace(c, **fields) if c.name == name else c for c in self.setup.columns)
+        return replace(self, setup=replace(self.setup, columns=tuple(columns)))
+
+    def is_pending(self, result: str, typed: str) -> bool:
+        """Whether this text in a result column means that there is no result yet."""
+        chosen = self._readings[result].get(typed)
+        return is_pending(typed) if chosen is None else chosen == "pending"
+
+    @cached_property
+    def _readings(self) -> dict[str, Mapping[str, Reading]]:
+        return {column.name: column.readings for column in self.setup.columns}
+
     def status(self, run: Run) -> Status:
         measurement = self.measurement(run)
         if measurement.value is not None:
             return "done"
-        if measurement.typed and not is_pending(measurement.typed):
+        if measurement.typed and not self.is_pending(self.setup.goal.result, measurement.typed):
             return "lost"
         if run.stage == "listed":
             offered = self._came_blank(run) and self.setup.blank_rows != "running"
@@ -177,7 +233,7 @@ class State:
     def _came_blank(self, run: Run) -> bool:
         """A row with any result has been run, as has a failed reaction without an ee."""
         for result in self._measured_columns:
-            if (cell := run.cells.get(result)) and not is_pending(cell):
+            if (cell := run.cells.get(result)) and not self.is_pending(result, cell):
                 return False
         return run.sheet_row is not None
 

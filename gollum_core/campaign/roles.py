@@ -1,15 +1,18 @@
 """Proposes what each column of a sheet is, from its header and its cells."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
 
 from gollum_core.campaign import headers
+from gollum_core.campaign.amounts import common_unit, holds_numbers
 from gollum_core.campaign.links import Cells, decides, link_columns
 from gollum_core.campaign.records import Column, Goal
 from gollum_core.campaign.rounding import propose_settings
 from gollum_core.campaign.structures import holds_smiles
-from gollum_core.sheets.numbers import is_code, is_gap, read_quantity
-from gollum_core.sheets.results import is_number, is_pending
+from gollum_core.sheets.numbers import read_quantity
+from gollum_core.sheets.results import is_nd, is_no_value, is_number, is_pending, without_footnote
 
 DATE = re.compile(
     r"(\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./](\d\d){1,2}"
@@ -33,7 +36,8 @@ def propose_goal(cells: Cells) -> Goal | None:
     usable = [
         name
         for name in cells
-        if _could_be_result(cells[name]) and not any(test(name) for test in bookkeeping)
+        if _could_be_result(cells[name], named=headers.names_result(name))
+        and not any(test(name) for test in bookkeeping)
     ]
     filled = {name: not all(map(is_pending, cells[name])) for name in usable}
     if named := [name for name in usable if headers.names_result(name)]:
@@ -67,10 +71,16 @@ def propose_goal(cells: Cells) -> Goal | None:
 
 
 def propose_columns(
-    cells: Cells, result: str, parameters: Sequence[str] | None = None
+    cells: Cells, result: str, parameters: Sequence[str] | None, units: Mapping[str, str]
 ) -> tuple[Column, ...]:
     """A role for every column. `parameters`, where given, are taken as they are."""
-    columns = {name: _on_its_own(name, cells, result) for name in cells}
+    waiting = list(map(is_pending, cells[result]))
+    columns = {
+        name: Column(name, "ignored", "marked as metadata")
+        if units.get(name) == "METADATA" and name != result
+        else _on_its_own(name, cells, result, waiting)
+        for name in cells
+    }
     if parameters is not None:
         for name, column in columns.items():
             if name in parameters:
@@ -85,26 +95,18 @@ def propose_columns(
                 break
     free = [name for name, column in columns.items() if column.reason in (_VARIES, _NOT_CHOSEN)]
     link_columns(columns, cells, free)
-    return tuple(columns.values())
+    return tuple(replace(c, unit=units.get(c.name, "")) for c in columns.values())
 
 
 def as_parameter(name: str, cells: Sequence[str], reason: str) -> Column:
     if not holds_numbers(name, cells):
         return Column(name, "parameter", reason)
-    values = [quantity.value for quantity in map(read_quantity, cells) if quantity]
+    unit = common_unit(name, set(cells))
+    values = [quantity.in_unit(unit) or 0.0 for quantity in map(read_quantity, cells) if quantity]
     return Column(name, "parameter", reason, numeric=True, settings=propose_settings(values))
 
 
-def holds_numbers(name: str, cells: Sequence[str]) -> bool:
-    """Whether all cells are numbers in one unit. Codes such as `007` are not."""
-    filled = {cell for cell in cells if not is_gap(cell)}
-    quantities = [read_quantity(cell) for cell in filled]
-    units = {quantity.unit or headers.unit(name) for quantity in quantities if quantity} - {""}
-    coded = any(map(is_code, filled))
-    return bool(filled) and all(quantities) and len(units) <= 1 and not coded
-
-
-def _on_its_own(name: str, cells: Cells, result: str) -> Column:
+def _on_its_own(name: str, cells: Cells, result: str, waiting: Sequence[bool]) -> Column:
     """The role that a column's own header, cells and place suggest."""
     own = cells[name]
     filled = [cell for cell in own if cell]
@@ -113,13 +115,13 @@ def _on_its_own(name: str, cells: Cells, result: str) -> Column:
         return Column(name, "result", "the result to improve")
     if headers.names_prediction(name):
         return Column(name, "ignored", "a prediction")
-    if headers.names_result(name) and _could_be_result(own, ratios=True):
+    if headers.names_result(name) and _could_be_result(own, named=True):
         return Column(name, "result", "another result")
     if not filled:
         return Column(name, "ignored", "empty")
     if all(DATE.fullmatch(cell) for cell in distinct):
         return Column(name, "ignored", "dates")
-    measured = [cell for cell, r in zip(own, cells[result], strict=True) if not is_pending(r)]
+    measured = [cell for cell, waits in zip(own, waiting, strict=True) if not waits]
     everywhere = len(filled) == len(own) or (len(measured) > 1 and all(measured))
     if everywhere and len({read_quantity(cell) or cell for cell in distinct}) == 1:
         return Column(name, "ignored", "the same in every run", constant=filled[0])
@@ -142,8 +144,7 @@ def _on_its_own(name: str, cells: Cells, result: str) -> Column:
     after_result = 0 < order.index(result) < order.index(name)
     amount = headers.unit(name) not in ("", "%")
     numbers = _could_be_result(own)
-    waiting = [cell for cell, r in zip(own, cells[result], strict=True) if is_pending(r)]
-    only_when_run = 2 < len(waiting) < len(own) and all(map(is_pending, waiting))
+    only_when_run = 2 < sum(waiting) < len(own) and all(map(is_pending, compress(own, waiting)))
     rarely_repeats = len(distinct) > len(own) / 2
     labelled_id = "id" in headers.words(name) and rarely_repeats
     if not amount and (_is_counter(own) or _is_serial(own) or labelled_id):
@@ -158,9 +159,15 @@ def _on_its_own(name: str, cells: Cells, result: str) -> Column:
     return as_parameter(name, own, _VARIES)
 
 
-def _could_be_result(cells: Sequence[str], *, ratios: bool = False) -> bool:
-    typed = {cell for cell in cells if not is_pending(cell)}
-    readable = sum(is_number(cell) or (ratios and ":" in cell) for cell in typed)
+def _could_be_result(cells: Sequence[str], *, named: bool = False) -> bool:
+    """Under a header that is `named` for a result, ratios and numbers with footnotes count too."""
+    typed = {
+        c for c in set(cells) if not (is_pending(c) or (named and (is_nd(c) or is_no_value(c))))
+    }
+    readable = sum(
+        is_number(cell) or (named and (":" in cell or is_number(without_footnote(cell))))
+        for cell in typed
+    )
     return readable >= len(typed) / 2
 
 

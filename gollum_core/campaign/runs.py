@@ -1,13 +1,16 @@
 """Changes to a campaign's runs: suggesting them, starting them and recording their results."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from gollum_core.campaign import headers
 from gollum_core.campaign.parameters import Conditions, Parameter, conditions_of, parameters_of
-from gollum_core.campaign.records import Measurement, Prediction, Run, State
-from gollum_core.errors import InputError, listing
-from gollum_core.sheets.results import in_fractions, is_number, is_pending, read_result, result_unit
+from gollum_core.campaign.readings import Rule, read_results, rule_for
+from gollum_core.campaign.records import Formula, Measurement, Prediction, Run, State
+from gollum_core.errors import InputError
+from gollum_core.sheets.numbers import read_quantity, write_number
+from gollum_core.sheets.results import is_nd, is_pending, named_quantity
 from gollum_core.sheets.table import tidy
 
 RUN_ID = "run_id"
@@ -85,43 +88,43 @@ def enter_result(state: State, result: str, run_id: int, text: str, seen: Collec
     return record_results(state, result, {run_id: text})
 
 
-def _check_entry(run_id: int, text: str, units: Collection[str]) -> None:
-    if is_pending(text) or text.lower() == _LOST:
+def _check_entry(run_id: int, text: str, rule: Rule) -> None:
+    column = rule.column
+    settled = text in column.readings or (is_nd(text) and column.nd_is_zero is not None)
+    if settled or is_pending(text) or text.lower() == _LOST:
         return
-    if not is_number(text):
+    if is_nd(text):
         raise InputError(
-            f"Run {run_id}: “{text}” is not clearly a number. Type one such as 62.5, "
+            f"Run {run_id}: “{text}” could mean two things. Type 0 if it was not detected, "
+            f"or “{_LOST}” if it was not determined."
+        )
+    unit = rule.unit or ("%" if headers.names_percentage(column.name) else "")
+    if unit and (quantity := named_quantity(text)) and quantity.in_unit(unit) is None:
+        raise InputError(f"Run {run_id}: “{text}” is not in {unit}.")
+    if rule.value(text) is None:
+        kind, example = ("ratio", "95:5") if rule.mainly_ratios else ("number", "62.5")
+        raise InputError(
+            f"Run {run_id}: “{text}” is not clearly a {kind}. Type one such as {example}, "
             f"or “{_LOST}” if the run gave no result."
         )
-    if units and result_unit(text) not in {"", *units}:
-        raise InputError(f"Run {run_id}: “{text}” is not in {listing(sorted(units))}.")
 
 
 def record_results(state: State, result: str, typed: Mapping[int, str]) -> State:
     """Record what was typed for each run. A blank takes a result away; `lost` marks a lost run."""
     entries = {run_id: tidy(text) for run_id, text in typed.items()}
-    before = {run.id: run.results[result].typed for run in state.runs if result in run.results}
     if result == state.setup.goal.result:
-        implied = headers.unit(result) or ("%" if headers.names_percentage(result) else "")
-        units = {implied, *map(result_unit, before.values())} - {""}
+        before = [run.results[result].typed for run in state.runs if result in run.results]
+        rule = rule_for(state.setup.column(result), before)
         for run_id, text in entries.items():
-            _check_entry(run_id, text, units)
-    entries = {run_id: text for run_id, text in entries.items() if text or run_id in before}
-    column = before | entries
-    fractions = in_fractions(result, list(column.values()))
-    # A new entry can show that a column was never in fractions, and all of it shares one scale.
-    reread = entries if fractions == in_fractions(result, list(before.values())) else column
+            _check_entry(run_id, text, rule)
     changed = []
     for run in state.runs:
-        if run.id in reread:
+        if run.id in entries and (entries[run.id] or result in run.results):
             from_sheet = run.stage == "listed" and state.status(run) in ("done", "lost")
-            stays = run.id not in entries or run.stage == "closed" or from_sheet
-            measurement = Measurement(
-                column[run.id], read_result(column[run.id], fractions=fractions)
-            )
-            results = {**run.results, result: measurement}
-            changed.append(replace(run, stage=run.stage if stays else "running", results=results))
-    return _with_runs(state, changed)
+            stage = run.stage if run.stage == "closed" or from_sheet else "running"
+            results = {**run.results, result: Measurement(entries[run.id], None)}
+            changed.append(replace(run, stage=stage, results=results))
+    return read_results(_with_runs(state, changed), [result])
 
 
 def cells_for(
@@ -132,7 +135,15 @@ def cells_for(
     for parameter, level in zip(parameters, conditions, strict=True):
         cells[parameter.name] = level
         cells |= {name: by_level.get(level, "") for name, by_level in parameter.followers.items()}
-    return cells
+    return cells | {c.name: _worked_out(c.formula, cells) for c in state.setup.columns if c.formula}
+
+
+def _worked_out(formula: Formula, cells: Mapping[str, str]) -> str:
+    numbers = [q.value for name in formula.columns if (q := read_quantity(cells.get(name, "")))]
+    if len(numbers) < len(formula.columns):
+        return ""
+    value = formula.factor * math.prod(numbers) + formula.offset
+    return f"{write_number(float(f'{value:.5g}'))} {formula.unit}".strip().replace(" %", "%")
 
 
 def _with_runs(state: State, changed: Iterable[Run]) -> State:

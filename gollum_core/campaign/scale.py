@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from gollum_core.campaign import headers
+from gollum_core.campaign.readings import rule_of
 from gollum_core.campaign.records import State
 
 
@@ -35,8 +36,10 @@ def scale_of(state: State) -> Scale:
     highest = max(100.0, high) if percent else math.inf
     unit = " points" if percent and max(high, -low) > 1.1 else ""
     if "ee" in headers.words(result):
-        return Scale(min(-100.0, low), highest, unit, decimals)
+        floor = 0.0 if state.setup.column(result).either_sign else min(-100.0, low)
+        return Scale(floor, highest, unit, decimals)
     # A baseline can put a measured yield just below zero.
-    if headers.names_percentage(result) and low >= -5:
+    shares = headers.names_selectivity(result) and rule_of(state, result).mainly_ratios
+    if (shares or headers.names_percentage(result)) and low >= -5:
         return Scale(min(0.0, low), highest, unit, decimals)
     return Scale(-math.inf, math.inf, "", decimals)

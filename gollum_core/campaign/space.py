@@ -3,8 +3,8 @@
 import itertools
 import math
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 from gollum_core.campaign.parameters import BLANK, Conditions, Parameter, conditions_of
 from gollum_core.campaign.records import State
@@ -21,17 +21,33 @@ class Space:
     listed: tuple[Conditions, ...] | None
     taken: frozenset[Conditions]
     """Conditions that are done, running or lost."""
+    ties: Mapping[int, tuple[int, Mapping[str, str]]] = field(default_factory=dict)
+    """The parameters whose level an earlier one decides."""
+
+    @property
+    def _free(self) -> list[tuple[str, ...]]:
+        return [(BLANK,) if i in self.ties else levels for i, levels in enumerate(self.choices)]
+
+    def _completed(self, row: Conditions) -> Conditions:
+        for index, (other, levels) in self.ties.items():
+            row = (*row[:index], levels[row[other]], *row[index + 1 :])
+        return row
 
     def count(self) -> int:
         if self.listed is not None:
             return len(self.listed) - len(self.taken.intersection(self.listed))
         allowed = [set(levels) for levels in self.choices]
-        inside = sum(all(map(set.__contains__, allowed, row)) for row in self.taken)
-        return math.prod(map(len, self.choices)) - inside
+        inside = sum(
+            all(map(set.__contains__, allowed, row)) and row == self._completed(row)
+            for row in self.taken
+        )
+        return math.prod(map(len, self._free)) - inside
 
     def __iter__(self) -> Iterator[Conditions]:
-        rows = itertools.product(*self.choices) if self.listed is None else self.listed
-        return (row for row in rows if row not in self.taken)
+        every = map(self._completed, itertools.product(*self._free))
+        return (
+            row for row in (every if self.listed is None else self.listed) if row not in self.taken
+        )
 
     def sample(self, most: int, seed: int) -> list[Conditions]:
         """All candidates, or a random `most` of them where there are more."""
@@ -40,8 +56,9 @@ class Space:
             rows = list(self)
             return rows if len(rows) <= most else generator.sample(rows, most)
         drawn: dict[Conditions, None] = {}
+        free = self._free
         while len(drawn) < most:
-            row = tuple(map(generator.choice, self.choices))
+            row = self._completed(tuple(map(generator.choice, free)))
             if row not in self.taken:
                 drawn[row] = None
         return list(drawn)
@@ -50,7 +67,7 @@ class Space:
         """How many candidates there are and where they come from."""
         count = self.count()
         if self.listed is None:
-            sizes = " × ".join(str(len(levels)) for levels in self.choices)
+            sizes = " × ".join(str(len(levels)) for levels in self._free if levels != (BLANK,))
             source = f"the untested combinations of the levels ({sizes})"
         else:
             source = "the rows of the sheet that have no result"
@@ -70,4 +87,5 @@ def space_of(state: State, parameters: tuple[Parameter, ...]) -> Space:
         return Space(choices, tuple(sorted(listed)), frozenset(taken))
     aims = [{level: p.aimed_at(level) for level in p.levels} for p in parameters]
     taken |= {tuple(aim[level] for aim, level in zip(aims, row, strict=True)) for row in taken}
-    return Space(choices, None, frozenset(taken))
+    ties = {index: p.tie for index, p in enumerate(parameters) if p.tie}
+    return Space(choices, None, frozenset(taken), ties)

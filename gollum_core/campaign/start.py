@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gollum_core.campaign import headers
-from gollum_core.campaign.edits import read_results
+from gollum_core.campaign.readings import read_results
 from gollum_core.campaign.records import Direction, Goal, Run, Setup, State
 from gollum_core.campaign.roles import propose_columns, propose_goal
 from gollum_core.campaign.runs import RUN_ID
 from gollum_core.errors import InputError, listing
+from gollum_core.sheets.results import is_nd, is_no_value
 from gollum_core.sheets.table import Sheet, tidy
 
 
@@ -24,7 +25,7 @@ def start_campaign(
     """A campaign with proposed roles and goal, where the caller has not chosen them."""
     if not sheet.rows or not sheet.headers:
         raise InputError("The table is empty.")
-    cells = {header: sheet.column(header) for header in sheet.headers}
+    cells = dict(zip(sheet.headers, zip(*sheet.rows, strict=True), strict=True))
     result = None if result is None else tidy(str(result))
     parameters = None if parameters is None else [tidy(str(each)) for each in parameters]
     for wanted in [*([] if result is None else [result]), *(parameters or ())]:
@@ -39,14 +40,14 @@ def start_campaign(
     else:
         goal = Goal("yield", "max")
         if goal.result not in cells:
-            cells[goal.result] = [""] * len(sheet.rows)
+            cells[goal.result] = ("",) * len(sheet.rows)
             notes += ("No column looks like a result, so an empty one, “yield”, was added.",)
     if goal.result in (parameters or ()):
         raise InputError(f"“{goal.result}” cannot be both the result and a parameter.")
 
     setup = Setup(
         name=tidy(name) or "Campaign",
-        columns=propose_columns(cells, goal.result, parameters),
+        columns=propose_columns(cells, goal.result, parameters, sheet.units),
         goal=replace(goal, direction=direction or goal.direction),
         sheet_notes=notes,
     )
@@ -55,8 +56,13 @@ def start_campaign(
         Run(run_id, "listed", dict(zip(cells, row, strict=True)), sheet_row=number)
         for run_id, (number, row) in zip(_run_ids(sheet), rows, strict=True)
     )
-    state = read_results(State(setup, tuple(sorted(runs, key=lambda run: run.id))))
-    if result is not None and not state.values() and len(state.with_status("lost")) > 1:
+    state = State(setup, tuple(sorted(runs, key=lambda run: run.id)))
+    for each in setup.named("result"):
+        gaps = sorted(filter(is_no_value, set(cells[each])))
+        state = state.with_column(each, readings=dict.fromkeys(gaps, "pending"))
+    state = read_results(state)
+    lost = [run for run in state.with_status("lost") if not is_nd(state.measurement(run).typed)]
+    if result is not None and not state.values() and len(lost) > 1:
         raise InputError(f"“{result}” holds no numbers, so it cannot be the result to improve.")
     return state
 

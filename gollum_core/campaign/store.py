@@ -1,71 +1,51 @@
-"""A campaign as one SQLite file. `docs/campaign-file.md` describes the format."""
+"""A campaign as one SQLite file, changed a transaction at a time."""
 
-import json
 import sqlite3
-import tempfile
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, astuple, replace
-from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
-from gollum_core.campaign.records import (
-    Column,
-    Event,
-    Goal,
-    Measurement,
-    Prediction,
-    Run,
-    Setup,
-    State,
-)
+from gollum_core.campaign import history, tables
+from gollum_core.campaign.records import State
 from gollum_core.errors import GollumError, InputError
-
-FORMAT_VERSION = 2
-_APPLICATION_ID = int.from_bytes(b"GoLM")
-_SCHEMA = f"""
-PRAGMA application_id = {_APPLICATION_ID};
-CREATE TABLE setup (id INTEGER PRIMARY KEY CHECK (id = 1), json TEXT NOT NULL);
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY, state TEXT NOT NULL, cells TEXT NOT NULL,
-    sheet_row INTEGER, plate INTEGER, well INTEGER
-);
-CREATE TABLE measurements (
-    run INTEGER NOT NULL REFERENCES runs, result TEXT NOT NULL, typed TEXT NOT NULL, value REAL,
-    PRIMARY KEY (run, result)
-);
-CREATE TABLE predictions (
-    run INTEGER NOT NULL REFERENCES runs, result TEXT NOT NULL,
-    value REAL NOT NULL, lower_90 REAL NOT NULL, upper_90 REAL NOT NULL,
-    PRIMARY KEY (run, result)
-);
-CREATE TABLE events (id INTEGER PRIMARY KEY, time TEXT NOT NULL, text TEXT NOT NULL);
-"""
+from gollum_core.paths import write_whole
 
 Edit = Callable[[State], State]
 
 
-def logged(state: State, text: str) -> State:
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    return replace(state, events=(*state.events, Event(now, text)))
+class Glance(NamedTuple):
+    name: str
+    deleted: bool
+    changes: int
+    changed: str
+
+
+def is_campaign(data: bytes) -> bool:
+    """Whether a file is meant as a campaign, and not as a sheet."""
+    return data.startswith(b"SQLite format 3")
+
+
+def to_bytes(state: State) -> bytes:
+    with closing(sqlite3.connect(":memory:")) as db:
+        with db:
+            tables.create(db, state)
+        return db.serialize()
+
+
+def from_bytes(data: bytes, name: str) -> State:
+    with _explained(name), closing(sqlite3.connect(":memory:")) as db:
+        db.deserialize(data)
+        _check_kind(db, name)
+        return _read(db)
 
 
 def save(path: Path, state: State) -> None:
     """Write the whole campaign. The file is either the old one or the new one, never between."""
     if path.is_file() and path.stat().st_size:
         # Only a campaign that this version can read may be written over.
-        with _transaction(path, "BEGIN"):
-            pass
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder) / "campaign"
-            with closing(sqlite3.connect(draft)) as db, db:
-                db.executescript(_SCHEMA)
-                _write(db, state, state.runs, state.events)
-            draft.replace(path)
-    except (OSError, sqlite3.Error) as error:
-        raise GollumError(f"The campaign could not be saved to {path}: {error}.") from error
+        load(path)
+    write_whole(path, to_bytes(state))
 
 
 def load(path: Path) -> State:
@@ -73,25 +53,29 @@ def load(path: Path) -> State:
         return _read(db)
 
 
-def peek(path: Path) -> tuple[str, int, str]:
-    """The name, the number of changes so far and the time of the last, without reading the runs."""
-    with _transaction(path, "BEGIN") as db:
-        query = "SELECT (SELECT json FROM setup), count(*), max(time) FROM events"
-        setup, changes, time = db.execute(query).fetchone()
-        return _read_setup(setup).name, changes, time or ""
+def peek(path: Path) -> Glance:
+    """What can be told without reading the runs."""
+    with _transaction(path, "BEGIN") as db, _decoding():
+        setup = tables.read_setup(db)
+        changes, time = db.execute("SELECT count(*), max(time) FROM events").fetchone()
+        return Glance(setup.name, setup.deleted, changes, str(time or ""))
 
 
 def update(path: Path, edit: Edit, event: str) -> State:
-    """Apply a change to the file's present state, as one transaction."""
+    """Apply a change to the file's present state, as one transaction.
+
+    It is logged as `event`, unless `edit` has logged it.
+    """
     with _transaction(path, "BEGIN IMMEDIATE") as db:
         before = _read(db)
         after = edit(before)
         if after == before:
             return before
-        after = logged(after, event)
+        if after.events == before.events:
+            after = history.logged(after, event, before)
         old = {run.id: run for run in before.runs}
-        changed = [run for run in after.runs if old.get(run.id) != run]
-        _write(db, after, changed, after.events[len(before.events) :])
+        changed = [run for run in after.runs if old.get(run.id) is not run]
+        tables.write(db, after, changed, after.events[len(before.events) :])
         return after
 
 
@@ -99,19 +83,35 @@ def update(path: Path, edit: Edit, event: str) -> State:
 def _transaction(path: Path, begin: str) -> Iterator[sqlite3.Connection]:
     if not path.is_file():
         raise InputError(f"There is no campaign file at {path}.")
-    try:
-        with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as db:
-            db.execute(begin)
-            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-                raise InputError(f"{path.name} is not a campaign file.")
-            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
-                raise InputError(f"{path.name} was saved by a newer GOLLuM Lab. Update to open it.")
-            yield db
-            db.execute("COMMIT")
-    except sqlite3.OperationalError as error:
-        raise GollumError(f"{path.name} could not be read or saved: {error}.") from error
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"{path.name} is damaged, or is not a campaign file.") from error
+    with (
+        _explained(path.name),
+        closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as db,
+    ):
+        db.execute(begin)
+        _check_kind(db, path.name)
+        yield db
+        db.execute("COMMIT")
+
+
+def _check_kind(db: sqlite3.Connection, name: str) -> None:
+    if db.execute("PRAGMA application_id").fetchone()[0] != tables.APPLICATION_ID:
+        raise InputError(f"{name} is not a campaign file.")
+    if tables.version(db) > tables.FORMAT_VERSION:
+        raise InputError(f"{name} was saved by a newer GOLLuM Lab. Update to open it.")
+    # A view, a trigger or a computed column would be a program, run on the file's word.
+    programs = """
+        SELECT 1 FROM sqlite_master WHERE sql IS NOT NULL
+        AND (type != 'table' OR sql NOT LIKE 'CREATE TABLE%'
+             OR EXISTS (SELECT 1 FROM pragma_table_xinfo(name) WHERE hidden))
+    """
+    with _decoding():
+        if db.execute(programs).fetchone():
+            raise sqlite3.DatabaseError
+
+
+def _read(db: sqlite3.Connection) -> State:
+    with _decoding():
+        return tables.read(db)
 
 
 @contextmanager
@@ -122,51 +122,17 @@ def _decoding() -> Iterator[None]:
         raise sqlite3.DatabaseError from error
 
 
-def _read_setup(text: str) -> Setup:
-    with _decoding():
-        fields = json.loads(text)
-        fields["columns"] = tuple(
-            Column(**{**column, "settings": tuple(column["settings"] or ()) or None})
-            for column in fields["columns"]
-        )
-        fields["goal"] = Goal(**fields["goal"])
-        fields["sheet_notes"] = tuple(fields["sheet_notes"])
-        return Setup(**fields)
-
-
-def _read(db: sqlite3.Connection) -> State:
-    results: defaultdict[int, dict[str, Measurement]] = defaultdict(dict)
-    for run, result, *fields in db.execute("SELECT * FROM measurements"):
-        results[run][result] = Measurement(*fields)
-    predictions: defaultdict[int, dict[str, Prediction]] = defaultdict(dict)
-    for run, result, *fields in db.execute("SELECT * FROM predictions"):
-        predictions[run][result] = Prediction(*fields)
-    with _decoding():
-        runs = tuple(
-            Run(run, stage, json.loads(cells), row, plate, well, results[run], predictions[run])
-            for run, stage, cells, row, plate, well in db.execute("SELECT * FROM runs ORDER BY id")
-        )
-    events = tuple(Event(*row) for row in db.execute("SELECT time, text FROM events ORDER BY id"))
-    return State(_read_setup(db.execute("SELECT max(json) FROM setup").fetchone()[0]), runs, events)
-
-
-def _write(
-    db: sqlite3.Connection, state: State, runs: Sequence[Run], events: Sequence[Event]
-) -> None:
-    # Version 1 differs only in lacking settings, which were read as their defaults.
-    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-    db.execute("REPLACE INTO setup VALUES (1, ?)", [json.dumps(asdict(state.setup))])
-    db.executemany(
-        "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)",
-        [(r.id, r.stage, json.dumps(dict(r.cells)), r.sheet_row, r.plate, r.well) for r in runs],
-    )
-    db.executemany(
-        "REPLACE INTO measurements VALUES (?, ?, ?, ?)",
-        [(r.id, result, *astuple(m)) for r in runs for result, m in r.results.items()],
-    )
-    db.executemany("DELETE FROM predictions WHERE run = ?", [(run.id,) for run in runs])
-    db.executemany(
-        "INSERT INTO predictions VALUES (?, ?, ?, ?, ?)",
-        [(r.id, result, *astuple(p)) for r in runs for result, p in r.predictions.items()],
-    )
-    db.executemany("INSERT INTO events (time, text) VALUES (?, ?)", map(astuple, events))
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
+            raise GollumError(
+                f"The campaign could not be read or saved ({error}), and is as it was before. "
+                "If the disk is full, make some room and try again."
+            ) from error
+        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
+            raise GollumError(f"{name} could not be read or saved: {error}.") from error
+        raise InputError(f"{name} is damaged, or is not a campaign file.") from error

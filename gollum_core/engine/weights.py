@@ -3,9 +3,12 @@
 import io
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from gollum_core.campaign.methods import METHODS
+from gollum_core.campaign.records import DEFAULT_MODEL, Setup, default_model
 from gollum_core.errors import ModelError, listing
 from gollum_core.progress import Progress
 
@@ -31,6 +34,19 @@ def find_on_disk(model: str) -> Path | None:
         raise ModelError(f"“{model}” is neither a folder nor the name of a model.")
     cached = [try_to_load_from_cache(model, name) for name in FILES]
     return Path(str(cached[0])).parent if all(isinstance(p, str) for p in cached) else None
+
+
+def needs_consent(setup: Setup, approved: Collection[str]) -> bool:
+    """Whether a fit would reach another computer for a model that only the campaign names."""
+    if METHODS[setup.method].reads == "nothing":
+        return False
+    if setup.model in (DEFAULT_MODEL, default_model(), *approved):
+        return False
+    try:
+        # On Windows, merely looking at `\\\\host\\folder` connects to that host.
+        return bool(re.match(r"[\\/]{2}", setup.model)) or find_on_disk(setup.model) is None
+    except ModelError:
+        return False
 
 
 def fetch(model: str, progress: Progress) -> Path:

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from gollum_core.campaign.runs import replace_drafts
 from gollum_core.campaign.shelf import Shelf
 from gollum_core.campaign.snapshot import Request, Snapshot, snapshot_of
 from gollum_core.engine.outcome import LatentSpace, Outcome
-from gollum_core.errors import counted
+from gollum_core.engine.weights import needs_consent
+from gollum_core.errors import ModelError, counted
 from gollum_core.insight.layout import pca_map
 from gollum_core.insight.verdict import judge, unchecked
 from gollum_core.jobs.views import Views
@@ -44,6 +45,8 @@ class Lab:
         self.mapper = Worker(
             environment={"NUMBA_THREADING_LAYER": "workqueue", "OPENBLAS_NUM_THREADS": "1"},
         )
+        self.approved_models: set[str] = set()
+        """Those that the chemist has typed or agreed to since the app started."""
         self._rounds: dict[str, Round] = {}
         self._lock = threading.RLock()
         self._warming: list[Job] = []
@@ -64,7 +67,10 @@ class Lab:
 
     def suggest(self, campaign_id: str, request: Request) -> None:
         """Start a fit, in place of whatever is under way for this campaign."""
-        snapshot = snapshot_of(store.load(self.shelf.path(campaign_id)))
+        state = store.load(self.shelf.path(campaign_id))
+        if needs_consent(state.setup, self.approved_models):
+            raise ModelError("Say first whether this campaign's language model may be downloaded.")
+        snapshot = snapshot_of(state)
         snapshot.check(request)
         self.warm_up()
         with self._lock:
@@ -88,6 +94,11 @@ class Lab:
                 else:
                     self.fitter.cancel(job)
 
+    def erase(self, campaign_id: str) -> None:
+        self.cancel(campaign_id)
+        self.shelf.erase(campaign_id)
+        self.views.forget(campaign_id)
+
     def close(self) -> None:
         self.fitter.close()
         self.mapper.close()
@@ -101,7 +112,8 @@ class Lab:
             nonlocal current
             now = snapshot_of(state)
             current = now.digest == outcome.digest and now.space == snapshot.space
-            return replace_drafts(state, outcome.picks) if current else state
+            fitted = replace(state, setup=replace(state.setup, fitted=outcome.digest))
+            return replace_drafts(fitted, outcome.picks) if current else state
 
         with self._lock:
             if work.jobs["fit"].cancelled:

@@ -2,12 +2,15 @@
 
 import json
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from gollum_core.errors import GollumError
 from gollum_core.insight.layout import Map
 from gollum_core.insight.verdict import Verdict
+from gollum_core.paths import write_whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +44,22 @@ class Views:
     def change(self, campaign_id: str, **parts: Any) -> None:
         with self._lock:
             view = self._known[campaign_id] = replace(self.get(campaign_id), **parts)
-            self._folder.mkdir(parents=True, exist_ok=True)
-            draft = self._folder / f"{campaign_id}.part"
-            draft.write_text(json.dumps(view, default=vars), encoding="utf-8")
-            draft.replace(draft.with_suffix(".json"))
+            # On a full disk, the view lasts until the app stops.
+            with suppress(OSError, GollumError):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                write_whole(self._path(campaign_id), json.dumps(view, default=vars).encode())
+
+    def forget(self, campaign_id: str) -> None:
+        with self._lock:
+            self._known.pop(campaign_id, None)
+            self._path(campaign_id).unlink(missing_ok=True)
+
+    def _path(self, campaign_id: str) -> Path:
+        return self._folder / f"{campaign_id}.json"
 
     def _read(self, campaign_id: str) -> View:
         try:
-            parts = json.loads((self._folder / f"{campaign_id}.json").read_bytes())
+            parts = json.loads(self._path(campaign_id).read_bytes())
             latent, verdict = parts["map"], parts["verdict"]
             if latent:
                 latent = Map(**latent | {"points": list(map(tuple, latent["points"]))})

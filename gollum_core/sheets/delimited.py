@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -10,11 +11,16 @@ from bs4.dammit import UnicodeDammit
 
 from gollum_core.errors import InputError
 from gollum_core.sheets.grid import find_header
+from gollum_core.sheets.limits import check_cell_length, check_size
 from gollum_core.sheets.results import is_number, is_pending
-from gollum_core.sheets.table import Sheet, check_size, tidy, to_sheet
-from gollum_core.sheets.write import unguard
+from gollum_core.sheets.table import Sheet, cell_text, to_sheet
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma"}
+_OTHER_DOCUMENT = re.compile(
+    r'\s*(%PDF|\{\\rtf|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', re.IGNORECASE
+)
+_MOST_LINES = 2**21
+"""Twice what Excel can save, with or without anything in them."""
 
 
 def decode(data: bytes) -> str | None:
@@ -27,29 +33,47 @@ def decode(data: bytes) -> str | None:
 
 def read_delimited(data: bytes) -> Sheet:
     text = decode(data)
-    if text is None:
-        raise InputError("This file is not a spreadsheet. Save it as CSV or .xlsx and try again.")
+    if text is None or _OTHER_DOCUMENT.match(text):
+        cause = (
+            "it holds bytes that no text has" if text is None else "it is another kind of document"
+        )
+        raise InputError(f"This file is not a spreadsheet: {cause}. Save it as CSV or .xlsx.")
     separator = max(_SEPARATORS, key=lambda each: _regularity(text, each))
-    grid: dict[int, list[str]] = {}
-    rows_read = 0
+    grid, lengths = _split(text, separator)
+    for row in grid.values():
+        row[:] = map(cell_text, row)
+    grid = {number: row for number, row in grid.items() if any(row)}
+    header_row = find_header(grid)
+    _check_widths(grid, lengths, header_row, _SEPARATORS[separator])
+    sheet = to_sheet(grid, header_row, dot_may_group=separator != ",")
+    _check_ragged({n: grid[n] for n in sheet.row_numbers}, lengths, grid[header_row])
+    return sheet
+
+
+def _split(text: str, separator: str) -> tuple[dict[int, list[str]], dict[int, int]]:
+    """The rows up to their last filled cell, and how many cells each had."""
+    grid, lengths = {}, {}
+    number = width = 0
     try:
-        for row in _rows(text, separator, strict=True):
-            if _swallows_a_row(row, separator):
+        for number, row in enumerate(_rows(text, separator, strict=True), start=1):
+            if number > _MOST_LINES:
+                check_size(number, 0)
+            if not (whole := "".join(row)):
+                continue
+            if "\n" in whole and _swallows_a_row(row, separator):
+                number -= 1
                 raise csv.Error("a cell runs on into the next row")
-            rows_read += 1
-            cells = [unguard(tidy(cell)) for cell in row]
-            if any(cells):
-                grid[rows_read] = cells
-                check_size(len(grid), len(cells))
+            lengths[number] = len(row)
+            while not row[-1]:
+                row.pop()
+            grid[number], width = row, max(width, len(row))
+            check_size(len(grid), width)
+            check_cell_length(number, max(map(len, row)))
     except csv.Error as error:
         raise InputError(
-            f"Row {rows_read + 1} cannot be read, most likely for a stray quotation mark ({error})."
+            f"Row {number + 1} cannot be read, most likely for a stray quotation mark ({error})."
         ) from error
-    header_row = find_header(grid)
-    _check_widths(grid, header_row, _SEPARATORS[separator])
-    sheet = to_sheet(grid, header_row, dot_may_group=separator != ",")
-    _check_ragged({number: grid[number] for number in sheet.row_numbers}, grid[header_row])
-    return sheet
+    return grid, lengths
 
 
 def _rows(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
@@ -67,38 +91,41 @@ def _swallows_a_row(row: list[str], separator: str) -> bool:
     )
 
 
-def _regularity(text: str, separator: str) -> int:
-    """How many of the first rows this separator cuts into the same number of cells."""
-    rows = islice(_rows(text[:100_000], separator, strict=False), 50)
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+def _regularity(text: str, separator: str) -> tuple[int, int]:
+    """How many of the first rows this separator cuts alike, and how few quotes it leaves over."""
+    rows = list(islice(_rows(text[:100_000], separator, strict=False), 50))
+    alike = max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+    return alike, -sum(cell.count('"') for row in rows for cell in row)
 
 
-def _check_widths(grid: dict[int, list[str]], header_row: int, separator: str) -> None:
+def _check_widths(
+    grid: dict[int, list[str]], lengths: dict[int, int], header_row: int, separator: str
+) -> None:
     """Refuse a row with a cell too many, since its columns may have shifted."""
-    width = len(grid[header_row])
-    body = {number: row for number, row in grid.items() if number > header_row}
-    if len({len(row) for row in body.values()}) == 1:
-        body = {number: row for number, row in body.items() if any(row[width:])}
-    for number, row in body.items():
-        if len(row) > width:
+    width = lengths[header_row]
+    body = [number for number in grid if number > header_row]
+    if len({lengths[number] for number in body}) == 1:
+        body = [number for number in body if any(grid[number][width:])]
+    for number in body:
+        if lengths[number] > width:
             raise InputError(
-                f"Row {number} has {len(row)} cells, but the header has {width}. If a name "
+                f"Row {number} has {lengths[number]} cells, but the header has {width}. If a name "
                 f'holds a {separator}, put it in quotation marks, as in "1,4-dioxane".'
             )
 
 
-def _check_ragged(body: dict[int, list[str]], header: list[str]) -> None:
+def _check_ragged(body: dict[int, list[str]], lengths: dict[int, int], header: list[str]) -> None:
     """Among rows of different lengths, refuse an odd one whose cells do not fit their columns."""
-    usual = Counter(map(len, body.values())).most_common(1)[0][0]
-    odd = {number: row for number, row in body.items() if len(row) != usual}
+    usual = Counter(lengths[number] for number in body).most_common(1)[0][0]
+    odd = {number: row for number, row in body.items() if lengths[number] != usual}
     for column in range(min(usual - 1, len(header))) if odd else ():
-        cells = {row[column] for row in body.values() if len(row) == usual}
+        cells = {row[column] for n, row in body.items() if n not in odd and column < len(row)}
         kinds = {is_number(cell) for cell in cells if not is_pending(cell)}
         for number, row in odd.items() if len(kinds) == 1 else ():
             cell = row[column] if column < len(row) else ""
             if not is_pending(cell) and is_number(cell) not in kinds:
                 raise InputError(
-                    f"Row {number} has {len(row)} cells where most have {usual}, and “{cell}” "
-                    f"lands under “{header[column]}”. Look for a missing cell, or for a name "
-                    'that needs quotation marks, as in "1,4-dioxane".'
+                    f"Row {number} has {lengths[number]} cells where most have {usual}, and "
+                    f"“{cell}” lands under “{header[column]}”. Look for a missing cell, or for a "
+                    'name that needs quotation marks, as in "1,4-dioxane".'
                 )

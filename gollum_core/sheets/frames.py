@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from gollum_core.errors import InputError
+from gollum_core.sheets.limits import check_size
 from gollum_core.sheets.numbers import write_number
-from gollum_core.sheets.table import Sheet, check_headers, check_size, tidy
+from gollum_core.sheets.table import Sheet, check_headers, tidy
 from gollum_core.sheets.write import Table, Value
 
 
@@ -16,7 +17,7 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
     """Every row, in order, numbered as in a spreadsheet with the header in row 1."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The table has to be a DataFrame, not a {type(frame).__name__}.")
-    check_size(*frame.shape)
+    check_size(len(frame) + 1, len(frame.columns))
     headers = tuple(tidy(str(name)) for name in frame.columns)
     check_headers(headers)
     missing = frame.isna().to_numpy()

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from gollum_core.errors import InputError
-from gollum_core.sheets.numbers import UNIT
 from gollum_core.sheets.results import is_number
+from gollum_core.sheets.units import UNIT
 
 Grid = Mapping[int, Sequence[str]]
 """The rows that hold anything, by their number in the spreadsheet."""
@@ -20,6 +21,11 @@ _USUAL_HEADER = re.compile(
 _SUMMARY = re.compile(
     r"(average|avg|mean|median|total|sum|max(imum)?|min(imum)?|best|sd|std|stdev)\b", re.IGNORECASE
 )
+_TYPE = re.compile(
+    r"type|(meta)?data|text|str(ing)?|num(ber|eric(al)?)?|int(eger)?|float|double|categor(y|ical)"
+    r"|continuous|discrete|input|output|parameter|factor|response|result|objective|name|units?",
+    re.IGNORECASE,
+)
 _FOOTNOTE_MARK = re.compile(r"\[?[a-z*†]\]?|[Nn]otes?:?|[Cc]onditions:?")
 
 
@@ -27,7 +33,7 @@ def find_header(grid: Grid) -> int:
     """The number of the header row: the row with the most usual headers or, failing that, the
     fullest row of names above the first row of numbers.
     """
-    top = list(grid)[:_HEADER_SEARCH_ROWS]
+    top = list(islice(grid, _HEADER_SEARCH_ROWS))
     if not top:
         raise InputError("The sheet is empty.")
     filled = {number: sum(map(bool, grid[number])) for number in top}
@@ -59,14 +65,46 @@ def find_header(grid: Grid) -> int:
     )
 
 
-def is_unit_row(row: Sequence[str]) -> bool:
+def joined_header(grid: Grid, row: int) -> tuple[list[str], int, int]:
+    """The column names, and the first and last row that they come from.
+
+    A name that spans columns, as `Yield` over `NMR` and `isolated`, goes before each of theirs.
+    """
+    for first in (row, row - 1):
+        upper, lower = grid.get(first), grid.get(first + 1)
+        if not upper or not lower or any(map(is_number, lower)) or is_unit_row(lower):
+            continue
+        if sum(map(bool, upper)) < 2:
+            continue
+        groups = [next(filter(None, upper[i::-1]), "") for i in range(len(upper))]
+        names = [
+            above if below in ("", above) else f"{group} {below}".strip()
+            for above, below, group in zip(upper, lower, groups, strict=True)
+        ]
+        spans_across = any(
+            upper[i - 1] and lower[i - 1] and lower[i] and not upper[i]
+            for i in range(1, len(upper))
+        )
+        spans_down = any(a and b in ("", a) for a, b in zip(upper, lower, strict=True))
+        twins = len(set(filter(None, lower))) < sum(map(bool, lower))
+        # Under a column without a header, a first run looks much the same, but its cells recur.
+        later = {cell for n in range(first + 2, first + 50) for cell in enumerate(grid.get(n, ()))}
+        is_run = first == row and (
+            any(cell[1] and cell in later for cell in enumerate(lower))
+            or not any(lower[i] and is_number(cell) for i, cell in later)
+        )
+        if spans_across and (spans_down or twins) and not is_run:
+            return names, first, first + 1
+    return list(grid[row]), row, row
+
+
+def is_unit_row(row: Sequence[str], below: Sequence[str] = ()) -> bool:
     cells = [cell for cell in row if cell.strip("-–()[]")]
-    if set(cells) <= {"TYPE", "DATA", "METADATA"}:
-        return True
-    bracketed = [cell for cell in cells if cell[0] + cell[-1] in ("()", "[]")]
-    # One letter may be a level: K is also potassium.
-    sure = bracketed or any(not cell.isalpha() or len(cell) > 1 for cell in cells)
-    return bool(sure) and all(cell in bracketed or UNIT.fullmatch(cell) for cell in cells)
+    bracketed = [c for c in cells if c[0] + c[-1] in ("()", "[]") or _TYPE.fullmatch(c)]
+    # One letter may be a level, as K is potassium, unless it stands above a number.
+    above_number = any(a in cells and is_number(b) for a, b in zip(row, below, strict=False))
+    sure = bracketed or above_number or any(not c.isalpha() or len(c) > 1 for c in cells)
+    return not cells or (bool(sure) and all(c in bracketed or UNIT.fullmatch(c) for c in cells))
 
 
 def find_asides(body: Grid, columns: int) -> list[int]:

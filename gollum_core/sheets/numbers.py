@@ -1,7 +1,10 @@
 """Numbers as chemists write them."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
+
+from gollum_core.sheets.units import UNIT, convert, same_unit
 
 _GROUPED = {
     ",": re.compile(r"[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})"),
@@ -12,21 +15,6 @@ _GROUPED = {
 _PLAIN = re.compile(r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _DIGITS = re.compile(r"([+\-−–]?)([\d.,](?:[\d.,']| (?=\d))*(?:[eE][+-]?\d+)?) ?(.*)")
-UNIT = re.compile(
-    r"%|(?:mol|wt|vol) ?%|[°º] ?[CF]?|℃|deg ?C|K"
-    r"|s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?"
-    r"|eq\.?|equivs?\.?|equivalents?"
-    r"|[mµμun]?(?:M|mol|[Ll]|g)(?:/(?:min|h|m?[Ll]))?|kg|m?bar|atm|psi|[kM]?Pa|[mµμun]m|rpm"
-    r"|ppm|m?[WV]|mA"
-)
-_SYNONYMS = {
-    "°C": re.compile(r"[°º] ?C|℃|deg ?C"),
-    "s": re.compile(r"sec.*"),
-    "min": re.compile(r"min.*"),
-    "h": re.compile(r"h(r|our)s?"),
-    "d": re.compile(r"days?"),
-    "equiv": re.compile(r"eq.*"),
-}
 _GAP = re.compile(r"[-–—]?|n/?a|nan|#[A-Z/0]+[!?]?", re.IGNORECASE)
 
 
@@ -34,7 +22,12 @@ class Quantity(NamedTuple):
     value: float
     unit: str
 
+    def in_unit(self, unit: str) -> float | None:
+        """A bare number is taken to be in this unit already."""
+        return convert(self.value, self.unit or unit, unit)
 
+
+@lru_cache(maxsize=2**16)
 def read_quantity(text: str) -> Quantity | None:
     """Read `80`, `85,5`, `−78 °C` or `1,234.5`. `1,234` could be two numbers, so it is none."""
     found = _DIGITS.fullmatch(text)
@@ -52,12 +45,6 @@ def read_quantity(text: str) -> Quantity | None:
     if value and not 1e-100 < value < 1e100:
         return None
     return Quantity(value if sign in ("", "+") else 0.0 - value, same_unit(unit))
-
-
-def same_unit(unit: str) -> str:
-    """One spelling for each unit: `h` for `hrs`, `µL` for `ul`."""
-    known = next((name for name, spelling in _SYNONYMS.items() if spelling.fullmatch(unit)), None)
-    return known or re.sub(r"(?<!mo)l(?=$|/)", "L", re.sub("^[uμ]", "µ", unit.replace(" ", "")))
 
 
 def is_gap(text: str) -> bool:

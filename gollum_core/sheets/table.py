@@ -3,18 +3,21 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice, pairwise
 
 from gollum_core.errors import InputError, listing
-from gollum_core.sheets.grid import Grid, find_asides, is_unit_row
+from gollum_core.sheets.grid import Grid, find_asides, is_unit_row, joined_header
 from gollum_core.sheets.numbers import decimal_mark, doubtful_mark
 
-MAX_ROWS = 200_000
-MAX_COLUMNS = 500
-MAX_CELL_LENGTH = 10_000
+FORMULA = re.compile(r"'*[=+\-@]")
+"""The start of a text that a spreadsheet would run, with any apostrophes that guard it."""
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\u200b\ufeff\ufffe\uffff]")
+_INVISIBLE = re.compile(
+    r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ud800-\udfff\ufeff\ufffe\uffff]"
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Sheet:
     rows: tuple[tuple[str, ...], ...]
     row_numbers: tuple[int, ...]
     notes: tuple[str, ...] = ()
+    units: Mapping[str, str] = field(default_factory=dict)
+    """By header, what a row of units or types below it says."""
 
     def column(self, header: str) -> list[str]:
         index = self.headers.index(header)
@@ -38,11 +43,11 @@ def tidy(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).split())
 
 
-def check_size(rows: int, columns: int) -> None:
-    if rows > MAX_ROWS + 1:
-        raise InputError(f"The sheet has more than {MAX_ROWS:,} rows, which is the limit.")
-    if columns > MAX_COLUMNS:
-        raise InputError(f"The sheet has more than {MAX_COLUMNS} columns, which is the limit.")
+@lru_cache(maxsize=2**14)
+def cell_text(text: str) -> str:
+    """A file's cell, tidy and without the apostrophe that an export puts before a formula."""
+    text = tidy(text)
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
 
 
 def check_headers(headers: Iterable[str]) -> None:
@@ -58,34 +63,34 @@ def to_sheet(grid: Grid, header_row: int, *, dot_may_group: bool = False) -> She
     `dot_may_group` is for text files from regions that write one thousand as `1.000`.
     """
     width = max(map(len, grid.values()))
-    check_size(len(grid), width)
     padded = {number: [*row, *[""] * (width - len(row))] for number, row in grid.items()}
-    header = padded[header_row]
-    body = {n: row for n, row in padded.items() if n > header_row and row != header}
+    header, first, last = joined_header(padded, header_row)
+    repeats = (padded[first], padded[last])
+    body = {n: row for n, row in padded.items() if n > last and row not in repeats}
     notes = []
-    if min(grid) < header_row:
-        notes.append(f"The header is in row {header_row}. The rows above it are not used.")
-    if body and is_unit_row(body[min(body)]):
-        notes.append(f"Row {min(body)} holds units or types, so it is not a run.")
-        del body[min(body)]
+    if first < last:
+        notes.append(f"The header is made of rows {first} and {last}.")
+    if min(grid) < first:
+        notes.append(f"The header is in row {first}. The rows above it are not used.")
+    units: dict[int, str] = {}
+    for top, below in pairwise([*islice(body, 4), 0]):
+        if not is_unit_row(body[top], body.get(below, ())):
+            break
+        notes.append(f"Row {top} holds units or types, so it is not a run.")
+        units = {i: cell.strip("()[]") for i, cell in enumerate(body.pop(top)) if cell} | units
     if asides := find_asides(body, sum(map(bool, header))):
         notes.append(f"Left out as remarks or totals: row {listing(asides)}.")
         body = {number: body[number] for number in sorted(body.keys() - asides)}
     if not body:
         raise InputError("The sheet has a header but no rows below it.")
-    for number, row in body.items():
-        if max(map(len, row)) > MAX_CELL_LENGTH:
-            raise InputError(
-                f"Row {number} has a cell of more than {MAX_CELL_LENGTH:,} characters, "
-                "which is the limit."
-            )
 
     kept = [i for i in range(width) if header[i] or any(row[i] for row in body.values())]
     headers = [header[i] or f"unnamed column {i + 1}" for i in kept]
     check_headers(headers)
     rows = {number: [row[i] for i in kept] for number, row in body.items()}
     notes += _settle_marks(headers, rows, dot_may_group)
-    return Sheet(tuple(headers), tuple(map(tuple, rows.values())), tuple(rows), tuple(notes))
+    named = {name: units[i] for name, i in zip(headers, kept, strict=True) if i in units}
+    return Sheet(tuple(headers), tuple(map(tuple, rows.values())), tuple(rows), tuple(notes), named)
 
 
 def _settle_marks(headers: list[str], rows: dict[int, list[str]], dot_may_group: bool) -> list[str]:

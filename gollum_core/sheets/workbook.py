@@ -1,103 +1,131 @@
-"""Excel workbooks, read as the chemist sees them on the screen."""
+"""A workbook of any format, read as the chemist sees it on the screen."""
 
 import datetime
-import io
 import re
-import warnings
-import zipfile
-from collections.abc import Iterable
-
-import openpyxl
-from openpyxl.cell.cell import Cell
-from openpyxl.worksheet.worksheet import Worksheet
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from gollum_core.errors import InputError, listing
 from gollum_core.sheets.grid import find_header
+from gollum_core.sheets.limits import check_cell_length, check_size
 from gollum_core.sheets.numbers import write_number
-from gollum_core.sheets.table import Sheet, check_size, tidy, to_sheet
+from gollum_core.sheets.results import is_number
+from gollum_core.sheets.table import Sheet, cell_text, to_sheet
 
-MAX_UNPACKED_BYTES = 100_000_000
+NOT_CALCULATED = "=formula"
+"""Stands for a formula without a stored value, so that it cannot pass for a blank."""
+PASSWORD = "This workbook has a password. Save a copy without one, and use that."
 _LITERALS = re.compile(r'"[^"]*"|\\.|_.')
+_GLANCE = 50
 
 
 class SeveralSheetsError(InputError):
-    """A workbook has more than one sheet with data, and none was named."""
+    """A workbook has more than one sheet with a table, and none was named."""
 
     def __init__(self, names: list[str]) -> None:
         super().__init__(f"The workbook has several sheets: {listing(names, 12)}. Choose one.")
         self.names = names
 
 
-def read_workbook(data: bytes, sheet_name: str | None) -> Sheet:
-    book = _load(data, values=True)
-    names = [sheet.title for sheet in book.worksheets if any(_filled(sheet))]
-    if not names:
-        raise InputError("The workbook is empty.")
-    if sheet_name is None:
-        names = [name for name in names if book[name].sheet_state == "visible"] or names
-    if sheet_name is None and len(names) > 1:
-        raise SeveralSheetsError(names)
-    name = sheet_name or names[0]
-    if name not in names:
-        raise InputError(f"No sheet with data is called “{name}”. There are: {listing(names, 12)}.")
+@dataclass
+class Marks:
+    """What a sheet shows besides its values. Rows and columns count from 1."""
 
-    # A formula that was never calculated keeps its text, so that it cannot pass for a blank.
-    calculated = {(c.row, c.column) for c in _cells(book[name]) if c.data_type in ("s", "str")}
-    cells = {
-        (cell.row, cell.column): "" if (cell.row, cell.column) in calculated else "=formula"
-        for cell in _filled(_load(data, values=False)[name])
-        if cell.data_type == "f"
-    }
-    cells |= {(cell.row, cell.column): _shown(cell) for cell in _filled(book[name])}
-    width = max(column for _, column in cells)
-    numbers = sorted({row for (row, _), text in cells.items() if text})
-    check_size(len(numbers), width)
-    grid = {n: [cells.get((n, column + 1), "") for column in range(width)] for n in numbers}
-
-    header_row = find_header(grid)
-    for merged in book[name].merged_cells.ranges:
-        top, left = merged.min_row, merged.min_col
-        # A merge down a column repeats its value. A merge across holds a remark or a title.
-        if left == merged.max_col and (top, left) in cells:
-            last = merged.max_row if top > header_row else min(merged.max_row, header_row)
-            for number in range(top, last + 1):
-                if number in grid:
-                    grid[number][left - 1] = cells[top, left]
-    return to_sheet(grid, header_row)
+    merges: list[tuple[int, int, int]] = field(default_factory=list)
+    """The column, first row and last row of each merge down one column."""
+    hidden: set[int] = field(default_factory=set)
+    struck: set[int] = field(default_factory=set)
 
 
-def _load(data: bytes, *, values: bool) -> openpyxl.Workbook:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            unpacked = sum(entry.file_size for entry in archive.infolist())
-        if unpacked <= MAX_UNPACKED_BYTES:
-            with warnings.catch_warnings(action="ignore", category=UserWarning):
-                return openpyxl.load_workbook(io.BytesIO(data), data_only=values)
-    except Exception as error:  # openpyxl raises whatever its parsers do
-        raise InputError(
-            "This file is damaged, or is not an .xlsx workbook. Save it again as .xlsx or CSV."
-        ) from error
-    raise InputError(
-        f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB, which is the "
-        "limit. Save the sheet you need on its own, as CSV."
-    )
+Rows = Iterator[tuple[int, dict[int, str]]]
+"""Each row that holds anything: its number, and its filled cells by column."""
 
 
-def _cells(sheet: Worksheet) -> Iterable[Cell]:
-    # `iter_rows` would create every cell up to the last formatted one, which can be millions.
-    return (cell for cell in sheet._cells.values() if isinstance(cell, Cell))
+@dataclass(frozen=True)
+class Tab:
+    name: str
+    visible: bool
+    rows: Callable[[Marks], Rows]
+    """Fills in the marks on the way."""
 
 
-def _filled(sheet: Worksheet) -> Iterable[Cell]:
-    return (cell for cell in _cells(sheet) if cell.value is not None)
-
-
-def _shown(cell: Cell) -> str:
-    value = cell.value
+def shown(value: object, number_format: str = "") -> str:
+    """A stored value as text: in full, but a percentage as one."""
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return tidy(str(value))
-    if "%" in _LITERALS.sub("", cell.number_format):
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, bool):
+        return str(value).upper()
+    if not isinstance(value, int | float):
+        return cell_text(str(value))
+    if "%" in number_format and "%" in _LITERALS.sub("", number_format):
         return write_number(float(f"{value * 100:.15g}")) + "%"
     return str(value) if isinstance(value, int) else write_number(value)
+
+
+def check_xml_size(xml: bytes, row_end: bytes, values: Sequence[bytes]) -> None:
+    """Count a sheet's rows and values without parsing it, so that a refusal is quick."""
+    rows = columns = start = 0
+    while (end := xml.find(row_end, start)) >= 0:
+        if filled := sum([xml.count(value, start, end) for value in values]):
+            rows, columns = rows + 1, max(columns, filled)
+            check_size(rows, columns)
+        start = end + 1
+
+
+def read_tab(tabs: Sequence[Tab], name: str | None) -> Sheet:
+    tab, notes = _choose(tabs, name)
+    marks, width = Marks(), 0
+    grid: dict[int, list[str]] = {}
+    for number, cells in tab.rows(marks):
+        width = max(width, *cells)
+        check_size(len(grid) + 1, width)
+        check_cell_length(number, max(map(len, cells.values())))
+        grid[number] = [cells.get(column, "") for column in range(1, max(cells) + 1)]
+    numbers = sorted(grid)
+    grid = {number: grid[number] + [""] * (width - len(grid[number])) for number in numbers}
+
+    header_row = find_header(grid)
+    # A merge down a column repeats its value. A merge across holds a remark or a title.
+    for column, top, bottom in marks.merges:
+        if top in grid and column <= width:
+            last = bottom if top > header_row else min(bottom, header_row)
+            for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, last)]:
+                grid[number][column - 1] = grid[top][column - 1]
+    sheet = to_sheet(grid, header_row)
+    for rows, how in ((marks.hidden, "Hidden or filtered out"), (marks.struck, "Struck through")):
+        if used := [number for number in sheet.row_numbers if number in rows]:
+            notes.append(f"{how} in the workbook, but used like any other: row {listing(used)}.")
+    return replace(sheet, notes=(*notes, *sheet.notes))
+
+
+def _choose(tabs: Sequence[Tab], name: str | None) -> tuple[Tab, list[str]]:
+    """The named sheet, or the only one that could hold runs, and a note on those passed over."""
+    for tab in tabs:
+        if tab.name == name and any(tab.rows(Marks())):
+            return tab, []
+    tops = {tab: [cells for _, cells in islice(tab.rows(Marks()), _GLANCE)] for tab in tabs}
+    filled = [tab for tab in tabs if tops[tab]]
+    if not filled:
+        raise InputError("The workbook is empty.")
+    if name is not None:
+        names = listing((tab.name for tab in filled), 12)
+        raise InputError(f"No sheet with data is called “{name}”. There are: {names}.")
+    visible = [tab for tab in filled if tab.visible] or filled
+    tables = [tab for tab in visible if _is_table(tops[tab])] or visible
+    if len(tables) > 1:
+        raise SeveralSheetsError([tab.name for tab in tables])
+    others = listing(f"“{tab.name}”" for tab in filled if tab is not tables[0])
+    return tables[0], [f"The sheet “{tables[0].name}” is used, and not {others}."] * bool(others)
+
+
+def _is_table(rows: Sequence[dict[int, str]]) -> bool:
+    """A cover or a read-me has one column, or two of words alone."""
+    wide = [cells for cells in rows if len(cells) > 1]
+    return len(wide) > 1 and any(
+        len(cells) > 2 or any(map(is_number, cells.values())) for cells in wide
+    )

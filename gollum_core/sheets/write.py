@@ -2,35 +2,28 @@
 
 import csv
 import io
-import re
 from collections.abc import Mapping, Sequence
 
-import openpyxl
-from openpyxl.styles import Font
-from openpyxl.utils import get_column_letter
-
 from gollum_core.sheets.numbers import write_number
+from gollum_core.sheets.table import FORMULA
 
 Value = str | float | None
 Table = Mapping[str, Sequence[Value]]
 """Columns by header."""
 
-_FORMULA = re.compile(r"'*[=+\-@]")
-
 
 def _guard(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return "'" + text if _FORMULA.match(text) else text
-
-
-def unguard(text: str) -> str:
-    """Take that apostrophe off again."""
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+    return "'" + text if FORMULA.match(text) else text
 
 
 def to_csv(table: Table) -> str:
     out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
+    # Without quotation marks, a semicolon in every row would pass for the separator.
+    quoted = any(";" in header for header in table)
+    writer = csv.writer(
+        out, lineterminator="\n", quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
+    )
     for row in [tuple(table), *zip(*table.values(), strict=True)]:
         writer.writerow(
             "" if v is None else _guard(v) if isinstance(v, str) else write_number(v) for v in row
@@ -44,6 +37,10 @@ def to_csv_file(table: Table) -> bytes:
 
 
 def to_excel(table: Table) -> bytes:
+    import openpyxl
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
     book = openpyxl.Workbook()
     sheet = book.worksheets[0]
     sheet.title = "Experiments"
@@ -52,7 +49,10 @@ def to_excel(table: Table) -> bytes:
         for row, value in enumerate([header, *values], start=1):
             cell = sheet.cell(row, column, value)
             if isinstance(value, str):
-                cell.data_type = "s"
+                # An apostrophe of the text's own must not pass for a guard on the way back.
+                cell.value = _guard(value) if value.startswith("'") else value
+                # The format keeps it text when the cell is edited.
+                cell.data_type, cell.number_format = "s", "@"
         sheet.cell(1, column).font = Font(bold=True)
         longest = max(len(str(value or "")) for value in [header, *values])
         sheet.column_dimensions[get_column_letter(column)].width = min(longest + 3, 45)

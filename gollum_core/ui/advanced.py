@@ -1,11 +1,14 @@
 """The model's settings, which a chemist need never open."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from gollum_core.campaign import edits
 from gollum_core.campaign.methods import ACQUISITIONS, METHODS, PLACES
+from gollum_core.campaign.records import State, default_model
+from gollum_core.engine.weights import needs_consent
 from gollum_core.progress import duration
 from gollum_core.ui.session import Opened, lab
 from gollum_core.ui.text import say
@@ -21,17 +24,37 @@ def advanced(campaign: Opened) -> None:
             _settings(campaign)
 
 
+def model_question(campaign: Opened) -> None:
+    """A campaign from someone else may name any model, and none is fetched on its word."""
+    model = campaign.state.setup.model
+    if not needs_consent(campaign.state.setup, lab().approved_models):
+        return
+    say(
+        f"This campaign uses the language model “{model}”, which is not on this computer. Fetch "
+        "it only if you trust where the campaign came from. The default model may suggest "
+        "other runs.",
+        "warning",
+    )
+    with st.container(horizontal=True):
+        st.button("Allow the download", on_click=lab().approved_models.add, args=(model,))
+        st.button(
+            "Use the default model",
+            on_click=campaign.change,
+            args=("Changed the language model", partial(edits.set_advanced, model=default_model())),
+        )
+
+
 def _settings(campaign: Opened) -> None:
     setup = campaign.state.setup
     method = METHODS[setup.method]
 
     def saving(setting: str, words: str) -> dict[str, Any]:
-        return campaign.saving(
-            setting,
-            getattr(setup, setting),
-            f"Changed the {words}",
-            lambda state, value: edits.set_advanced(state, **{setting: value}),
-        )
+        def edit(state: State, value: Any) -> State:
+            if setting == "model":
+                lab().approved_models.add(value.strip())
+            return edits.set_advanced(state, **{setting: value})
+
+        return campaign.saving(setting, getattr(setup, setting), f"Changed the {words}", edit)
 
     with st.container(width=430):
         st.selectbox(

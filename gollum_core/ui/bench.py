@@ -15,7 +15,8 @@ from gollum_core.ui.text import say
 def suggestions(campaign: Opened) -> None:
     state, view = campaign.state, lab().views.get(campaign.id)
     runs = state.bench()
-    stale = view.digest != campaign.snapshot.digest
+    fitted = state.setup.fitted or view.digest
+    stale = fitted != campaign.snapshot.digest
     if runs:
         run_table(campaign, runs, height=440)
         _actions(campaign)
@@ -29,14 +30,14 @@ def suggestions(campaign: Opened) -> None:
         reading_notice(campaign)
     if "fit" in lab().round(campaign.id).active():
         return
-    if stale and (view.digest or state.with_status("draft")):
+    if stale and (fitted or state.with_status("draft")):
         say(
             "Results or settings have changed since the last fit. Press “Suggest experiments” "
             "to use them.",
             "warning",
             lead="Out of date.",
         )
-    else:
+    elif view.digest == fitted:
         for note in view.notes:
             say(note, "info")
 

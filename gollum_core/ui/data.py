@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from gollum_core.campaign import edits
-from gollum_core.campaign.checks import findings
+from gollum_core.campaign.amounts import holds_numbers
+from gollum_core.campaign.checks import remarks
 from gollum_core.campaign.parameters import Parameter, parameters_of
 from gollum_core.campaign.records import Column, Goal, Role
-from gollum_core.campaign.roles import holds_numbers
 from gollum_core.campaign.space import space_of
 from gollum_core.errors import counted, listing, shortened
 from gollum_core.sheets.numbers import write_number
@@ -17,10 +17,6 @@ from gollum_core.ui.paging import paged
 from gollum_core.ui.session import Opened
 from gollum_core.ui.text import say
 
-_BLANK_ROWS = {
-    "candidates": "Candidates: suggest only from these rows",
-    "running": "Under way: I am running these, so suggest others",
-}
 _ROWS_AT_ONCE = 30
 
 
@@ -56,32 +52,22 @@ def goal(campaign: Opened) -> None:
     )
 
 
-def blank_rows_question(campaign: Opened) -> None:
-    answer = campaign.state.setup.blank_rows
-    if rows := campaign.state.blank_rows():
-        st.radio(
-            f"**The sheet has {counted(len(rows), 'row')} without a result. What are they?**",
-            list(_BLANK_ROWS),
-            list(_BLANK_ROWS).index(answer) if answer else None,
-            format_func=_BLANK_ROWS.__getitem__,
-            **campaign.saving("blank", answer, "Said what blank rows are", edits.set_blank_rows),
-        )
-
-
 def candidates(campaign: Opened) -> None:
     state = campaign.state
     parameters = parameters_of(state)
-    blank_rows_question(campaign)
     if not parameters:
         say("No column is a parameter yet. Choose at least one.", "warning")
     elif not state.needs_blank_rows_answer():
         space = space_of(state, parameters)
         say(space.describe(), "info", lead=f"{counted(len(state.values()), 'result')}.")
-        for column in state.setup.columns:
-            if column.role == "parameter" and column.numeric and space.listed is None:
-                _settings(campaign, column, next(p for p in parameters if p.name == column.name))
-    for finding in findings(state):
-        say(finding, "warning")
+        for parameter in parameters:
+            if parameter.numeric and not parameter.tie and space.listed is None:
+                _settings(campaign, state.setup.column(parameter.name), parameter)
+
+
+def notes(campaign: Opened) -> None:
+    for remark in remarks(campaign.state):
+        say(remark, "warning")
 
 
 def _settings(campaign: Opened, column: Column, parameter: Parameter) -> None:
@@ -102,14 +88,17 @@ def _settings(campaign: Opened, column: Column, parameter: Parameter) -> None:
 
 
 def roles(campaign: Opened) -> None:
-    for index, column in paged(list(enumerate(campaign.state.setup.columns)), _ROWS_AT_ONCE):
+    parameters = {parameter.name: parameter for parameter in parameters_of(campaign.state)}
+    for index, column in paged(
+        list(enumerate(campaign.state.setup.columns)), _ROWS_AT_ONCE, "columns"
+    ):
         with st.container(
             horizontal=True, vertical_alignment="center", key=f"column-{index}", wrap=False
         ):
-            _role(campaign, index, column)
+            _role(campaign, index, column, parameters)
 
 
-def _role(campaign: Opened, index: int, column: Column) -> None:
+def _role(campaign: Opened, index: int, column: Column, parameters: dict[str, Parameter]) -> None:
     st.selectbox(
         f"Role of column {index + 1}",
         get_args(Role),
@@ -129,11 +118,12 @@ def _role(campaign: Opened, index: int, column: Column) -> None:
     )
     about = column.reason
     if column.role == "parameter":
-        about = f"{counted(len(cells), 'value')}: {listing((shortened(c, 30) for c in cells), 3)}"
+        known = dict.fromkeys(filter(None, map(parameters[column.name].level, cells)))
+        about = f"{counted(len(known), 'value')}: {listing((shortened(c, 30) for c in known), 3)}"
     elif column.constant:
         about += f": {shortened(column.constant, 30)}"
     say(f"· {about}", lead=column.name)
-    if column.role == "parameter" and holds_numbers(column.name, cells):
+    if column.role == "parameter" and (column.numeric or holds_numbers(column.name, cells)):
         st.checkbox(
             "Amounts",
             column.numeric,

@@ -17,10 +17,14 @@ _FORMATS: list[tuple[str, str, Callable[[Table], bytes]]] = [
 ]
 
 
+def file_name(campaign: Opened, title: str, ending: str) -> str:
+    stem = re.sub(r"\W+", "-", f"{campaign.state.setup.name[:60]} {title}").strip("-")
+    return f"{stem or 'campaign'}.{ending}"
+
+
 def download_buttons(
     campaign: Opened, runs: Sequence[Run], title: str, on_click: Callable[[], None] | None = None
 ) -> None:
-    stem = re.sub(r"\W+", "-", f"{campaign.state.setup.name[:60]} {title}").strip("-")
     path = lab().shelf.path(campaign.id)
     for label, ending, convert in _FORMATS:
 
@@ -33,7 +37,7 @@ def download_buttons(
         st.download_button(
             label,
             build,
-            f"{stem}.{ending}",
+            file_name(campaign, title, ending),
             icon=":material/download:",
             on_click=on_click or "ignore",
         )

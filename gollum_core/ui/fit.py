@@ -9,7 +9,7 @@ from gollum_core.campaign.records import MAX_BATCH
 from gollum_core.campaign.snapshot import Request
 from gollum_core.errors import GollumError, counted
 from gollum_core.sheets.numbers import write_number
-from gollum_core.ui.advanced import advanced
+from gollum_core.ui.advanced import advanced, model_question
 from gollum_core.ui.session import Opened, lab
 from gollum_core.ui.text import say
 
@@ -54,6 +54,7 @@ def controls(campaign: Opened) -> DeltaGenerator:
         advanced(campaign)
         beside = st.container()
     with st.container():
+        model_question(campaign)
         if problem := st.session_state.pop("not started", None) or lab().round(campaign.id).error:
             say(problem, "error")
     return beside

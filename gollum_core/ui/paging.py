@@ -9,7 +9,8 @@ import streamlit as st
 Item = TypeVar("Item")
 
 
-def paged(items: Sequence[Item], size: int) -> Sequence[Item]:
+def paged(items: Sequence[Item], size: int, key: str) -> Sequence[Item]:
     with st.container():
-        page = st.pagination(math.ceil(len(items) / size)) if len(items) > size else 1
+        pages = math.ceil(len(items) / size)
+        page = st.pagination(pages, key=f"{key}-{pages}") if pages > 1 else 1
     return items[(page - 1) * size : page * size]

@@ -62,7 +62,7 @@ def run_table(
     ]
     predicted = any(result in run.predictions for run in runs)
     headers += [("Predicted (90% interval)", "prediction")] if predicted else []
-    odd = {run.id: state.measurement(run).typed for run in odd_results(state)}
+    odd = {run.id: state.measurement(run).typed for run in odd_results(state, result)}
 
     def row(run: Run) -> dict[str, object]:
         cells = [str(run.id), state.status(run), *(run.cells.get(name, "") for name in shown)]

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from gollum_core.campaign import store
+from gollum_core.campaign import edits, history, store
 from gollum_core.campaign.records import State
 from gollum_core.campaign.snapshot import Snapshot, snapshot_of
 from gollum_core.engine.cost import Cost, cost_of
@@ -50,10 +50,21 @@ class Opened:
 
     def change(self, event: str, edit: Callable[..., State], *arguments: Any) -> None:
         """Save `edit(state, *arguments)`, or have the page say why not."""
+        own = st.session_state.setdefault(f"own changes {self.id}", {})
+        made: list[history.Change] = []
+
+        def checked(state: State) -> State:
+            after = edit(state, *arguments)
+            made[:] = history.check_unseen(self.state.setup, state.setup, after.setup, own)
+            return after
+
         try:
-            store.update(lab().shelf.path(self.id), lambda state: edit(state, *arguments), event)
+            store.update(lab().shelf.path(self.id), checked, event)
         except GollumError as error:
             refuse(str(error))
+            return
+        # A second change can come in before the page has shown the first.
+        own.update((change.fact, change.new) for change in made)
 
     def key(self, name: str, *shown: object) -> str:
         """A key that renews its widget when the stored value changes or an entry is refused."""
@@ -102,13 +113,24 @@ def campaign_id() -> str:
 
 def open_campaign() -> Opened:
     path = lab().shelf.path(campaign_id())
-    return _load(path, store.peek(path))
+    campaign = _load(path, store.peek(path))
+    if campaign.state.setup.deleted:
+        say("has been deleted.", "info", lead=campaign.state.setup.name)
+        show_refusal()
+        restore = ("Restored the campaign", edits.set_deleted, False)
+        st.button("Restore it", on_click=campaign.change, args=restore)
+        st.stop()
+    return campaign
 
 
 def refuse(message: str) -> None:
     """Show why an entry was not taken, and put the widgets back to what is stored."""
     st.session_state["refused"] = message
     st.session_state["refusals"] = st.session_state.get("refusals", 0) + 1
+
+
+def was_refused() -> bool:
+    return "refused" in st.session_state
 
 
 def show_refusal() -> None:

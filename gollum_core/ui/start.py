@@ -1,40 +1,54 @@
 """Starting a campaign, and opening a saved one."""
 
-from datetime import datetime
+from collections.abc import Callable
 from pathlib import PurePath
 
 import streamlit as st
 
-from gollum_core.campaign import example
+from gollum_core.campaign import example, store
+from gollum_core.campaign.shelf import Entry
 from gollum_core.campaign.start import start_campaign
-from gollum_core.errors import GollumError
-from gollum_core.sheets.read import MAX_MEGABYTES, read_sheet
+from gollum_core.errors import GollumError, counted
+from gollum_core.sheets.limits import MAX_MEGABYTES
+from gollum_core.sheets.read import read_sheet
 from gollum_core.sheets.workbook import SeveralSheetsError
-from gollum_core.ui.session import go_to, lab
-from gollum_core.ui.text import say
+from gollum_core.ui.session import go_to, lab, refuse
+from gollum_core.ui.text import local_time, say
 
 
 def upload() -> None:
     file = st.file_uploader(
-        "A CSV or Excel sheet: one row a run, one column for each condition and result",
+        "A sheet with one row a run (Excel, CSV or OpenDocument), or a campaign file",
         max_upload_size=MAX_MEGABYTES,
     )
-    if file is None:
-        return
+    if file is not None:
+        _start(file.getvalue(), file.name)
+
+
+def paste() -> None:
+    with st.expander("Or paste cells from Excel"), st.form("paste", border=False):
+        text = st.text_area("Copy the cells with their header row, and paste them here", height=150)
+        sent = st.form_submit_button("Read the cells")
+    if sent:
+        _start(text.encode(errors="replace"), "Pasted cells")
+
+
+def _start(data: bytes, name: str) -> None:
+    shelf = lab().shelf
     try:
         with st.spinner("Reading the sheet"):
+            if store.is_campaign(data):
+                go_to("next", shelf.add(store.from_bytes(data, name), "Opened from a file"))
             try:
-                sheet = read_sheet(file.getvalue())
+                sheet = read_sheet(data)
             except SeveralSheetsError as several:
-                name = st.selectbox("Which sheet holds the runs?", several.names, index=None)
-                if name is None:
+                tab = st.selectbox("Which sheet holds the runs?", several.names, index=None)
+                if tab is None:
                     return
-                sheet = read_sheet(file.getvalue(), name)
-            campaign_id = lab().shelf.add(start_campaign(sheet, PurePath(file.name).stem))
+                sheet = read_sheet(data, tab)
+            go_to("data", shelf.add(start_campaign(sheet, PurePath(name).stem)))
     except GollumError as error:
         say(str(error), "error")
-        return
-    go_to("data", campaign_id)
 
 
 def offer_example() -> None:
@@ -49,14 +63,35 @@ def offer_example() -> None:
 
 def saved_campaigns() -> None:
     entries = lab().shelf.entries()
-    if not entries:
+    if all(entry.deleted for entry in entries):
         say("None yet. A campaign is saved as you work, and is listed here.", "quiet")
-    for entry in entries:
+    for entry in (entry for entry in entries if not entry.deleted):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             if entry.problem:
                 say(entry.problem, "warning")
                 continue
             if st.button("Open", key=f"open-{entry.id}"):
                 go_to("next", entry.id)
-            changed = datetime.fromisoformat(entry.changed).astimezone()
-            say(f"· last changed {changed:%d %b %Y, %H:%M}", lead=entry.name)
+            say(f"· last changed {local_time(entry.changed)}", lead=entry.name)
+    if deleted := [entry for entry in entries if entry.deleted]:
+        with st.expander(counted(len(deleted), "deleted campaign")):
+            for entry in deleted:
+                _deleted(entry)
+
+
+def _deleted(entry: Entry) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        restore = (lambda: lab().shelf.set_deleted(entry.id, False),)
+        st.button("Restore", key=f"restore-{entry.id}", on_click=_attempt, args=restore)
+        with st.popover("Erase for good", type="tertiary", key=f"erasing-{entry.id}"):
+            say("This removes the campaign and all its results. It cannot be undone.")
+            erase = (lambda: lab().erase(entry.id),)
+            st.button("Erase it", key=f"erase-{entry.id}", on_click=_attempt, args=erase)
+        say(f"· deleted {local_time(entry.changed)}", lead=entry.name)
+
+
+def _attempt(action: Callable[[], None]) -> None:
+    try:
+        action()
+    except GollumError as error:
+        refuse(str(error))

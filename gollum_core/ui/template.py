@@ -12,7 +12,7 @@ from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.campaign.template import MAX_LENGTH, template_text
 from gollum_core.errors import GollumError, InputError, listing
 from gollum_core.progress import duration
-from gollum_core.ui.session import Opened
+from gollum_core.ui.session import Opened, was_refused
 from gollum_core.ui.text import say
 
 _LONG_SECONDS = 15
@@ -25,9 +25,13 @@ def editor(campaign: Opened) -> str | None:
     # The key ignores refusals, so that a text with a mistake stays in the box to be mended.
     key = f"template-{campaign.id}-{hash(stored)}-{st.session_state.get('template resets', 0)}"
 
+    unsaved = f"unsaved template {campaign.id}"
+
     def save() -> None:
-        if not _problem(campaign.state, st.session_state[key]):
-            campaign.change("Edited the template", edits.set_template, st.session_state[key])
+        typed = st.session_state[key]
+        if not _problem(campaign.state, typed):
+            campaign.change("Edited the template", edits.set_template, typed)
+            st.session_state[unsaved] = typed if was_refused() else None
 
     def reset() -> None:
         st.session_state["template resets"] = st.session_state.get("template resets", 0) + 1
@@ -44,6 +48,9 @@ def editor(campaign: Opened) -> str | None:
         label_visibility="collapsed",
     )
     problem = _problem(campaign.state, setup.template if text == stored else text)
+    with st.container():
+        if st.session_state.get(unsaved) not in (None, text):
+            say("\n" + st.session_state[unsaved], "sample", lead="Your text, which was not saved:")
     placeholders = (f"{{{name}}}" for name in setup.named("parameter") + setup.named("structure"))
     say("  ".join(placeholders), "quiet", lead="Placeholders:")
     st.button(

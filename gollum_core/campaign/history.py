@@ -1,0 +1,176 @@
+"""The list of a campaign's changes, and undoing any of them.
+
+A state is a set of facts, such as one setting or one typed result. An event keeps the old and the
+new value of each fact that it changed, and can be undone while those still have the new one.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import msgspec
+
+from gollum_core.campaign.readings import read_results
+from gollum_core.campaign.records import Event, Measurement, Run, Setup, State
+from gollum_core.campaign.runs import discard_drafts
+from gollum_core.errors import InputError
+
+Fact = tuple[str, int | str, str]
+"""The kind (`setup`, `column`, `run`, `cell` or `result`), the column or run, and the field."""
+
+
+class Change(NamedTuple):
+    fact: Fact
+    old: Any
+    new: Any
+
+
+def _plain(value: object) -> Any:
+    return msgspec.json.decode(msgspec.json.encode(value))
+
+
+def setup_facts(setup: Setup) -> dict[Fact, Any]:
+    fields = _plain(setup)
+    facts: dict[Fact, Any] = {
+        ("column", column["name"], name): value
+        for column in fields.pop("columns")
+        for name, value in column.items()
+    }
+    return facts | {("setup", "", name): value for name, value in fields.items()}
+
+
+def _run_facts(run: Run) -> dict[Fact, Any]:
+    """A result's number is no fact of its own, since it follows from what was typed."""
+    fields = {"stage": run.stage, "plate": run.plate, "well": run.well}
+    facts: dict[Fact, Any] = {("run", run.id, name): value for name, value in fields.items()}
+    facts["run", run.id, "predictions"] = _plain(run.predictions)
+    facts |= {("cell", run.id, name): cell for name, cell in run.cells.items()}
+    return facts | {("result", run.id, name): m.typed for name, m in run.results.items()}
+
+
+def differences(old: Mapping[Fact, Any], new: Mapping[Fact, Any]) -> list[Change]:
+    pairs = (Change(fact, old.get(fact), new.get(fact)) for fact in {**old, **new})
+    return [change for change in pairs if change.old != change.new]
+
+
+def logged(
+    state: State, text: str, before: State | None = None, undoes: int | None = None
+) -> State:
+    """Add an event to the history. Given the state `before` it, the event can be undone."""
+    changes = None
+    if before is not None:
+        found = differences(setup_facts(before.setup), setup_facts(state.setup))
+        earlier = {run.id: run for run in before.runs}
+        for run in state.runs:
+            # Undoing keeps a new run, as a replaced one, so that its ID is never given to another.
+            old = earlier.get(run.id) or Run(run.id, "replaced", run.cells)
+            if old is not run:
+                found += differences(_run_facts(old), _run_facts(run))
+        changes = msgspec.json.encode(found).decode()
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    return replace(state, events=(*state.events, Event(now, text, changes, undoes)))
+
+
+def undone(events: Iterable[Event]) -> dict[int, int]:
+    """The place of each event that stands undone, and that of the event that undid it."""
+    found: dict[int, int] = {}
+    for place, event in reversed(list(enumerate(events))):
+        if event.undoes is not None and place not in found:
+            found[event.undoes] = place
+    return found
+
+
+def last_undoable(state: State) -> int | None:
+    """The latest change that still stands, so that undoing again goes further back."""
+    gone = undone(state.events)
+    standing = (
+        place
+        for place, event in reversed(list(enumerate(state.events)))
+        if event.changes and place not in gone and event.undoes is None
+    )
+    return next(standing, None)
+
+
+def undo(state: State, place: int) -> State:
+    """Take back the event at this place in the history. That is an event too."""
+    event = state.events[place]
+    if not event.changes or place in undone(state.events):
+        raise InputError(f"“{event.text}” has been undone already, or cannot be.")
+    refusal = InputError(
+        f"“{event.text}” cannot be undone, since a later change builds on it. Undo that one first."
+    )
+    try:
+        reverted = _reverted(state, msgspec.json.decode(event.changes, type=list[Change]))
+    except (msgspec.MsgspecError, KeyError) as error:
+        raise InputError(f"The history of “{event.text}” is damaged.") from error
+    if reverted is None or not _is_sound(reverted):
+        raise refusal
+    first = event
+    again = False
+    while first.undoes is not None:
+        first, again = state.events[first.undoes], not again
+    return logged(reverted, f"{'Redid' if again else 'Undid'}: {first.text}", state, place)
+
+
+def _reverted(state: State, changes: list[Change]) -> State | None:
+    touched = {change.fact[1] for change in changes}
+    facts = setup_facts(state.setup)
+    for run in state.runs:
+        if run.id in touched:
+            facts |= _run_facts(run)
+    olds: dict[int | str, dict[Fact, Any]] = {}
+    for fact, old, new in changes:
+        if fact[0] == "run" and (new, facts[fact]) == ("running", "closed"):
+            # A fit has closed the run since. Without its result, it counts as running again.
+            continue
+        if facts.get(fact) != new:
+            return None
+        olds.setdefault(fact[1], {})[fact] = old
+
+    fields = _plain(state.setup) | _fields(olds.get("", {}), "setup")
+    for column in fields["columns"]:
+        column |= _fields(olds.get(column["name"], {}), "column")
+    setup = msgspec.convert(fields, Setup)
+    if setup.named("parameter") != state.setup.named("parameter"):
+        state = discard_drafts(state)
+    runs = (_with_facts(run, olds[run.id]) if run.id in olds else run for run in state.runs)
+    return read_results(replace(state, setup=setup, runs=tuple(runs)))
+
+
+def _fields(facts: Mapping[Fact, Any], kind: str) -> dict[str, Any]:
+    return {fact[2]: value for fact, value in facts.items() if fact[0] == kind}
+
+
+def _with_facts(run: Run, facts: Mapping[Fact, Any]) -> Run:
+    fields = _plain(run) | _fields(facts, "run")
+    fields["cells"] |= _fields(facts, "cell")
+    fields["results"] |= {
+        name: None if typed is None else _plain(Measurement(typed, None))
+        for name, typed in _fields(facts, "result").items()
+    }
+    for part in ("cells", "results"):
+        fields[part] = {name: value for name, value in fields[part].items() if value is not None}
+    return msgspec.convert(fields, Run)
+
+
+def _is_sound(state: State) -> bool:
+    """The goal is a result, and no run with a result is back to being a mere suggestion."""
+    return state.setup.goal.result in state.setup.named("result") and not any(
+        run.stage in ("draft", "replaced") for run in state.with_status("done", "lost")
+    )
+
+
+def check_unseen(seen: Setup, now: Setup, after: Setup, own: Mapping[Fact, Any]) -> list[Change]:
+    """Refuse to write over a setting that changed since it was `seen`, unless by our `own` hand.
+
+    Returns the changes from `now` to `after`.
+    """
+    changes, shown = differences(setup_facts(now), setup_facts(after)), setup_facts(seen)
+    for fact, old, _ in changes:
+        if old not in (shown.get(fact), own.get(fact, shown.get(fact))):
+            raise InputError(
+                "This was changed in another tab meanwhile. The page now shows that change; "
+                "make yours again to replace it."
+            )
+    return changes

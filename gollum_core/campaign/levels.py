@@ -1,0 +1,122 @@
+"""What the chemist says about a parameter's levels: merges, blanks, and numbers for words."""
+
+from dataclasses import replace
+
+from gollum_core.campaign.amounts import holds_numbers
+from gollum_core.campaign.edits import meant_cells, set_numeric
+from gollum_core.campaign.parameters import BLANK, Parameter, parameters_of
+from gollum_core.campaign.records import Column, Run, State
+from gollum_core.errors import InputError
+from gollum_core.sheets.numbers import is_gap, read_quantity
+
+_DITTO = {'"', "''", "〃", "”", "„", "ditto"}
+_MOST_WORDS = 4
+
+
+def merge_levels(state: State, name: str, level: str, into: str) -> State:
+    """Count one level as another. The cells keep what was typed."""
+    parameter = _parameter(state, name)
+    if level == into or not {level, into} <= set(parameter.levels):
+        raise InputError(f"Choose two different levels of “{name}”.")
+    cells = [cell for cell, known in parameter.known_cells.items() if known == level]
+    return _with_aliases(state, name, cells, into)
+
+
+def uses(state: State, parameter: Parameter, level: str) -> tuple[int, int]:
+    """For sorting spellings, the likelier last: by their rows, and then the shorter."""
+    cells = (run.cells.get(parameter.name, BLANK) for run in state.runs)
+    return sum(parameter.level(cell) == level for cell in cells), -len(level)
+
+
+def separate_level(state: State, name: str, cell: str) -> State:
+    aliases = {c: level for c, level in state.setup.column(name).aliases.items() if c != cell}
+    return _retyped(state, state.with_column(name, aliases=aliases), name)
+
+
+def keep_apart(state: State, name: str, pair: tuple[str, str]) -> State:
+    return state.with_column(name, kept_apart=(*state.setup.column(name).kept_apart, pair))
+
+
+def unexplained_blanks(state: State, parameter: Parameter) -> list[Run]:
+    """The sheet's rows with a blank or a ditto mark, until the chemist has said what that means."""
+    if not {BLANK, *_DITTO} & set(parameter.levels):
+        return []
+    name = parameter.name
+    aliases = state.setup.column(name).aliases
+    return [
+        run
+        for run in state.runs
+        if run.sheet_row
+        and (cell := run.cells.get(name, BLANK)) not in aliases
+        and (parameter.level(cell) == BLANK or cell in _DITTO)
+    ]
+
+
+def blank_is_none(state: State, name: str) -> State:
+    """Blanks join the level that says that none was used, which is 0 for an amount."""
+    parameter = _parameter(state, name)
+    said = (each for each in parameter.levels if each.lower() in ("none", "-", "na", "n/a"))
+    amounts = holds_numbers(name, set(parameter.levels) - _DITTO)
+    return _with_aliases(state, name, _blanks(state, name), "0" if amounts else next(said, "none"))
+
+
+def blank_is_unknown(state: State, name: str) -> State:
+    return _with_aliases(state, name, _blanks(state, name), BLANK)
+
+
+def _blanks(state: State, name: str) -> list[str]:
+    runs = unexplained_blanks(state, _parameter(state, name))
+    return sorted({run.cells.get(name, BLANK) for run in runs})
+
+
+def fill_down(state: State, name: str) -> State:
+    """Blanks and ditto marks take the cell above, as in a merged cell that was saved as CSV."""
+    gaps = {run.id for run in unexplained_blanks(state, _parameter(state, name))}
+    runs, above = {run.id: run for run in state.runs}, None
+    for run in sorted((r for r in state.runs if r.sheet_row), key=lambda r: r.sheet_row or 0):
+        if run.id not in gaps:
+            above = run.cells.get(name, BLANK)
+        elif above is None:
+            raise InputError(f"“{name}” is blank in {run.place}, and no row is above that one.")
+        else:
+            runs[run.id] = replace(run, cells={**run.cells, name: above})
+    return _retyped(state, replace(state, runs=tuple(runs.values())), name)
+
+
+def words_among_numbers(parameter: Parameter, column: Column) -> list[str]:
+    """Levels such as `rt` and `reflux`, where the others are amounts."""
+    if parameter.numeric:
+        return sorted(column.numbers)
+    words = [level for level in parameter.choices if not read_quantity(level) and not is_gap(level)]
+    numbers = [level for level in parameter.choices if read_quantity(level)]
+    return (
+        words
+        if len(words) <= min(_MOST_WORDS, len(numbers) + 1) and holds_numbers(column.name, numbers)
+        else []
+    )
+
+
+def set_number(state: State, name: str, word: str, number: float | None) -> State:
+    """Once every word has a number, the parameter counts as amounts."""
+    numbers = {w: n for w, n in state.setup.column(name).numbers.items() if w != word}
+    if number is not None:
+        numbers[word] = float(number)
+    return _retyped(state, state.with_column(name, numbers=numbers), name)
+
+
+def _parameter(state: State, name: str) -> Parameter:
+    for parameter in parameters_of(state):
+        if parameter.name == name:
+            return parameter
+    raise InputError(f"“{name}” is not a parameter.")
+
+
+def _with_aliases(state: State, name: str, cells: list[str], level: str) -> State:
+    aliases = {**state.setup.column(name).aliases, **dict.fromkeys(cells, level)}
+    return _retyped(state, state.with_column(name, aliases=aliases), name)
+
+
+def _retyped(before: State, state: State, name: str) -> State:
+    """A change of levels can make amounts of labels, or the reverse."""
+    was, now = (holds_numbers(name, meant_cells(each, name)) for each in (before, state))
+    return state if was == now else set_numeric(state, name, now)

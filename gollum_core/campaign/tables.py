@@ -1,0 +1,147 @@
+"""A campaign's tables in SQLite. `docs/campaign-file.md` describes the format."""
+
+import hashlib
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import astuple
+from typing import Any
+
+import msgspec
+
+from gollum_core.campaign.edits import set_advanced
+from gollum_core.campaign.readings import rule_of
+from gollum_core.campaign.records import Event, Measurement, Prediction, Reading, Run, Setup, State
+from gollum_core.sheets.results import is_nd
+
+FORMAT_VERSION = 3
+APPLICATION_ID = int.from_bytes(b"GoLM")
+_FIRST_TABLES = f"""
+PRAGMA application_id = {APPLICATION_ID};
+CREATE TABLE setup (id INTEGER PRIMARY KEY CHECK (id = 1), json TEXT NOT NULL);
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY, state TEXT NOT NULL, cells TEXT NOT NULL,
+    sheet_row INTEGER, plate INTEGER, well INTEGER
+);
+CREATE TABLE measurements (
+    run INTEGER NOT NULL REFERENCES runs, result TEXT NOT NULL, typed TEXT NOT NULL, value REAL,
+    PRIMARY KEY (run, result)
+);
+CREATE TABLE predictions (
+    run INTEGER NOT NULL REFERENCES runs, result TEXT NOT NULL,
+    value REAL NOT NULL, lower_90 REAL NOT NULL, upper_90 REAL NOT NULL,
+    PRIMARY KEY (run, result)
+);
+CREATE TABLE events (id INTEGER PRIMARY KEY, time TEXT NOT NULL, text TEXT NOT NULL);
+"""
+# Version 2 only added settings, which version 1 reads as their defaults.
+_TO_VERSION_3 = (
+    "ALTER TABLE events ADD COLUMN changes TEXT",
+    "ALTER TABLE events ADD COLUMN undoes INTEGER",
+    "CREATE TABLE checksum (id INTEGER PRIMARY KEY CHECK (id = 1), sha256 TEXT NOT NULL)",
+)
+_TABLES = ("setup", "runs", "measurements", "predictions", "events")
+
+
+def create(db: sqlite3.Connection, state: State) -> None:
+    db.executescript(_FIRST_TABLES)
+    write(db, state, state.runs, state.events)
+
+
+def version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def read_setup(db: sqlite3.Connection) -> Setup:
+    return msgspec.convert(
+        json.loads(db.execute("SELECT max(json) FROM setup").fetchone()[0]), Setup
+    )
+
+
+def read(db: sqlite3.Connection) -> State:
+    """Raises ValueError, TypeError or KeyError where the tables make no campaign."""
+    tables = _rows(db)
+    # A damaged version number must not switch the check off.
+    sealed = version(db) >= 3 or db.execute("PRAGMA table_info(checksum)").fetchall()
+    if sealed and db.execute("SELECT sha256 FROM checksum").fetchall() != [(_checksum(tables),)]:
+        raise ValueError("wrong checksum")
+    if sealed and version(db) < 3:
+        raise ValueError("wrong version")
+
+    results: defaultdict[int, dict[str, Measurement]] = defaultdict(dict)
+    for run, result, *fields in tables["measurements"]:
+        results[run][result] = Measurement(*fields)
+    predictions: defaultdict[int, dict[str, Prediction]] = defaultdict(dict)
+    for run, result, *fields in tables["predictions"]:
+        predictions[run][result] = Prediction(*fields)
+    cells = msgspec.json.Decoder(dict[str, str]).decode
+    runs = tuple(
+        Run(run, stage, cells(text), row, plate, well, results[run], predictions[run])
+        for run, stage, text, row, plate, well in tables["runs"]
+    )
+    state = State(read_setup(db), runs, tuple(Event(*row[1:]) for row in tables["events"]))
+    _check(state)
+    return state if sealed else _with_stored_readings(state)
+
+
+def write(
+    db: sqlite3.Connection, state: State, runs: Sequence[Run], events: Sequence[Event]
+) -> None:
+    """Store the setup, these `runs` in place of their old rows, and these further `events`."""
+    for statement in _TO_VERSION_3 if version(db) < 3 else ():
+        db.execute(statement)
+    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    db.execute("REPLACE INTO setup VALUES (1, ?)", [_json(state.setup)])
+    db.executemany(
+        "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)",
+        ((r.id, r.stage, _json(r.cells), r.sheet_row, r.plate, r.well) for r in runs),
+    )
+    for table in ("measurements", "predictions"):
+        db.executemany(f"DELETE FROM {table} WHERE run = ?", ((run.id,) for run in runs))
+    db.executemany(
+        "INSERT INTO measurements VALUES (?, ?, ?, ?)",
+        ((r.id, result, m.typed, m.value) for r in runs for result, m in r.results.items()),
+    )
+    db.executemany(
+        "INSERT INTO predictions VALUES (?, ?, ?, ?, ?)",
+        ((r.id, result, *astuple(p)) for r in runs for result, p in r.predictions.items()),
+    )
+    db.executemany("INSERT INTO events VALUES (NULL, ?, ?, ?, ?)", map(astuple, events))
+    db.execute("REPLACE INTO checksum VALUES (1, ?)", [_checksum(_rows(db))])
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _rows(db: sqlite3.Connection) -> dict[str, list[Any]]:
+    return {name: db.execute(f"SELECT * FROM {name} ORDER BY rowid").fetchall() for name in _TABLES}
+
+
+def _checksum(tables: dict[str, list[Any]]) -> str:
+    """SQLite notices a broken page, but not a changed digit."""
+    return hashlib.sha256(json.dumps(list(tables.values())).encode()).hexdigest()
+
+
+def _check(state: State) -> None:
+    set_advanced(state)
+    if not state.runs or state.setup.column(state.setup.goal.result).role != "result":
+        raise ValueError("no runs or no goal")
+    if any(e.undoes is not None and not 0 <= e.undoes < i for i, e in enumerate(state.events)):
+        raise ValueError("an event undoes a later one")
+
+
+def _with_stored_readings(state: State) -> State:
+    """Before version 3 the rule was another, and a stored number stays as it was."""
+    for result in {name for run in state.runs for name in run.results}:
+        rule = rule_of(state, result)
+        readings: dict[str, Reading] = {
+            m.typed: "lost" if m.value is None else m.value
+            for run in state.runs
+            if (m := run.results.get(result))
+            and not is_nd(m.typed)
+            and rule.value(m.typed) != m.value
+        }
+        state = state.with_column(result, readings=readings)
+    return state

@@ -1,0 +1,52 @@
+"""A campaign's changes, and the campaign as a whole."""
+
+import streamlit as st
+
+from gollum_core.campaign import edits, history, store
+from gollum_core.ui.downloads import file_name
+from gollum_core.ui.paging import paged
+from gollum_core.ui.session import Opened, lab
+from gollum_core.ui.text import local_time, say
+
+_AT_ONCE = 20
+
+
+def whole_campaign(campaign: Opened) -> None:
+    path = lab().shelf.path(campaign.id)
+    say(
+        "The file holds all runs, settings and this history. Whoever uploads it on the "
+        "Campaigns page gets the same campaign, and the same suggestions.",
+        "quiet",
+    )
+    st.download_button(
+        "Download the campaign",
+        lambda: store.to_bytes(store.load(path)),
+        file_name(campaign, "", "gollum"),
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    say("A deleted campaign can be restored on the Campaigns page.", "quiet")
+    st.button(
+        "Delete the campaign",
+        icon=":material/delete:",
+        on_click=campaign.change,
+        args=("Deleted the campaign", edits.set_deleted, True),
+    )
+
+
+def changes(campaign: Opened) -> None:
+    events = campaign.state.events
+    undone = history.undone(events)
+    for place, event in paged(list(enumerate(events))[::-1], _AT_ONCE, "history"):
+        with st.container(
+            horizontal=True, vertical_alignment="center", key=f"event-{place}", wrap=False
+        ):
+            st.button(
+                "Undo",
+                key=f"undo-{place}",
+                disabled=not event.changes or place in undone,
+                on_click=campaign.change,
+                args=("", history.undo, place),
+            )
+            line = f"{local_time(event.time)} · {event.text}"
+            say(*((f"{line} (undone)", "quiet") if place in undone else (line, "plain")))

@@ -1,0 +1,125 @@
+"""Levels that may need the chemist's word: look-alikes, blanks, and words among numbers."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from gollum_core.campaign import levels
+from gollum_core.campaign.checks import places
+from gollum_core.campaign.parameters import BLANK, Parameter, parameters_of
+from gollum_core.campaign.records import State
+from gollum_core.campaign.twins import twins
+from gollum_core.errors import counted, listing, shortened
+from gollum_core.ui.session import Opened
+from gollum_core.ui.text import say
+
+_OFFERS_AT_ONCE = 5
+_MOST_TO_LIST = 500
+
+
+def offers(campaign: Opened) -> None:
+    for parameter in parameters_of(campaign.state):
+        _blanks(campaign, parameter)
+        _twins(campaign, parameter)
+        _words(campaign, parameter)
+
+
+def _button(
+    campaign: Opened, label: str, event: str, edit: Callable[..., State], *arguments: Any
+) -> None:
+    key = campaign.key(label, *arguments)
+    st.button(label, key=key, on_click=campaign.change, args=(event, edit, *arguments))
+
+
+def _blanks(campaign: Opened, parameter: Parameter) -> None:
+    name = parameter.name
+    if runs := levels.unexplained_blanks(campaign.state, parameter):
+        with st.container(border=True):
+            say(
+                f"is blank, or has a ditto mark, in {places(runs)}. What does that mean?", lead=name
+            )
+            with st.container(horizontal=True):
+                for label, edit in (
+                    ("None was used", levels.blank_is_none),
+                    ("Same as above", levels.fill_down),
+                    ("Not recorded", levels.blank_is_unknown),
+                ):
+                    _button(campaign, label, f"Read a blank {name} as “{label}”", edit, name)
+
+
+def _twins(campaign: Opened, parameter: Parameter) -> None:
+    name = parameter.name
+    pairs = twins(parameter, campaign.state.setup.column(name))
+    for pair in pairs[:_OFFERS_AT_ONCE]:
+        rare, usual = sorted(pair, key=lambda level: levels.uses(campaign.state, parameter, level))
+        with st.container(border=True):
+            say(f"has “{usual}” and “{rare}”. Are they the same?", lead=name)
+            with st.container(horizontal=True):
+                merged = f"Merged “{rare}” into “{usual}”"
+                _button(campaign, "Merge them", merged, levels.merge_levels, name, rare, usual)
+                apart = f"Kept “{rare}” and “{usual}” apart"
+                _button(campaign, "They differ", apart, levels.keep_apart, name, pair)
+    if more := pairs[_OFFERS_AT_ONCE:]:
+        say(f"“{name}” has {counted(len(more), 'more pair')} like these.", "quiet")
+
+
+def _words(campaign: Opened, parameter: Parameter) -> None:
+    name, column = parameter.name, campaign.state.setup.column(parameter.name)
+    if not (words := levels.words_among_numbers(parameter, column)):
+        return
+    with st.container(border=True):
+        advice = "Until each has a number, its levels count as labels, in no order."
+        say(f"has {listing(words)} beside numbers. {'' if column.numeric else advice}", lead=name)
+        for index, word in enumerate(words):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.number_input(
+                    f"Number for word {index + 1}",
+                    value=column.numbers.get(word),
+                    format="%g",
+                    label_visibility="collapsed",
+                    width=135,
+                    **campaign.saving(
+                        f"number-{hash((name, word))}",
+                        column.numbers.get(word),
+                        f"Changed the number for “{word}”",
+                        lambda state, n, word=word: levels.set_number(state, name, word, n),  # type: ignore[misc]
+                    ),
+                )
+                say("", lead=word)
+
+
+def merging(campaign: Opened) -> None:
+    """Merge any two levels, or take back what was said about one."""
+    panel = st.expander("Merge or separate levels", on_change="rerun")
+    if not panel.open:
+        return
+    with panel:
+        parameters = {p.name: p for p in parameters_of(campaign.state)}
+        for name in parameters:
+            for cell, level in campaign.state.setup.column(name).aliases.items():
+                with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                    typed = f"“{cell}”" if cell else "a blank"
+                    _button(
+                        campaign,
+                        "Separate",
+                        f"Separated {typed}",
+                        levels.separate_level,
+                        name,
+                        cell,
+                    )
+                    say(f"· {typed} counts as “{level or 'not recorded'}”", lead=name)
+        names = [
+            n for n, p in parameters.items() if not p.numeric and len(p.levels) <= _MOST_TO_LIST
+        ]
+        if not (chosen := st.selectbox("Parameter", names)):
+            return
+        known = [level for level in parameters[chosen].levels if level != BLANK]
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            first, second = (
+                st.selectbox(label, known, None, lambda level: shortened(level, 60))
+                for label in ("Count this level", "as this one")
+            )
+            if first and second:
+                event = f"Merged “{first}” into “{second}”"
+                _button(campaign, "Merge", event, levels.merge_levels, chosen, first, second)

@@ -1,0 +1,49 @@
+"""The result cells that are not plain numbers, each with what it counts as."""
+
+import streamlit as st
+
+from gollum_core.campaign import readings
+from gollum_core.campaign.checks import places
+from gollum_core.errors import shortened
+from gollum_core.ui.paging import paged
+from gollum_core.ui.session import Opened
+from gollum_core.ui.text import say
+
+_AT_ONCE = 12
+
+
+def result_cells(campaign: Opened) -> None:
+    setup = campaign.state.setup
+    results = sorted(setup.named("result"), key=lambda name: name != setup.goal.result)
+    rereads = [each for result in results for each in readings.rereads(campaign.state, result)]
+    if not rereads:
+        return
+    st.subheader("Results that are not plain numbers")
+    say(
+        "Each counts as what its box says. To change that, type a number, “lost” for a run that "
+        "gave no result, or “pending” for one that has none yet. Empty the box to go back.",
+        "quiet",
+    )
+    for index, reread in paged(list(enumerate(rereads)), _AT_ONCE, "readings"):
+        with st.container(
+            horizontal=True, vertical_alignment="center", key=f"reading-{index}", wrap=False
+        ):
+            _reading(campaign, index, reread)
+
+
+def _reading(campaign: Opened, index: int, reread: readings.Reread) -> None:
+    result, typed, shown = reread.result, reread.typed, readings.reading_text(reread.reading)
+    changed = typed in campaign.state.setup.column(result).readings
+    st.text_input(
+        f"Reading {index + 1}",
+        shown,
+        label_visibility="collapsed",
+        width=135,
+        **campaign.saving(
+            f"reading-{index}",
+            (result, typed, shown, changed),
+            f"Changed what “{shortened(typed, 60)}” counts as in {result}",
+            lambda state, text: readings.set_reading(state, result, typed, text),
+        ),
+    )
+    say(f"· {result}, {places(reread.runs, 4)}", lead=shortened(typed, 60))
