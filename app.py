@@ -11,6 +11,9 @@ def main() -> None:
         {
             "campaigns": "Campaigns",
             "data": "Data",
+            "space": "Space",
+            "goals": "Goals",
+            "plate": "Plate",
             "template": "Template",
             "next": "Next experiments",
             "results": "Results",

@@ -1,6 +1,9 @@
 // A table of runs with a real input for each result. Streamlit's own editor is a canvas that
 // drops keys while the page updates, and ties entries to positions and not to runs.
-// All text from the campaign goes in through textContent and value.
+// All text from the campaign goes in through textContent, title and value.
+
+const BOX_REM = 5.2;
+const ICONS = { Pin: "push_pin", Unpin: "push_pin", Reject: "close" };
 
 function element(tag, text = "", className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
@@ -22,13 +25,20 @@ class RunTable {
     Object.assign(this, { data, send });
     this.unanswered = this.unanswered.filter((entry) => !data.answered.includes(entry.id));
     this.frame.style.maxHeight = `${data.height}px`;
-    this.head.replaceChildren(...data.headers.map(([text, kind]) => element("th", text, kind)));
+    this.frame.style.setProperty("--box", `${BOX_REM}rem`);
+    this.frame.style.setProperty("--boxes", data.results.length);
+    this.head.replaceChildren(
+      ...data.headers.map(([text, kind]) => element("th", text, kind)),
+      ...data.results.map((name, i) => this.resultCell("th", name.replaceAll("_", " "), i)),
+    );
 
     // The row being typed in is never detached, even if its run has just left the table.
-    const active = [...this.rows.values()].find((row) => row.input === this.root.activeElement);
+    const focused = (box) => box.input === this.root.activeElement;
+    const active = [...this.rows.values()].find((row) => row.boxes.some(focused));
     const wanted = new Set(data.rows.map((run) => run.id));
     for (const [id, row] of this.rows) {
-      if (!wanted.has(id) && !(row === active && row.input.value !== row.entered)) {
+      const typing = row.boxes.some((box) => focused(box) && box.input.value !== box.entered);
+      if (!wanted.has(id) && !typing) {
         row.tr.remove();
         this.rows.delete(id);
       }
@@ -43,69 +53,119 @@ class RunTable {
     }
   }
 
+  resultCell(tag, text, index) {
+    const cell = element(tag, text, "result");
+    cell.style.right = `${BOX_REM * (this.data.results.length - 1 - index)}rem`;
+    return cell;
+  }
+
   addRow(id) {
-    const row = { id, tr: element("tr"), input: element("input"), entered: "" };
-    const { input } = row;
-    row.tr.appendChild(element("td", "", "result")).append(input);
-    input.autocomplete = "off";
-    input.maxLength = 40;
-    input.setAttribute("aria-label", `Result of run ${id}`);
-    input.onfocus = () => input.select();
-    input.oninput = () => {
-      row.retyped = input.className === "refused";
-      input.setCustomValidity("");
-    };
-    input.onblur = () => this.enter(row);
-    input.onkeydown = (event) => {
-      const step = { Enter: 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
-      if (event.key === "Escape") input.value = row.entered;
-      if (!step) return;
-      event.preventDefault();
-      const next = step > 0 ? row.tr.nextElementSibling : row.tr.previousElementSibling;
-      if (next) next.querySelector("input").focus();
-      else input.blur();
-    };
-    input.onpaste = (event) => {
-      const lines = event.clipboardData.getData("text").replace(/\r?\n$/, "").split(/\r?\n/);
-      if (lines.length < 2) return;
-      event.preventDefault();
-      const below = [...this.rows.values()]
-        .filter((other) => other.tr.rowIndex >= row.tr.rowIndex)
-        .sort((a, b) => a.tr.rowIndex - b.tr.rowIndex);
-      if (lines.length > below.length) {
-        input.setCustomValidity(`That is ${lines.length} lines, for ${below.length} runs.`);
-        input.reportValidity();
-        return;
-      }
-      lines.forEach((line, index) => {
-        below[index].input.value = line;
-        this.enter(below[index]);
-      });
-    };
+    const row = { id, tr: element("tr") };
+    row.boxes = this.data.results.map((result, index) => this.addBox(row, result, index));
     this.rows.set(id, row);
     return row;
   }
 
-  fill(row, run) {
-    const { tr, input } = row;
-    while (tr.cells.length > 1) tr.cells[0].remove();
-    const kind = (text, i) => `${this.data.headers[i][1]} ${text.length < 24 ? "short" : ""}`;
-    tr.prepend(...run.cells.map((text, i) => element("td", text, kind(text, i))));
-    if (this.unanswered.some((entry) => entry.run === run.id)) return;
-    const untouched = input.value === row.entered;
-    row.entered = run.refused ?? run.typed;
-    if (untouched) row.stored = run.typed;
-    if (untouched && input.value !== row.entered) input.value = row.entered;
-    input.className = run.refused === null ? run.tone : "refused";
+  addBox(row, result, index) {
+    const input = element("input");
+    const box = { run: row.id, result, input, entered: "" };
+    row.tr.appendChild(this.resultCell("td", "", index)).append(input);
+    input.autocomplete = "off";
+    input.maxLength = 40;
+    input.setAttribute("aria-label", `${index ? result : "Result"} of run ${row.id}`);
+    input.onfocus = () => input.select();
+    input.oninput = () => {
+      box.retyped = input.className === "refused";
+      input.setCustomValidity("");
+    };
+    input.onblur = () => this.enter(box);
+    input.onkeydown = (event) => {
+      const step = { Enter: 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (event.key === "Escape") input.value = box.entered;
+      if (!step) return;
+      event.preventDefault();
+      const next = step > 0 ? row.tr.nextElementSibling : row.tr.previousElementSibling;
+      if (next) next.querySelectorAll("input")[index].focus();
+      else input.blur();
+    };
+    input.onpaste = (event) => this.paste(event, row, index);
+    return box;
   }
 
-  enter(row) {
-    const text = row.input.value;
-    if (text === row.entered && !row.retyped) return;
-    row.retyped = false;
-    this.unanswered.push({ id: crypto.randomUUID(), run: row.id, text, was: row.stored });
-    row.entered = text;
-    row.input.className = "saving";
+  paste(event, row, index) {
+    const text = event.clipboardData.getData("text").replace(/\r?\n$/, "");
+    const lines = text.split(/\r?\n/).map((line) => line.split("\t"));
+    if (!/[\t\n]/.test(text)) return;
+    event.preventDefault();
+    const below = [...this.rows.values()]
+      .filter((other) => other.tr.rowIndex >= row.tr.rowIndex)
+      .sort((a, b) => a.tr.rowIndex - b.tr.rowIndex);
+    const [width, room] = [Math.max(...lines.map((line) => line.length)), row.boxes.length - index];
+    if (lines.length > below.length || width > room) {
+      const { input } = row.boxes[index];
+      input.setCustomValidity(
+        width > room
+          ? `That is ${width} columns, with room for ${room}.`
+          : `That is ${lines.length} lines, for ${below.length} runs.`,
+      );
+      input.reportValidity();
+      return;
+    }
+    lines.forEach((line, down) =>
+      line.forEach((cell, across) => {
+        const box = below[down].boxes[index + across];
+        box.input.value = cell;
+        this.enter(box);
+      }),
+    );
+  }
+
+  fill(row, run) {
+    const { tr } = row;
+    // Only what changed is replaced, or a press on a button could lose its click.
+    const shown = JSON.stringify([run.cells, run.actions, run.flag]);
+    if (shown !== row.shown) {
+      row.shown = shown;
+      while (tr.cells.length > row.boxes.length) tr.cells[0].remove();
+      const kind = (text, i) => `${this.data.headers[i][1]} ${text.length < 24 ? "short" : ""}`;
+      tr.prepend(...run.cells.map((text, i) => element("td", text, kind(text, i))));
+      tr.cells[1].append(...run.actions.map((action) => this.button(run.id, action)));
+      tr.title = run.flag;
+    }
+    tr.className = `${run.excluded ? "excluded" : ""} ${run.flag ? "flagged" : ""}`;
+    row.boxes.forEach((box, index) => {
+      const [{ input }, now] = [box, run.boxes[index]];
+      [input.placeholder, input.title] = now.hint;
+      if (this.unanswered.some((each) => each.run === run.id && each.result === box.result)) return;
+      const untouched = input.value === box.entered;
+      box.entered = now.refused ?? now.typed;
+      if (untouched) box.stored = now.typed;
+      if (untouched && input.value !== box.entered) input.value = box.entered;
+      input.className = now.refused === null ? now.tone : "refused";
+    });
+  }
+
+  // The label is drawn by the style sheet, so that a copied table holds only its data.
+  button(run, action) {
+    const button = element("button", "", `${action in ICONS ? "icon" : ""} ${action}`);
+    button.dataset.label = ICONS[action] ?? action;
+    button.title = `${action} run ${run}`;
+    button.setAttribute("aria-label", button.title);
+    button.onclick = () => this.post({ run, action });
+    return button;
+  }
+
+  enter(box) {
+    const text = box.input.value;
+    if (text === box.entered && !box.retyped) return;
+    box.retyped = false;
+    box.entered = text;
+    box.input.className = "saving";
+    this.post({ run: box.run, result: box.result, text, was: box.stored });
+  }
+
+  post(entry) {
+    this.unanswered.push({ id: crypto.randomUUID(), ...entry });
     this.send("entries", this.unanswered);
   }
 }

@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from gollum_core.campaign import store
@@ -66,13 +66,14 @@ def report(what: str, path: Path, status: int) -> None:
 
 def keeping(folder: Path, rows: int) -> None:
     state, path = start_campaign(read_sheet(screen(rows)), "sizes"), folder / f"{rows}.gollum"
-    for what, work in {
+    works: dict[str, Callable[[], object]] = {
         "save": lambda: store.save(path, state),
         "open": lambda: store.load(path),
         "enter a result": lambda: store.update(
             path, lambda state: record_results(state, "yield", {1: "50"}), "Entered"
         ),
-    }.items():
+    }
+    for what, work in works.items():
         began = time.perf_counter()
         work()
         print(f"| {what}, {rows:,} rows | {time.perf_counter() - began:.2f} | |", flush=True)

@@ -2,53 +2,68 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
-from gollum_core.campaign import edits, history, readings, runs, store
-from gollum_core.campaign.account import account, enantiomer_question, nd_question
+from gollum_core.campaign import (
+    background,
+    edits,
+    history,
+    merging,
+    options,
+    plates,
+    readings,
+    rules,
+    runs,
+    shaping,
+    store,
+)
+from gollum_core.campaign.account import account, enantiomer_question, flagged, nd_question
 from gollum_core.campaign.checks import findings
 from gollum_core.campaign.export import prediction_columns, run_table
-from gollum_core.campaign.headers import names_prediction
 from gollum_core.campaign.incoming import record_table, rows_to_predict
-from gollum_core.campaign.records import BlankRows, Direction, Run, Setup, State, default_model
-from gollum_core.campaign.snapshot import Request, snapshot_of
-from gollum_core.campaign.start import start_campaign
+from gollum_core.campaign.plans import Clause, Exclusion
+from gollum_core.campaign.records import BlankRows, Run, Setup, State, default_model
+from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.engine.weights import needs_consent
 from gollum_core.errors import InputError, ModelError, counted, listing
 from gollum_core.progress import Progress, silent
-from gollum_core.sheets.frames import from_frame, to_frame
+from gollum_core.sheets.frames import cell_of, from_frame, to_frame
 from gollum_core.sheets.table import Sheet
 
 log = logging.getLogger("gollum_core")
 
 
 class Campaign:
-    """Runs, their results and a goal, in memory. A call that raises changes nothing.
+    """Runs, their results and the goals, in memory. A call that raises changes nothing.
 
     Remarks on the data go to the `gollum_core` logger as warnings.
     """
 
     def __init__(self, state: State, *, model_approved: bool = True) -> None:
         self.state = state
+        self._histories: dict[Path, object] = {}
+        """What each file held when this campaign last read or wrote it."""
         self._approved_models = [state.setup.model] * model_approved
 
     @classmethod
     def from_table(
         cls,
         table: pd.DataFrame | Sheet,
-        targets: Mapping[str, Direction] | None = None,
+        targets: options.Targets | None = None,
         parameters: Sequence[str] | None = None,
         template: str | None = None,
         method: str = "gollum",
         seed: int = 0,
         *,
+        limits: options.Limits | None = None,
         blank_rows: BlankRows = "candidates",
         nd: readings.Nd | None = None,
         enantiomer: readings.Enantiomer | None = None,
+        absent_pairs: options.AbsentPairs = "exclude",
         model: str | os.PathLike[str] | None = None,
         acquisition: str = Setup.acquisition,
         adapted_share: float = Setup.adapted_share,
@@ -59,25 +74,18 @@ class Campaign:
         Rows without a result are the candidates, or under way with `blank_rows="running"`.
         `nd` and `enantiomer` are needed where the results hold `n.d.`, or both enantiomers.
         """
-        if targets is not None and (not isinstance(targets, Mapping) or len(targets) != 1):
-            raise InputError(
-                f'Give one result to improve, as in {{"yield": "max"}}, not {targets}.'
-            )
         if isinstance(parameters, str):
             raise InputError(f'Give the parameters as a list, as in ["{parameters}"].')
-        result, direction = next(iter(targets.items())) if targets else (None, None)
         sheet = table if isinstance(table, Sheet) else from_frame(table)
-        state = start_campaign(sheet, "Campaign", result, direction, parameters)
-        state = edits.set_goal(state, state.setup.goal)
-        state = edits.set_blank_rows(state, blank_rows)
+        state = options.from_sheet(sheet, targets, limits, parameters, blank_rows, absent_pairs)
         state = readings.answer(state, nd, enantiomer)
-        if readings.needs_nd_answer(state):
+        if readings.unsettled_nds(state):
             raise InputError(f'{nd_question(state)} Give nd="zero" or nd="missing".')
-        if readings.needs_enantiomer_answer(state):
+        if readings.unsettled_enantiomers(state):
             ask = (
                 f'{enantiomer_question(state)} Give enantiomer="either", "positive" or "negative".'
             )
-            if direction is None:
+            if targets is None:
                 raise InputError(ask)
             log.warning(f"{ask} Until then, its sign counts.")
         state = edits.set_advanced(
@@ -96,29 +104,67 @@ class Campaign:
         return cls(history.logged(state, "Started from a table"))
 
     @classmethod
+    def from_levels(
+        cls,
+        levels: Mapping[str, Iterable[object]],
+        targets: options.Targets,
+        *,
+        limits: options.Limits | None = None,
+        method: str = "gollum",
+        seed: int = 0,
+    ) -> Self:
+        """Start without any run. A parameter's levels may be a mapping to their SMILES."""
+        state = options.from_nothing(targets, limits)
+        for name, own in levels.items():
+            state = shaping.add_parameter(state, name, _levels(own))
+        state = edits.set_advanced(state, method=method, seed=seed)
+        snapshot_of(state)
+        return cls(history.logged(state, "Started from levels"))
+
+    @classmethod
     def open(
         cls, path: str | os.PathLike[str], *, model: str | os.PathLike[str] | None = None
     ) -> Self:
         """A model that the file names is not downloaded, unless it is given here as `model`."""
-        state = store.load(Path(path))
+        state = stored = store.load(Path(path))
         if model is not None and os.fspath(model) != state.setup.model:
             changed = edits.set_advanced(state, model=os.fspath(model))
             state = history.logged(changed, "Changed the language model", state)
-        return cls(state, model_approved=model is not None)
+        campaign = cls(state, model_approved=model is not None)
+        campaign._histories[Path(path).resolve()] = stored.events
+        return campaign
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        store.save(Path(path), self.state)
+        file = Path(path).resolve()
+        known = self._histories.get(file)
+        if known is not None and file.is_file() and store.load(file).events != known:
+            raise InputError(
+                f"{path} has been changed meanwhile. Open it again, or save elsewhere."
+            )
+        store.save(file, self.state)
+        self._histories[file] = self.state.events
 
     def suggest(
-        self, n: int = 1, *, hold: str | None = None, progress: Progress = silent
+        self,
+        n: int = 1,
+        *,
+        hold: str | Sequence[str] | Mapping[str, object] | None = None,
+        most_levels: Mapping[str, int] | None = None,
+        replicates: int = 0,
+        progress: Progress = silent,
     ) -> pd.DataFrame:
         """The next `n` runs, with their run IDs and predictions. They are now running.
 
-        All of them share one level of the parameter `hold`.
+        All share one level of each parameter in `hold`: the one it maps to, or the model's pick.
         """
-        return self._frame(self.suggest_runs(Request(n, hold), progress))
+        names = [hold] if isinstance(hold, str) else hold or ()
+        held = hold if isinstance(hold, Mapping) else dict.fromkeys(names)
+        holds = {name: None if level is None else cell_of(level) for name, level in held.items()}
+        request = plates.Request(n, holds, most_levels or {}, replicates=replicates)
+        return self._frame(self.suggest_runs(request, progress))
 
-    def suggest_runs(self, request: Request, progress: Progress) -> list[Run]:
+    def suggest_runs(self, request: plates.Request, progress: Progress) -> list[Run]:
+        """In the order they were picked."""
         snapshot = snapshot_of(self.state)
         snapshot.check(request)
         self._check_model()
@@ -126,38 +172,94 @@ class Campaign:
         from gollum_core.engine.suggest import suggest
 
         outcome = suggest(snapshot, request, progress)
-        for note in outcome.notes:
+        state, ids = plates.place(self.state, outcome.picks)
+        self._change(
+            f"Suggested and started {counted(len(ids), 'run')}", runs.start_runs(state, ids)
+        )
+        by_id = {run.id: run for run in self.state.runs}
+        picked = [by_id[run_id] for run_id in ids]
+        for note in [*outcome.notes, *flagged(self.state, picked)]:
             log.warning(note)
-        state = runs.replace_drafts(self.state, outcome.picks)
-        picked = {run.id for run in state.with_status("draft")}
-        event = f"Suggested and started {counted(len(picked), 'run')}"
-        self.state = history.logged(runs.start_runs(state, picked), event, self.state)
-        return sorted((r for r in self.state.runs if r.id in picked), key=lambda run: run.well or 0)
+        return picked
 
     def record(self, table: pd.DataFrame) -> None:
         """Take in results, matched by `run_id`. Rows without one are new runs."""
-        if runs.RUN_ID in table.index.names:
-            table = table.reset_index(runs.RUN_ID, drop=runs.RUN_ID in table)
-        sheet = from_frame(table)
-        state = record_table(self.state, sheet)
-        columns = {runs.RUN_ID, *(column.name for column in state.setup.columns)}
-        if new := [h for h in sheet.headers if h not in columns and not names_prediction(h)]:
-            log.warning(f"Not recorded, since the campaign has no such column: {listing(new)}.")
+        sheet = _sheet(table)
+        self._take_in(sheet, record_table(self.state, sheet))
+
+    def merge(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Like `record`, but a row without a run ID is first matched by its conditions.
+
+        Returns what became of each row.
+        """
+        sheet = _sheet(table)
+        state, lines = merging.merge(self.state, sheet)
+        self._take_in(sheet, state)
+        rows = [(line.run_id, line.kind, line.text) for line in lines]
+        return pd.DataFrame(rows, columns=[runs.RUN_ID, "change", "what"])
+
+    def _take_in(self, sheet: Sheet, state: State) -> None:
         found = findings(state)
         known = findings(self.state) if found else []
-        self.state = history.logged(state, f"Recorded {counted(len(table), 'row')}", self.state)
-        for finding in found:
+        self._change(f"Recorded {counted(len(sheet.rows), 'row')}", state)
+        for finding in [*merging.unused_columns(state, sheet), *found]:
             if finding not in known:
                 log.warning(finding)
 
     def predict(self, rows: pd.DataFrame, *, progress: Progress = silent) -> pd.DataFrame:
-        """A copy of the rows, in order, with the predicted result and its 90% interval."""
+        """A copy of the rows, in order, with the predicted results and their 90% intervals."""
         snapshot, conditions = rows_to_predict(self.state, from_frame(rows))
         self._check_model()
         from gollum_core.engine.suggest import predict
 
-        columns = prediction_columns(snapshot.goal.result, predict(snapshot, conditions, progress))
-        return rows.assign(**to_frame(columns).astype(float).set_axis(rows.index))
+        said = predict(snapshot, conditions, progress)
+        for result in self.state.setup.measured_aims():
+            columns = prediction_columns(result, [each.get(result) for each in said])
+            rows = rows.assign(**to_frame(columns).astype(float).set_axis(rows.index))
+        return rows
+
+    def add_levels(self, parameter: str, levels: Iterable[object]) -> None:
+        """Add levels, or bring back withdrawn ones. They may be a mapping to their SMILES."""
+        self._change(
+            f"Added to {parameter}", shaping.add_levels(self.state, parameter, _levels(levels))
+        )
+
+    def withdraw(self, parameter: str, level: object) -> None:
+        """Stop suggesting a level. Its results still teach the model."""
+        state = shaping.set_available(self.state, parameter, cell_of(level), False)
+        self._change(f"Withdrew {level}", state)
+
+    def give(self, parameter: str, level: object) -> None:
+        """Suggest for this level only, as for today's substrate. None ends that."""
+        state = shaping.set_given(self.state, parameter, None if level is None else cell_of(level))
+        self._change(f"Changed the given {parameter}", state)
+
+    def forbid(self, conditions: Mapping[str, object]) -> None:
+        """Never suggest this combination. Each value is a level, a list of them, or a range.
+
+        A range is a tuple of its ends, either of which may be None.
+        """
+        clauses = (
+            Clause(name, (), *options.ends_of(name, value))
+            if isinstance(value, tuple)
+            else Clause(name, tuple(_levels(value if isinstance(value, list) else [value])))
+            for name, value in conditions.items()
+        )
+        rule = Exclusion(tuple(clauses))
+        state = rules.add_rule(self.state, rule)
+        self._change(f"Added the rule “{rules.describe(rule)}”", state)
+
+    def exclude(self, run_ids: Iterable[int], *, excluded: bool = True) -> None:
+        """Have runs count as if they had never been made, or count again."""
+        ids = list(map(int, run_ids))
+        event = f"{'Excluded' if excluded else 'Included'} run {listing(ids)}"
+        self._change(event, runs.set_excluded(self.state, ids, excluded))
+
+    def add_background(self, table: pd.DataFrame, name: str | None = None) -> None:
+        """Let a related campaign's results inform the model."""
+        name = name or f"Background {len(self.state.setup.background) + 1}"
+        state = background.add_sheet(self.state, from_frame(table), name)
+        self._change(f"Added “{name}” as background", state)
 
     def undo(self) -> str:
         """Take back the latest change that still stands, and return what it was."""
@@ -173,6 +275,17 @@ class Campaign:
         rows = [(event.time, event.text) for event in self.state.events]
         return pd.DataFrame(rows, columns=["time", "change"])
 
+    @property
+    def runs(self) -> pd.DataFrame:
+        """Every run that is done, running, lost or excluded, with its `state`."""
+        made = self.state.with_status("done", "running", "lost", "excluded")
+        frame = self._frame(made, results=True)
+        frame.insert(1, "state", [self.state.status(run) for run in made], allow_duplicates=True)
+        return frame
+
+    def _change(self, event: str, state: State) -> None:
+        self.state = history.logged(state, event, self.state)
+
     def _check_model(self) -> None:
         if needs_consent(self.state.setup, self._approved_models):
             model = self.state.setup.model
@@ -180,14 +293,6 @@ class Campaign:
                 f"The campaign file names the language model “{model}”, which is not on this "
                 f"computer. If you trust it, use Campaign.open(path, model={model!r})."
             )
-
-    @property
-    def runs(self) -> pd.DataFrame:
-        """Every run that is done, running or lost, with its `state`."""
-        made = self.state.with_status("done", "running", "lost")
-        frame = self._frame(made, results=True)
-        frame.insert(1, "state", [self.state.status(run) for run in made], allow_duplicates=True)
-        return frame
 
     def _frame(self, chosen: Sequence[Run], *, results: bool = False) -> pd.DataFrame:
         table = run_table(self.state, chosen, rounded=False)
@@ -199,3 +304,16 @@ class Campaign:
             else:
                 del table[name]
         return to_frame(table)
+
+
+def _sheet(table: pd.DataFrame) -> Sheet:
+    if isinstance(table, pd.DataFrame) and runs.RUN_ID in table.index.names:
+        table = table.reset_index(runs.RUN_ID, drop=runs.RUN_ID in table)
+    return from_frame(table)
+
+
+def _levels(levels: Iterable[object]) -> dict[str, str]:
+    if isinstance(levels, str):
+        raise InputError(f'Give the levels as a list, as in ["{levels}"].')
+    smiles = levels if isinstance(levels, Mapping) else dict.fromkeys(levels)
+    return {cell_of(level): str(text or "") for level, text in smiles.items()}

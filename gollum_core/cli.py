@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -32,7 +33,14 @@ def _parser() -> argparse.ArgumentParser:
     add = suggest.add_argument
     add("--template", type=Path, metavar="FILE", help="a text with {column} placeholders")
     add("--batch", type=int, default=8, metavar="N", help=f"1 to {MAX_BATCH} (default: 8)")
-    add("--hold", metavar="COL", help="a parameter that the whole batch shares")
+    repeated = partial(add, action="append", default=[])
+    repeated("--hold", metavar="COL[=LEVEL]", help="a parameter that the whole batch shares")
+    repeated("--most-levels", metavar="COL=N", help="cap the different levels on the plate")
+    repeated(
+        "--given", metavar="COL=LEVEL", help="suggest only for this level, such as a substrate"
+    )
+    repeated("--background", type=Path, metavar="SHEET", help="results of a related campaign")
+    add("--replicates", type=int, default=0, metavar="N", help="wells that repeat the best runs")
     add("--method", default=Setup.method, metavar="NAME", help=", ".join(METHODS))
     add("--seed", type=int, default=0, metavar="N")
     _add_model_options(suggest)
@@ -59,7 +67,16 @@ def _add_sheet_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("sheet", type=Path, metavar="SHEET", help="a CSV, TSV, .xlsx, .xls or .ods file")
     add("--tab", metavar="NAME", help="the sheet to read, in a workbook with several")
-    add("--target", action="append", metavar="COL[:min]", help="the result to improve")
+    repeated = partial(add, action="append", default=[])
+    repeated("--target", metavar="COL[:min]", help="a result to improve; COL=VALUE aims at a value")
+    repeated("--at-least", metavar="COL=VALUE", help="a lower limit on a result")
+    repeated("--at-most", metavar="COL=VALUE", help="an upper limit on a result")
+    add(
+        "--absent-pairs",
+        choices=["exclude", "offer"],
+        default="exclude",
+        help="pairings that a well-filled sheet never has (default: exclude)",
+    )
     add("--parameters", metavar="A,B", help="the columns to vary")
     add(
         "--blank-rows",

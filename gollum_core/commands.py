@@ -7,18 +7,25 @@ import time
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
-from gollum_core.campaign import edits, readings
+from gollum_core.campaign import background, edits, readings, shaping, ties
 from gollum_core.campaign.account import account, enantiomer_question, nd_question
-from gollum_core.campaign.export import run_table, understood_table
-from gollum_core.campaign.records import Direction, State
-from gollum_core.campaign.snapshot import Request, snapshot_of
-from gollum_core.campaign.start import start_campaign
+from gollum_core.campaign.export import understood_table
+from gollum_core.campaign.hazards import NO_ASSESSMENT
+from gollum_core.campaign.options import from_sheet
+from gollum_core.campaign.parameters import parameters_of
+from gollum_core.campaign.plates import Request
+from gollum_core.campaign.records import State
+from gollum_core.campaign.run_sheet import run_sheet, run_workbook
+from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.errors import InputError
 from gollum_core.paths import write_whole
 from gollum_core.sheets import write
 from gollum_core.sheets.delimited import decode
+from gollum_core.sheets.numbers import read_quantity
 from gollum_core.sheets.read import read_file, read_sheet
+from gollum_core.sheets.table import Sheet
 from gollum_core.sheets.workbook import SeveralSheetsError
 
 log = logging.getLogger("gollum_core")
@@ -49,7 +56,7 @@ def read(options: Namespace) -> str:
 def suggest(options: Namespace) -> str:
     from gollum_core.api import Campaign
 
-    _check_output(options.output, options.sheet, options.template)
+    _check_output(options.output, options.sheet, options.template, *options.background)
     state, questions = _understand(options)
     if questions:
         raise InputError(" ".join(questions))
@@ -65,47 +72,80 @@ def suggest(options: Namespace) -> str:
         adapted_place=options.adapted_place,
         seed=options.seed,
     )
+    for name, level in map(_assignment, options.given):
+        state = shaping.set_given(state, name, level)
+    for path in options.background:
+        state = background.add_sheet(state, _sheet(path, None), path.name)
     snapshot_of(state)
     campaign = Campaign(edits.set_template(state, template))
     for line in account(campaign.state):
         log.warning(line)
     if state.with_status("candidate"):
         log.warning("If those rows are under way instead, add --blank-rows running.")
-    picked = campaign.suggest_runs(Request(options.batch, options.hold), _Reporter())
-    return _deliver(run_table(campaign.state, picked), options.output)
+    if ties.open_questions(state, parameters_of(state)):
+        log.warning("To have those pairings suggested too, add --absent-pairs offer.")
+    holds = {name: level or None for name, level in map(_assignment, options.hold)}
+    caps = {name: int(_number(name, most)) for name, most in map(_assignment, options.most_levels)}
+    request = Request(options.batch, holds, caps, replicates=options.replicates)
+    picked = campaign.suggest_runs(request, _Reporter())
+    log.warning(NO_ASSESSMENT)
+    if options.output and options.output.suffix.lower() == ".xlsx":
+        in_wells = sorted(picked, key=lambda run: run.well or 0)
+        write_whole(options.output, run_workbook(campaign.state, in_wells))
+        return ""
+    return _deliver(run_sheet(campaign.state, picked), options.output)
+
+
+def _sheet(path: Path, tab: str | None) -> Sheet:
+    try:
+        return read_sheet(read_file(path), tab)
+    except SeveralSheetsError as error:
+        raise InputError(f"{error} Name it with --tab.") from error
 
 
 def _understand(options: Namespace) -> tuple[State, list[str]]:
     """The sheet as a campaign, and the questions that the options leave open."""
-    try:
-        sheet = read_sheet(read_file(options.sheet), options.tab)
-    except SeveralSheetsError as error:
-        raise InputError(f"{error} Name it with --tab.") from error
-    targets = dict(map(_target, options.target or ()))
-    if len(targets) > 1:
-        raise InputError(f"Give one result to improve, not {len(targets)}.")
-    result, direction = next(iter(targets.items()), (None, None))
-    parameters = _parameters(options.parameters, sheet.headers) if options.parameters else None
-    state = start_campaign(
-        sheet, "Campaign", result, direction or (result and "max") or None, parameters
+    sheet = _sheet(options.sheet, options.tab)
+    targets = dict(_target(text, sheet.headers) for text in options.target)
+    lowest, highest = (
+        {name: _number(name, end) for name, end in map(_assignment, texts)}
+        for texts in (options.at_least, options.at_most)
     )
-    state = edits.set_blank_rows(state, options.blank_rows)
+    limits = {name: (lowest.get(name), highest.get(name)) for name in {**lowest, **highest}}
+    parameters = _parameters(options.parameters, sheet.headers) if options.parameters else None
+    state = from_sheet(
+        sheet, targets or None, limits, parameters, options.blank_rows, options.absent_pairs
+    )
     state = readings.answer(state, options.nd, options.enantiomer)
     questions = []
-    if readings.needs_nd_answer(state):
+    if readings.unsettled_nds(state):
         questions.append(f"{nd_question(state)} Add --nd zero or --nd missing.")
-    # `ee:max` and `ee:min` name the sign that is wanted.
-    if readings.needs_enantiomer_answer(state) and direction is None:
+    # `ee:max`, `ee:min` and a limit name the sign that is wanted.
+    signed = {text[:-4] for text in options.target if text.endswith((":min", ":max"))}
+    if set(readings.unsettled_enantiomers(state)) - signed - limits.keys():
         questions.append(
             f"{enantiomer_question(state)} Add --enantiomer either, positive or negative."
         )
     return state, questions
 
 
-def _target(text: str) -> tuple[str, Direction | None]:
+def _target(text: str, headers: Sequence[str]) -> tuple[str, Literal["max", "min"] | float]:
     if text.endswith((":min", ":max")):
         return text[:-4], "min" if text.endswith(":min") else "max"
-    return text, None
+    name, value = _assignment(text)
+    return (text, "max") if text in headers or not value else (name, _number(name, value))
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    """`COL=VALUE`, or `COL` alone. A SMILES may hold further equals signs."""
+    name, _, value = text.partition("=")
+    return name.strip(), value.strip()
+
+
+def _number(name: str, text: str) -> float:
+    if (quantity := read_quantity(text)) is None:
+        raise InputError(f"“{name}” needs a number, as in {name}=5.")
+    return quantity.value
 
 
 def _parameters(text: str, headers: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Where the app's own files and the user's data are, and writing one safely."""
 
 import os
-import tempfile
+import uuid
 from pathlib import Path
 
 import platformdirs
@@ -32,12 +32,14 @@ def write_whole(path: Path, data: bytes) -> None:
             path.write_bytes(data)
             return
         path = path.resolve()
-        with tempfile.TemporaryDirectory(prefix=".saving-", dir=path.parent) as folder:
-            draft = Path(folder) / "draft"
-            with draft.open("wb") as file:
+        draft = path.with_name(f".saving-{uuid.uuid4().hex[:12]}")
+        try:
+            with draft.open("xb") as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise GollumError(f"{path} cannot be written: {error.strerror}.") from error

@@ -6,11 +6,14 @@ from gollum_core.ui.text import say
 st.title("GOLLuM Lab")
 say("From your results to the experiments worth running next. Your data stays on this computer.")
 
-own, example = st.columns(2, border=True)
+own, nothing, example = st.columns([4, 3, 3], border=True)
 with own:
     st.subheader("Start from your sheet")
     start.upload()
     start.paste()
+with nothing:
+    st.subheader("Or from nothing")
+    start.from_nothing()
 with example:
     st.subheader("Or try it first")
     start.offer_example()

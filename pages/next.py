@@ -11,6 +11,10 @@ if questions.unanswered(campaign.state):
     session.show_refusal()
     questions.ask(campaign)
     st.stop()
+if not campaign.state.setup.named("parameter"):
+    say("This campaign has no parameter yet.", "info")
+    session.link("space", "Add parameters")
+    st.stop()
 
 suggestions, latent_space = st.columns([61, 39], gap="medium")
 with suggestions:

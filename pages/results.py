@@ -1,6 +1,6 @@
 import streamlit as st
 
-from gollum_core.ui import session
+from gollum_core.ui import results, session
 from gollum_core.ui.downloads import download_buttons
 from gollum_core.ui.paging import paged
 from gollum_core.ui.run_table import run_table
@@ -10,11 +10,16 @@ campaign = session.open_campaign()
 say("", "title", lead=campaign.state.setup.name)
 session.show_refusal()
 
-runs = campaign.state.made()
-if runs:
-    say("Every run so far, the newest first. Type over a result to correct it.", "quiet")
-    run_table(campaign, paged(runs, 100, "runs"), height=560, with_ids=True)
-    with st.container(horizontal=True):
-        download_buttons(campaign, runs, "results")
-else:
-    say("No run has been made yet.", "info")
+table, beside = st.columns([2, 1], gap="medium")
+with table:
+    if runs := campaign.state.made():
+        say("Every run so far, the newest first. Type over a result to correct it.", "quiet")
+        run_table(campaign, paged(runs, 100, "runs"), height=600, whole=True)
+        with st.container(horizontal=True):
+            download_buttons(campaign, runs, "results")
+    else:
+        say("No run has been made yet.", "info")
+with beside:
+    for part in (results.filled_sheet, results.plates, results.trade_off, results.replicates):
+        with st.container():
+            part(campaign)

@@ -62,7 +62,8 @@ def test_it_says_what_it_takes_blank_rows_for(example_table, caplog):
     [
         ({"targets": {"yeild": "max"}}, "no column “yeild”"),
         ({"targets": {"yield": "highest"}}, "“max” or “min”"),
-        ({"targets": {"yield": "max", "temp": "min"}}, "one result"),
+        ({"targets": {"yield": "max", "ee": "min"}}, "no column “ee”"),
+        ({"limits": {"yield": 5}}, "by its ends"),
         ({"targets": {"yield": "max"}, "parameters": ["yield"]}, "both the result and a parameter"),
         ({"parameters": []}, "No column is a parameter"),
         ({"template": "{yield}"}, "is a result"),

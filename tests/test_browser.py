@@ -45,7 +45,7 @@ def test_from_a_sheet_to_the_second_batch(page, tmp_path, example_table, model_f
         wait_for_map(page, Measured=60, Suggested=8, Candidate=723)
         shows(page, re.compile(r"Predicts to about ±\d+ points"))
         expect(page.get_by_text("UMAP of the latent space")).to_be_visible(timeout=600_000)
-        expect(cell(page, 0, 6)).to_have_text(re.compile(r"\d+ \(\d+ to \d+\)"))
+        expect(cell(page, 0, 7)).to_have_text(re.compile(r"\d+ \(\d+ to \d+\)"))
         table = page.locator(".frame").bounding_box()
         plot = page.get_by_test_id("stPlotlyChart").bounding_box()
         assert table["x"] + table["width"] <= plot["x"]
@@ -173,7 +173,7 @@ def test_changing_roles_and_the_goal(page, app, folder, tmp_path):
         shows(page, said)
     page.get_by_text("Minimise").click()
     go(page, "Next experiments")
-    shows(page, "best yield so far 5 ")
+    shows(page, "Best measured: yield 5 with")
     assert saved(page, folder).setup.named("parameter") == ["ligand", "temp"]
 
 
@@ -202,7 +202,7 @@ def test_a_result_is_saved_when_the_page_is_left_without_enter(page, app, folder
     go(page, "Results")
     result_box(page, 0).fill("99.5")
     go(page, "Next experiments")
-    shows(page, "best yield so far 99.5")
+    shows(page, "Best measured: yield 99.5 with")
 
 
 def test_a_stale_tab_does_not_overwrite_a_result_unseen(page, app, folder, tmp_path):
@@ -270,8 +270,10 @@ def test_exploring_and_text_that_looks_like_markup(page, app, tmp_path):
     shows(page, "Too few results to tell")
     shows(page, "__bold__")
     wait_for_map(page, Suggested=8)
-    assert set(page.locator(".frame td:nth-child(3)").all_text_contents()) == set(levels)
-    expect(page.locator(".frame th")).to_have_text(["Run", "State", "ligand", "temp", "<i>yield"])
+    assert set(page.locator(".frame td:nth-child(4)").all_text_contents()) == set(levels)
+    expect(page.locator(".frame th")).to_have_text(
+        ["Run", "State", "Well", "ligand", "temp", "<i>yield"]
+    )
 
 
 def test_a_bad_file_and_a_stale_link_get_messages(page, app, tmp_path):

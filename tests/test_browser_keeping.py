@@ -35,7 +35,7 @@ def test_pasted_cells_and_every_question_about_them(page, app, folder):
     expect(button(page, "Suggest experiments")).to_have_count(0)
     page.get_by_text("Not determined").click()
     page.get_by_text("Yes, either will do").click()
-    shows(page, "best *ee* so far 97")
+    shows(page, "Best measured: *ee* 97")
 
     go(page, "Data")
     button(page, "None was used").click()

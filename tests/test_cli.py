@@ -51,7 +51,7 @@ def test_writes_a_file(name, read, capsys):
 def test_a_header_may_hold_a_comma(tmp_path, capsys):
     (tmp_path / "runs.csv").write_text(SMALL.replace("temp", '"temp, C"') + "L4,DBU,60,1\n")
     assert main(["suggest", "runs.csv", "--parameters", "temp, C, ligand"]) == 0
-    assert capsys.readouterr().out.startswith('run_id,ligand,"temp, C",yield_predicted')
+    assert capsys.readouterr().out.startswith('run_id,plate,well,ligand,"temp, C",yield_predicted')
 
 
 @pytest.mark.parametrize(
@@ -107,3 +107,18 @@ def test_an_open_question_names_the_cells_and_the_option(
     assert re.search(question, capsys.readouterr().err)
     assert main(["read", "runs.csv", *option.split()]) == 0
     assert [line.split(",")[1] for line in capsys.readouterr().out.split()[1:]] == numbers
+
+
+def test_several_goals_limits_holds_and_background(tmp_path, capsys, caplog):
+    header, *rows = SMALL.splitlines()
+    lines = [f"{header},ee,size", *(f"{row},{90 + i},{7 * i % 5}" for i, row in enumerate(rows))]
+    (tmp_path / "more.csv").write_text("\n".join(lines))
+    options = (
+        "--target yield --target size=3 --at-least ee=92 --hold temp=80 --given base=K2CO3 "
+        "--most-levels ligand=1 --background runs.csv"
+    )
+    assert main(["suggest", "more.csv", *options.split()]) == 0
+    printed = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert printed[["temp", "base"]].to_numpy().tolist() == [[80, "K2CO3"]]
+    assert printed[["yield_predicted", "size_predicted", "ee_predicted"]].notna().all(axis=None)
+    assert "Maximising “yield” and aiming “size” at 3, with ee ≥ 92" in caplog.text

@@ -8,9 +8,9 @@ from gollum_core import InputError
 from gollum_core.campaign import edits
 from gollum_core.campaign.checks import findings
 from gollum_core.campaign.export import run_table
-from gollum_core.campaign.records import Goal
+from gollum_core.campaign.plans import Goal
+from gollum_core.campaign.plates import Pick, replace_drafts
 from gollum_core.campaign.rounding import propose_settings
-from gollum_core.campaign.runs import replace_drafts
 from gollum_core.campaign.snapshot import snapshot_of
 
 LIGANDS = {"PPh3": "c1ccccc1P(c1ccccc1)c1ccccc1", "PMe3": "CP(C)C", "PEt3": "CCP(CC)CC"}
@@ -190,6 +190,10 @@ FREE = [3, 41, 18, 77, 52, 9, 64, 30]
         "Product (%)",
         "SM (%)",
         "d.r.",
+        "eeb",
+        "Conv.ᵃ",
+        "Yield (mg)",
+        "Yield 1",
         "Theoretical yield",
         "yield_std",
     ],
@@ -205,6 +209,11 @@ def test_another_result_is_neither_a_parameter_nor_the_goal(header):
         ("Pd (mol%)", range(1, 9)),
         ("Lipid ID", ["x1", "x2", "x2", "x1", "x2", "x1", "x1", "x2"]),
         ("Electrode area (cm2)", [1, 1, 2, 2, 2, 1, 1, 2]),
+        ("LED colour", ["blue", "green"] * 4),
+        ("Atmosphere", [""] * 7 + ["air"]),
+        ("PC", [f"PC{i}" for i in range(1, 9)]),
+        ("EC (vol%)", [10, 20, 20, 30, 30, 10, 20, 10]),
+        ("THF/H2O", ["2026-01-04", "2026-01-09", "2026-01-09", "2026-01-04"] * 2),
         ("H2O (uL)", [""] * 7 + [5]),
     ],
 )
@@ -244,6 +253,11 @@ def test_what_belongs_to_a_level_is_never_varied_on_its_own():
         ("time (h)", ["30 min", "2", "2 h", "16"], ("0.5 h", "2 h", "16 h"), True),
         ("time", ["30 min", "0.5 h", "2 h", "1 d"], ("30 min", "120 min", "1440 min"), True),
         ("time", ["30 min", "2", "2 h", "16"], ("16", "2", "2 h", "30 min"), False),
+        ("catalyst", ["1d", "2d", "2h", "24h"], ("1d", "24h", "2d", "2h"), False),
+        ("time (h)", ["2", "24d", "24", "2"], ("2", "24", "24d"), False),
+        ("catalyst", ["2.1", "2.10", "2.2", "2.1"], ("2.1", "2.10", "2.2"), False),
+        ("catalyst", ["12", "101", "102", "250"], ("12", "101", "102", "250"), True),
+        ("additive", ["-", "–", "LiCl", "-"], ("-", "LiCl"), False),
         ("temp", ["80C", "353.15 K", "60 oC", "60 °C"], ("60 °C", "80 °C"), True),
         ("amount", ["1 eq", "1.0 eq.", "2 equiv", "2"], ("1 equiv", "2 equiv"), True),
         ("temp", ["rt", "80", "80.0", "80 °C"], ("80", "rt"), False),
@@ -266,7 +280,7 @@ def test_a_row_with_another_result_has_been_run_and_is_no_candidate():
 
 
 def exported(state, count):
-    picks = [(row, None) for row in list(snapshot_of(state).space)[:count]]
+    picks = [Pick(row) for row in list(snapshot_of(state).space)[:count]]
     state = replace_drafts(state, picks)
     return run_table(state, state.with_status("draft"))
 
@@ -323,3 +337,14 @@ def test_none_is_a_level_and_the_model_never_reads_nan(level):
     texts = {snapshot.template.render(row, snapshot.parameters) for row in snapshot.points}
     assert any(f"additive: {level}" in text for text in texts)
     assert not any("nan" in text for text in texts)
+
+
+def test_a_yield_column_of_mostly_words_is_still_the_result():
+    cells = ["45", "n.r.", "decomp.", "complex mixture", "SM recovered", "85 (80)", "tar", "n.r."]
+    assert with_columns(**{"Yield": cells, "time": FREE}).values() == [45, 0, 85, 0]
+
+
+def test_a_screen_in_two_stages_ties_no_ligand_to_a_solvent():
+    rows = [f"L{i},B{b}x,{'THF' if i < 4 else 'DMF'},{i}.{b}" for i in range(7) for b in range(3)]
+    setup = campaign_from("\n".join(["ligand,base,solvent,yield", *rows])).setup
+    assert setup.named("parameter") == ["ligand", "base", "solvent"]

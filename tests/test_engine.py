@@ -11,8 +11,8 @@ import torch
 from conftest import MODEL, SMALL, campaign_from, with_setup
 
 from gollum_core.campaign import example as playing
-from gollum_core.campaign.runs import replace_drafts
-from gollum_core.campaign.snapshot import Request, snapshot_of
+from gollum_core.campaign.plates import Request, replace_drafts
+from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.engine import process
 from gollum_core.engine.cache import MemoryCache
 from gollum_core.engine.encoder import load_encoder
@@ -87,7 +87,7 @@ def test_one_disastrous_result_does_not_spoil_the_picks():
         rows = [",".join([*row, str(known.get(row, ""))]) for row in truth]
         state = campaign_from("\n".join(["ligand,base,solvent,impurity", *rows]))
         in_order = sorted(truth, key=truth.get)
-        ranks += [in_order.index(row) / len(truth) for row, _ in picks(state, 5)]
+        ranks += [in_order.index(pick.conditions) / len(truth) for pick in picks(state, 5)]
     assert fmean(ranks) < 0.1
 
 
@@ -98,7 +98,10 @@ def test_minimising_is_maximising_the_negative(example):
         goal=replace(snapshot.goal, direction="min"),
         values=tuple(-value for value in snapshot.values),
     )
-    rows = [[row for row, _ in suggest(s, Request(6), silent).picks] for s in (snapshot, mirrored)]
+    rows = [
+        [pick.conditions for pick in suggest(s, Request(6), silent).picks]
+        for s in (snapshot, mirrored)
+    ]
     assert rows[0] == rows[1]
 
 
@@ -113,7 +116,7 @@ def test_suggestions_depend_only_on_data_settings_and_seed(example):
 
 def test_a_line_without_a_placeholder_counts_too(example):
     said = [
-        picks(with_setup(example, template=f"{title}\n{{ligand}}\n{{additive}}"), 1)[0][1]
+        picks(with_setup(example, template=f"{title}\n{{ligand}}\n{{additive}}"), 1)[0].predictions
         for title in ("Amination", "Suzuki coupling in water")
     ]
     assert said[0] != said[1]
@@ -127,17 +130,19 @@ def test_without_differing_results_it_spreads_out_and_predicts_nothing(results):
     snapshot = snapshot_of(campaign_from("\n".join(["ligand,base,temp,yield", *lines])))
     outcome = suggest(snapshot, Request(8), silent, with_map=True)
     assert outcome.notes == [EXPLORING]
-    assert [prediction for _, prediction in outcome.picks] == [None] * 8
+    assert [pick.predictions for pick in outcome.picks] == [{}] * 8
     assert outcome.space.predicted is None
     for parameter in (0, 1):
-        uses = Counter(row[parameter] for row in [*dict(outcome.picks), *snapshot.measured])
+        uses = Counter(
+            row[parameter] for row in [*(p.conditions for p in outcome.picks), *snapshot.measured]
+        )
         assert len(uses) == 4
         assert max(uses.values()) - min(uses.values()) <= 2
-    assert not {row for row, _ in outcome.picks} & set(snapshot.measured)
+    assert not {pick.conditions for pick in outcome.picks} & set(snapshot.measured)
 
 
 def test_a_first_plate_tries_every_level():
-    rows = [row for row, _ in picks(playing.example_campaign(results=0), 24)]
+    rows = [pick.conditions for pick in picks(playing.example_campaign(results=0), 24)]
     uses = [sorted(Counter(levels).values()) for levels in zip(*rows, strict=True)]
     assert uses == [[8] * 3, [6] * 4, [8] * 3, [1] * 20 + [2] * 2]
 
@@ -145,20 +150,21 @@ def test_a_first_plate_tries_every_level():
 def test_it_gives_what_is_left_and_says_so():
     snapshot = snapshot_of(campaign_from(SMALL))
     outcome = suggest(snapshot, Request(24), silent)
-    assert sorted(row for row, _ in outcome.picks) == sorted(snapshot.space)
+    assert sorted(pick.conditions for pick in outcome.picks) == sorted(snapshot.space)
     assert outcome.notes == ["You asked for 24, but only 6 candidates remained."]
 
 
 def test_a_full_plate_has_96_different_runs_and_a_held_parameter_one_level(example):
-    assert len({row for row, _ in picks(example, 96)}) == 96
-    held = picks(example, 24, hold="base")
-    assert (len(held), len({row[2] for row, _ in held})) == (24, 1)
+    assert len({pick.conditions for pick in picks(example, 96)}) == 96
+    held = picks(example, 24, holds={"base": None})
+    assert (len(held), len({pick.conditions[2] for pick in held})) == (24, 1)
 
 
 @pytest.mark.parametrize(("result", "nearest"), [("yield", "90"), ("impurity", "10")])
 def test_it_follows_the_goal_in_the_sheets_own_units(result, nearest):
     rows = [f"{t},{t / 2 if t in (20, 30, 50, 70, 80) else ''}" for t in range(10, 100, 10)]
-    ((row, prediction),) = picks(campaign_from("\n".join([f"temp,{result}", *rows])), 1)
+    (pick,) = picks(campaign_from("\n".join([f"temp,{result}", *rows])), 1)
+    row, prediction = pick.conditions, pick.predictions[result]
     assert row == (nearest,)
     assert prediction.lower < int(nearest) / 2 < prediction.upper
 

@@ -6,7 +6,19 @@ import pytest
 from conftest import SMALL, campaign_from
 
 from gollum_core import Campaign, InputError
-from gollum_core.campaign import edits, history, levels, readings, runs, store
+from gollum_core.campaign import (
+    edits,
+    goals,
+    history,
+    levels,
+    plates,
+    readings,
+    runs,
+    shaping,
+    store,
+)
+from gollum_core.campaign.plans import Limit
+from gollum_core.campaign.plates import Pick, replace_drafts
 from gollum_core.campaign.records import Prediction
 from gollum_core.campaign.snapshot import snapshot_of
 
@@ -24,7 +36,7 @@ def did(state, edit, *arguments):
 
 def suggest(state, count=2):
     rows = list(snapshot_of(state).space)[:count]
-    return runs.replace_drafts(state, [(row, Prediction(1 / 3, 0, 1)) for row in rows])
+    return replace_drafts(state, [Pick(row, {"yield": Prediction(1 / 3, 0, 1)}) for row in rows])
 
 
 def ids(state, *statuses):
@@ -37,7 +49,7 @@ def essence(state):
 
 
 def any_change(state, generator):
-    run = generator.choice(ids(state, "done", "lost", "running", "draft"))
+    run = generator.choice(ids(state, "done", "lost", "running", "draft", "excluded", "candidate"))
     result = state.setup.goal.result
     return generator.choice(
         [
@@ -51,9 +63,17 @@ def any_change(state, generator):
             (edits.set_role, "base", generator.choice(["ignored", "parameter"])),
             (edits.set_role, "ee", generator.choice(["ignored", "result"])),
             (edits.set_template, generator.choice([None, "with {ligand}"])),
+            (runs.set_excluded, [run], generator.random() < 0.7),
+            (plates.set_pinned, run, True),
+            (plates.reject, run),
+            (shaping.add_levels, "ligand", {f"L{generator.randrange(9)}": ""}),
+            (shaping.add_parameter, "salt", {"KF": "", "LiCl": ""}, "none"),
+            (shaping.add_result, "purity"),
+            (goals.set_limit, Limit(generator.choice(["ee", "purity"]), 90)),
+            (edits.set_settings, "temp", "40; 60"),
             (edits.set_deleted, generator.random() < 0.5),
             (readings.set_reading, "yield", ">95", generator.choice(["97", "lost", ""])),
-            (readings.set_enantiomer, generator.choice(["either", "negative"])),
+            (readings.set_enantiomer, "ee", generator.choice(["either", "negative"])),
             (readings.set_nd, result, generator.random() < 0.5),
             (levels.merge_levels, "ligand", "l1", "L1"),
             (levels.set_number, "temp", "rt", generator.choice([22, None])),
@@ -67,13 +87,13 @@ def played(seed, steps):
     while len(states) <= steps:
         try:
             after = did(states[-1], *any_change(states[-1], generator))
-        except (InputError, IndexError):
+        except InputError:
             continue
         states.append(after)
     return states
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(40))
 def test_any_series_of_changes_can_be_undone_and_redone_from_the_file(seed):
     states = played(seed, 15)
     state = store.from_bytes(store.to_bytes(states[-1]), "file")
@@ -87,7 +107,7 @@ def test_any_series_of_changes_can_be_undone_and_redone_from_the_file(seed):
     assert state.events[-1].text.startswith("Redid: ")
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(40))
 def test_undoing_out_of_order_never_touches_a_result_that_another_change_entered(seed):
     state = played(seed, 15)[-1]
 
@@ -119,8 +139,14 @@ def test_a_mistaken_result_is_undone_without_the_ones_after_it():
 
 def test_an_undone_suggestion_gives_its_run_id_to_no_other_conditions():
     state = history.undo(did(campaign_from(SMALL), suggest, 1), 0)
-    other = runs.replace_drafts(state, [(("L3", "DBU", "80"), None)])
+    other = replace_drafts(state, [Pick(("L3", "DBU", "80"))])
     assert ids(other, "draft") == [8]
+
+
+def test_a_recorded_run_is_undone_whole_after_a_fit_has_closed_it():
+    campaign = Campaign(campaign_from(SMALL))
+    campaign.record(pd.DataFrame([{"ligand": "L9", "base": "DBU", "temp": 60, "yield": 99}]))
+    assert 99 not in history.undo(did(campaign.state, suggest), 0).values()
 
 
 def test_undo_from_python():

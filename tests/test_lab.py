@@ -9,7 +9,7 @@ from conftest import ROOT, SMALL, campaign_from, with_setup
 from gollum_core import ModelError
 from gollum_core.campaign import store
 from gollum_core.campaign.runs import record_results
-from gollum_core.campaign.snapshot import Request, snapshot_of
+from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.jobs.lab import Lab
 from gollum_core.jobs.views import Views
 from gollum_core.jobs.worker import Job, Worker
@@ -36,13 +36,13 @@ def state_of(lab, campaign):
 
 
 def fit(lab, campaign, size=2):
-    lab.suggest(campaign, Request(size))
+    lab.suggest(campaign, size)
     until(lambda: "fit" not in lab.round(campaign).active())
 
 
 def start_long_fit(lab, example, title):
     campaign = lab.shelf.add(with_setup(example, template=f"{title}\n{ONE_LINE}"))
-    lab.suggest(campaign, Request(2))
+    lab.suggest(campaign, 2)
     job = lab.round(campaign).jobs["fit"]
     until(lambda: job.step.startswith("Reading") and job.share > 0)
     return campaign, job
@@ -74,8 +74,8 @@ def test_a_cancelled_fit_stops_and_leaves_the_campaign_and_the_worker_as_they_we
 def test_a_newer_request_and_a_result_typed_meanwhile_both_count(lab, example):
     blocker, _ = start_long_fit(lab, example, "in the way")
     campaign = lab.shelf.add(campaign_from(SMALL))
-    lab.suggest(campaign, Request(1))
-    lab.suggest(campaign, Request(3))
+    lab.suggest(campaign, 1)
+    lab.suggest(campaign, 3)
     path = lab.shelf.path(campaign)
     typed = store.update(path, lambda state: record_results(state, "yield", {1: "99"}), "Typed")
     lab.cancel(blocker)
@@ -97,7 +97,7 @@ def test_a_dead_worker_is_reported_and_replaced(lab, example):
 def test_a_model_that_only_the_campaign_names_is_not_fetched(lab):
     campaign = lab.shelf.add(with_setup(campaign_from(SMALL), model="someone/their-model"))
     with pytest.raises(ModelError, match="Say first"):
-        lab.suggest(campaign, Request(2))
+        lab.suggest(campaign, 2)
     assert not lab.round(campaign).jobs
 
 

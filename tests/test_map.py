@@ -7,8 +7,9 @@ from conftest import campaign_from
 from scipy.spatial import KDTree
 
 from gollum_core.campaign import example as playing
-from gollum_core.campaign.runs import replace_drafts, start_runs
-from gollum_core.campaign.snapshot import Request, snapshot_of
+from gollum_core.campaign.plates import Request, replace_drafts
+from gollum_core.campaign.runs import start_runs
+from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.engine import suggest as engine
 from gollum_core.figures.latent_map import map_figure
 from gollum_core.insight.layout import pca_map

@@ -8,8 +8,9 @@ from conftest import SMALL, campaign_from, with_setup
 
 from gollum_core.campaign import example as playing
 from gollum_core.campaign.methods import METHODS
+from gollum_core.campaign.plates import Request
 from gollum_core.campaign.runs import record_results
-from gollum_core.campaign.snapshot import Request, snapshot_of
+from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.engine import lines
 from gollum_core.engine.cost import cost_of
 from gollum_core.engine.methods import blocks, features_of, paper
@@ -42,7 +43,7 @@ def test_every_method_finds_a_plain_effect_and_maps_it(method, result, ligand):
     ]
     state = campaign_from("\n".join([f"ligand,base,{result}", *rows]))
     outcome = suggest(snapshot_with(state, method=method), Request(2), silent, with_map=True)
-    said = {row[0]: prediction for row, prediction in outcome.picks}
+    said = {pick.conditions[0]: pick.predictions[state.setup.goal.result] for pick in outcome.picks}
     assert next(iter(said)) == ligand
     assert 100 >= said["XPhos"].upper >= said["XPhos"].value > said["dppf"].value + 20
     assert outcome.space.finetuned.shape == outcome.space.pretrained.shape == (10, 10)
@@ -52,7 +53,7 @@ def test_every_method_finds_a_plain_effect_and_maps_it(method, result, ligand):
 def test_every_method_can_plan_a_first_plate(method):
     state = campaign_from("ligand,base,yield\nXPhos,KOH,\nSPhos,DBU,\nXPhos,DBU,\nSPhos,KOH,")
     outcome = suggest(snapshot_with(state, method=method), Request(3), silent, with_map=True)
-    assert len(dict(outcome.picks)) == 3
+    assert len({pick.conditions for pick in outcome.picks}) == 3
     assert outcome.space.pretrained.max() > 0
 
 
@@ -63,7 +64,7 @@ def test_random_picks_ignore_the_results_and_predict_nothing(example):
         suggest(replace(snapshot, values=snapshot.values[::-1]), Request(5), silent).picks == picks
     )
     assert suggest(replace(snapshot, seed=1), Request(5), silent).picks != picks
-    assert {prediction for _, prediction in picks} == {None}
+    assert [pick.predictions for pick in picks] == [{}] * 5
     assert unchecked(snapshot).kind == "unchecked"
     with pytest.raises(InputError, match="no predictions"):
         predict(snapshot, snapshot.measured, silent)

@@ -5,6 +5,7 @@ from botorch.models import SingleTaskGP
 
 from gollum_core.campaign.methods import ACQUISITIONS
 from gollum_core.engine.acquisition import pick_batch
+from gollum_core.engine.criteria import Criteria, Objective
 from gollum_core.engine.methods import plain
 from gollum_core.engine.process import Process
 
@@ -23,7 +24,8 @@ def on_a_line(positions, targets):
 
 def pick(process, candidates, size=1, acquisition="logei", running=NOBODY, margin=0.0, seed=0):
     candidates = torch.tensor(candidates)
-    return pick_batch(process, running, candidates, size, acquisition, margin=margin, seed=seed)
+    criteria = Criteria([Objective(process)], (), acquisition, margin)
+    return pick_batch(criteria, process.points, running, candidates, size, seed=seed)
 
 
 def test_the_likelihood_and_the_posterior_are_those_of_gpytorch():

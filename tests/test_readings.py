@@ -7,7 +7,7 @@ from conftest import campaign_from
 from gollum_core import Campaign, InputError
 from gollum_core.campaign import readings
 from gollum_core.campaign.checks import findings
-from gollum_core.campaign.records import Goal
+from gollum_core.campaign.plans import Goal
 from gollum_core.campaign.runs import record_results
 from gollum_core.campaign.scale import scale_of
 from gollum_core.campaign.snapshot import snapshot_of
@@ -33,6 +33,12 @@ def numbers(state):
         ("dr", ["4.5", "12", "7", ">20:1", "1:2"], [4.5, 12, 7, 20, 0.5]),
         ("er", ["91", "88", "95:5"], [91, 88, 95]),
         ("ee", ["80", "95:5", "n.r.", "trace"], [80, 90, None, None]),
+        ("yield", ["92 (88)b", "72d", "60c,d", "61[b,c]", "decomp."], [92, 72, 60, 61, None]),
+        ("yield", ["0.5", "0.3", "<5", "<1"], [0.5, 0.3, 0.05, 0.01]),
+        ("impurity", ["0.5", "0.8", "0.12", "0.3%", "<0.05%"], [0.5, 0.8, 0.12, 0.3, 0.05]),
+        ("ee", ["85 (R)", "60 (R)", "rac"], [85, 60, 0]),
+        ("ee", ["85 (R)", "60 (S)"], [85, -60]),
+        ("er", ["95/5", "80:20", "70:30", "90", "rac"], [95, 80, 70, 90, 50]),
         ("impurity", ["2", "trace", "n.r."], [2, 0, None]),
         ("IC50", ["5 nM", "80 nM", "1.2 µM"], [5, 80, 1200]),
     ],
@@ -75,9 +81,10 @@ def test_every_reading_is_listed_and_can_be_changed_and_changed_back():
         readings.set_reading(state, "yield", "<5", "five")
 
 
-def test_what_r_writes_for_a_blank_is_no_result_yet():
-    state = column("yield", "40", "NA", "NA", "7")
-    assert [state.status(run) for run in state.runs] == ["done", "candidate", "candidate", "done"]
+def test_many_nas_are_blanks_and_a_few_are_lost_runs():
+    state = column("yield", "40", "NA", "NA")
+    assert [state.status(run) for run in state.runs] == ["done", "candidate", "candidate"]
+    assert len(column("yield", "40", "NA", "7").with_status("lost")) == 1
     assert "“NA” as pending (row 3, row 4)" in " ".join(findings(state))
 
 
@@ -89,13 +96,13 @@ def test_a_fraction_among_percentages_is_pointed_out():
 
 def test_nd_is_asked_once_and_is_never_a_zero_before():
     state = column("yield", "40", "n.d.", "ND", "7", "")
-    assert readings.needs_nd_answer(state)
+    assert readings.unsettled_nds(state)
     assert numbers(state)[1:3] == [None, None]
     with pytest.raises(InputError, match="could mean two things"):
         record_results(state, "yield", {5: "n.d."})
     for is_zero, value in ((True, 0), (False, None)):
         answered = record_results(readings.set_nd(state, "yield", is_zero), "yield", {5: "n/d"})
-        assert not readings.needs_nd_answer(answered)
+        assert not readings.unsettled_nds(answered)
         assert numbers(answered) == [40, value, value, 7, value]
 
 
@@ -105,12 +112,14 @@ def test_nd_is_asked_once_and_is_never_a_zero_before():
 )
 def test_either_enantiomer_is_asked_about(header, cells, either):
     state = column(header, *cells)
-    assert readings.needs_enantiomer_answer(state)
-    assert numbers(readings.set_enantiomer(state, "either")) == either
-    second = readings.set_enantiomer(readings.set_enantiomer(state, "either"), "negative")
+    assert readings.unsettled_enantiomers(state)
+    assert numbers(readings.set_enantiomer(state, header, "either")) == either
+    second = readings.set_enantiomer(
+        readings.set_enantiomer(state, header, "either"), header, "negative"
+    )
     assert (numbers(second), second.setup.goal) == (numbers(state), Goal(header, "min"))
-    assert not readings.needs_enantiomer_answer(second)
-    assert not readings.needs_enantiomer_answer(column(header, *cells[1:]))
+    assert not readings.unsettled_enantiomers(second)
+    assert not readings.unsettled_enantiomers(column(header, *cells[1:]))
 
 
 def test_python_names_the_argument_that_settles_a_question():
@@ -120,4 +129,18 @@ def test_python_names_the_argument_that_settles_a_question():
     with pytest.raises(InputError, match=r'row 2.*enantiomer="either"'):
         Campaign.from_table(table, nd="missing")
     assert Campaign.from_table(table, nd="missing", enantiomer="either").state.values() == [97, 60]
-    assert Campaign.from_table(table, {"ee": "max"}, nd="zero").state.values() == [-97, 0, 60]
+    assert Campaign.from_table(table, {"ee": "max"}, nd="zero").state.values() == [-97, 60]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "entries"),
+    [
+        ("er", ["90", "85", "95:5", "80:20"], ["97:3", "96:4"]),
+        ("mass", ["120 mg", "250", "300"], ["1.2 g", "2 g"]),
+        ("dr", ["4", "12", "60", "7", "95:5"], ["99", "70"]),
+    ],
+)
+def test_a_new_entry_changes_no_other_runs_number(header, cells, entries):
+    state = column(header, *cells, "", "")
+    typed = dict(enumerate(entries, start=len(cells) + 1))
+    assert record_results(state, header, typed).values()[:-2] == state.values()

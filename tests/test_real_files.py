@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from gollum_core import Campaign, InputError
 from gollum_core.campaign.checks import findings
 from gollum_core.campaign.start import start_campaign
 from gollum_core.sheets.read import read_sheet
@@ -69,3 +70,31 @@ def test_percent_formats_bounds_and_two_names_for_one_base():
     assert (round(max(state.values())), state.values().count(90)) == (103, 14)
     assert "TEA and Triethylamine" in " ".join(findings(state))
     assert opened("baumgartenter_benzamide_cross_coupling.csv").values().count(0.9) == 5
+
+
+def suggested(name, count=8):
+    return Campaign(opened(name)).suggest(count)
+
+
+def test_the_full_factorial_has_nothing_left():
+    with pytest.raises(InputError, match="No candidates are left"):
+        suggested("aap9112_Data_File_S1.xlsx")
+
+
+def test_the_lipids_add_up_in_every_suggestion():
+    batch = suggested("LNP_Automation_Dataset_three_objectives.xlsx")
+    assert set(batch["Solid_lipid_input_(µg/well)"] + batch["Liquid_lipid_input_(µg/well)"]) == {
+        120
+    }
+
+
+@pytest.mark.parametrize("name", [name for name in FILES if not name.startswith("aap")])
+def test_suggestions_are_complete_and_use_round_settings_within_the_sheets_range(name):
+    state, batch = opened(name), suggested(name)
+    for column in state.setup.columns:
+        if column.role == "parameter" or column.formula or column.follows or column.constant:
+            assert batch[column.name].notna().all(), column.name
+        if column.settings:
+            used = [float(run.cells[column.name]) for run in state.runs]
+            assert batch[column.name].between(0.95 * min(used), 1.05 * max(used)).all()
+            assert all(float(f"{value:.3g}") == value for value in batch[column.name])

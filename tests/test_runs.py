@@ -5,8 +5,9 @@ from gollum_core import InputError
 from gollum_core.campaign import example as playing
 from gollum_core.campaign.edits import set_role
 from gollum_core.campaign.export import run_table
+from gollum_core.campaign.plates import Pick, replace_drafts
 from gollum_core.campaign.records import Prediction
-from gollum_core.campaign.runs import record_results, replace_drafts, start_runs, withdraw_runs
+from gollum_core.campaign.runs import record_results, start_runs, withdraw_runs
 from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.campaign.start import start_campaign
 from gollum_core.sheets.read import read_sheet
@@ -15,7 +16,7 @@ from gollum_core.sheets.write import to_csv_file
 
 def suggested(state, count, skip=0):
     picks = list(snapshot_of(state).space)[skip : skip + count]
-    return replace_drafts(state, [(row, Prediction(50.04, 20, 80)) for row in picks])
+    return replace_drafts(state, [Pick(row, {"yield": Prediction(50.04, 20, 80)}) for row in picks])
 
 
 def bench(state):

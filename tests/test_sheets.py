@@ -33,6 +33,7 @@ SAME_AS_CLEAN = {
     "bracketed units": CLEAN.replace("yield\n", "yield\n[name],[°C],[%]\n").encode(),
     "marked footnote": f"{CLEAN}a,Determined by NMR,\n".encode(),
     "full-width characters": CLEAN.replace("L1,60", "Ｌ１,６０").encode(),
+    "full average": f"{CLEAN}Average,73.7,29.5\nMittelwert,,29.5\n".encode(),
     "totals": f"{CLEAN}Max,,85.5\nAverage yield,,29.5\n,SD,12\n".encode(),
     "padded title": f"Project:,Amination,\n,,\n{CLEAN},,\n".encode(),
     "stray spaces": CLEAN.replace(",", " , ").encode(),
@@ -67,6 +68,16 @@ REFUSED = {
     },
     "web page named .xls": (b"<html><table><tr><td>1,2</td></tr>", "not a spreadsheet"),
     "PDF": (b"%PDF-1.7\n1 0 obj", "not a spreadsheet"),
+    "unquoted comma, last cell left off": (
+        b"ligand,solvent,yield,notes\nL1,1,4-dioxane,55\nL2,THF,60,ok\nL3,DMF,7,dark\n",
+        "row 2, “1,4-dioxane” is cut in two",
+    ),
+    "German thousands": (b"ligand;TON\nL1;850\nL2;1.200\n", "Row 3, column “TON”: 1.200"),
+    "second table": (
+        b"Entry,Ligand,Temp,Yield\n1,L1,60,5\n2,L2,60,9\n\nEntry,Base,Temp,Yield\n3,DBU,60,7\n",
+        "Row 5 .* second table",
+    ),
+    "pasted from a PDF": (b"Entry Ligand Solvent Yield\n1 L1 THF 5\n", "came as one column"),
     "too many cells": ((b"1," * 99 + b"1\n") * 50_002, "5,000,000 cells"),
     "too long a cell": (b"a,b\nx,1\n" + b"x" * 10_001 + b",2", "Row 3 .* 10,000 characters"),
     "too large an .xls": (b"\xd0\xcf\x11\xe0" + bytes(21 * 2**20), "20 MB"),
@@ -252,3 +263,15 @@ def test_an_edbo_scope_opens_as_a_campaign_under_way():
     state = campaign_from("\n".join(["ligand,temp,yield,priority", *rows]))
     assert (state.setup.named("parameter"), state.values()) == (["ligand", "temp"], [41, 7])
     assert snapshot_of(state).space.count() == 3
+
+
+def test_runs_that_are_named_like_totals_stay():
+    text = "Exp,Temp,Yield,Notes\nSD-1,60,85,\nstd,80,45,\nSD-3,80,55,dark\nSD-4,60,5,\nSD,,12,"
+    assert read_sheet(text.encode()).row_numbers == (2, 3, 4, 5)
+
+
+@pytest.mark.parametrize("above", ["", "Catalyst,Pd(OAc)2,Solvent,THF,Time,16 h\n"])
+def test_a_row_that_names_conditions_is_not_taken_for_the_header(above):
+    rows = "A1,Pd,XPhos,KF,80\nA2,Ni,SPhos,KF,8\nA3,Pd,no ligand,no base,0\nA4,Ni,XPhos,CsF,3\n"
+    sheet = read_sheet(f"{above}Exp,Metal,Phosphine,Salt,LCAP\n{rows}".encode())
+    assert (sheet.headers[0], len(sheet.rows)) == ("Exp", 4)

@@ -12,8 +12,10 @@ from conftest import ROOT, SAMPLES, SMALL, campaign_from, with_setup
 
 from gollum_core import Campaign, GollumError, InputError, ModelError
 from gollum_core.campaign import edits, history, store, tables
-from gollum_core.campaign.records import Formula, Goal, Measurement, Prediction
-from gollum_core.campaign.runs import record_results, replace_drafts
+from gollum_core.campaign.plans import Goal
+from gollum_core.campaign.plates import Pick, replace_drafts
+from gollum_core.campaign.records import Formula, Measurement, Prediction
+from gollum_core.campaign.runs import record_results
 from gollum_core.campaign.shelf import Shelf
 from gollum_core.campaign.snapshot import snapshot_of
 
@@ -26,7 +28,9 @@ def path(tmp_path):
 
 def test_every_change_is_saved_and_logged(path):
     def change(state):
-        state = replace_drafts(state, [(("L1", "DBU", "60"), Prediction(1 / 3, 0, 1))])
+        state = replace_drafts(
+            state, [Pick(("L1", "DBU", "60"), {"yield": Prediction(1 / 3, 0, 1)})]
+        )
         state = edits.set_settings(edits.set_template(state, "α {ligand}"), "temp", "60 70")
         return record_results(state, "yield", {7: ">99"})
 
@@ -205,6 +209,21 @@ def test_no_model_is_fetched_on_a_files_word(model, tmp_path, monkeypatch):
     with pytest.raises(ModelError, match="offline"):
         Campaign.open(path, model=model).suggest()
     assert asked == [model]
+
+
+def test_saving_does_not_write_over_what_was_entered_since_opening(path):
+    campaign = Campaign.open(path)
+    campaign.save(path)
+    store.update(path, partial(record_results, result="yield", typed={1: "88"}), "Typed")
+    with pytest.raises(InputError, match="changed meanwhile"):
+        campaign.save(path)
+    assert store.load(path).values()[0] == 88
+
+
+@pytest.mark.parametrize("model", ["~nobody-here/t5", "org/t5--base", "org/t5.", "x" * 300])
+def test_a_mistyped_model_is_a_message(model):
+    with pytest.raises(ModelError, match="neither a folder nor"):
+        Campaign(with_setup(campaign_from(SMALL), model=model), model_approved=False).suggest()
 
 
 def test_deleting_can_be_undone_and_only_a_deleted_campaign_is_erased(tmp_path):

@@ -11,7 +11,8 @@ import pytest
 from conftest import MODEL, SMALL, campaign_from, with_setup
 
 from gollum_core import ModelError
-from gollum_core.campaign.snapshot import Request, snapshot_of
+from gollum_core.campaign.plates import Request
+from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.engine.suggest import suggest
 from gollum_core.engine.weights import FILES
 from gollum_core.progress import silent

@@ -31,7 +31,7 @@ def campaign_with(task: Task, known: list[int], trial: Trial) -> Campaign:
     table[task.goal.result] = pd.Series(task.values[known], index=known)
     return Campaign.from_table(
         table,
-        {task.goal.result: task.goal.direction},
+        {task.goal.result: "max" if task.goal.sign > 0 else "min"},
         task.parameters,
         task.template,
         trial.method,

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gollum_core.campaign.parameters import conditions_of, parameters_of
-from gollum_core.campaign.records import Direction, Goal
+from gollum_core.campaign.plans import Direction, Goal
 from gollum_core.campaign.runs import RUN_ID
 from gollum_core.campaign.start import start_campaign
 from gollum_core.errors import InputError, listing
@@ -124,7 +124,7 @@ def _task(folder: Path, name: str, entry: object, names_only: bool) -> Task:
         raise InputError(f"Every row needs a result, but row {listing(gaps)} of {file} has none.")
     table = pd.DataFrame(sheet.rows, columns=sheet.headers)[columns]
     state = start_campaign(
-        from_frame(table.assign(**{target: cells})), name, target, None, parameters
+        from_frame(table.assign(**{target: cells})), name, target, parameters
     )
     read = parameters_of(state)
     if unlinked := sorted(

@@ -1,11 +1,17 @@
 """What the command line and Python say about a table, where the app shows its Data page."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+
 from gollum_core.campaign import readings
 from gollum_core.campaign.checks import findings, places
-from gollum_core.campaign.parameters import parameters_of
-from gollum_core.campaign.records import State
+from gollum_core.campaign.goals import describe_goals
+from gollum_core.campaign.hazards import flag_texts
+from gollum_core.campaign.parameters import conditions_of, parameters_of
+from gollum_core.campaign.records import Run, State
 from gollum_core.campaign.space import space_of
 from gollum_core.campaign.template import parse_template
+from gollum_core.campaign.ties import active_ties
 from gollum_core.errors import counted, listing
 
 
@@ -13,17 +19,17 @@ def account(state: State) -> list[str]:
     """The goal, the candidates, the findings, and what is not used."""
     setup, parameters = state.setup, parameters_of(state)
     space = space_of(state, parameters)
-    aim = "Maximising" if setup.goal.direction == "max" else "Minimising"
     lines = [
-        f"{aim} “{setup.goal.result}” from {counted(len(state.values()), 'result')}, "
+        f"{describe_goals(setup)} from {counted(len(state.values()), 'result')}, "
         f"over {listing(setup.named('parameter'), 20) or 'no parameter, since none varies'}.",
         *([space.describe()] if parameters else []),
+        *(f"{tie.text} Suggestions keep to that." for tie in active_ties(state, parameters)),
         *findings(state),
     ]
     if unused := [
         f"{c.name} ({c.reason})"
         for c in setup.columns
-        if c.role in ("ignored", "result") and c.name != setup.goal.result
+        if c.role in ("ignored", "result") and c.name not in setup.aimed()
     ]:
         lines.append(f"Not used by the model: {listing(unused, 40)}.")
     for parameter in parameters:
@@ -34,8 +40,18 @@ def account(state: State) -> list[str]:
     return lines
 
 
+def flagged(state: State, runs: Sequence[Run]) -> list[str]:
+    """Each danger among these runs, with the runs that have it."""
+    parameters, found = parameters_of(state), defaultdict(list)
+    rows = [conditions_of(run.cells, parameters) for run in runs]
+    for run, texts in zip(runs, flag_texts(state.setup, parameters, rows), strict=True):
+        for text in texts:
+            found[text].append(run.id)
+    return [f"{text}: run {listing(ids, 12)}." for text, ids in found.items()]
+
+
 def nd_question(state: State) -> str:
-    result = state.setup.goal.result
+    result = readings.unsettled_nds(state)[0]
     return (
         f"“{result}” reads “n.d.” in {places(readings.nd_runs(state, result), 12)}. That is 0 if "
         "it means not detected, and no result if it means not determined."
@@ -43,5 +59,6 @@ def nd_question(state: State) -> str:
 
 
 def enantiomer_question(state: State) -> str:
-    rows = places(readings.other_enantiomer_runs(state))
-    return f"“{state.setup.goal.result}” favours the other enantiomer in {rows}. Will either do?"
+    result = readings.unsettled_enantiomers(state)[0]
+    rows = places(readings.other_enantiomer_runs(state, result))
+    return f"“{result}” favours the other enantiomer in {rows}. Will either do?"

@@ -3,13 +3,14 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from itertools import product
 from statistics import median
 
 from gollum_core.campaign import headers, levels, readings
 from gollum_core.campaign.amounts import holds_numbers
 from gollum_core.campaign.parameters import Parameter, parameters_of
 from gollum_core.campaign.records import Run, State
-from gollum_core.campaign.roles import DATE
+from gollum_core.campaign.roles import DATE, IDENTIFIER
 from gollum_core.campaign.structures import is_smiles
 from gollum_core.campaign.twins import twins
 from gollum_core.errors import listing
@@ -17,6 +18,7 @@ from gollum_core.sheets.numbers import read_quantity
 from gollum_core.sheets.results import is_clock, is_pending
 from gollum_core.sheets.workbook import NOT_CALCULATED
 
+_FOOTNOTED = re.compile(r"\d+ ?(?:[a-hᵃᵇᶜᵈᵉᶠ*†,]+|\[[a-z, ]+\])")
 _FAULT = re.compile(rf"#[A-Z/0]+[!?]|#N/A|{NOT_CALCULATED}")
 
 
@@ -32,7 +34,7 @@ def findings(state: State) -> list[str]:
 
 def remarks(state: State) -> list[str]:
     """The findings other than those that the Data page shows as choices."""
-    found = [*state.setup.sheet_notes, *_about_results(state)]
+    found = [*state.setup.sheet_notes, *_about_entries(state), *_about_results(state)]
     for parameter in parameters_of(state):
         found += _about_parameter(state, parameter)
     return found
@@ -44,6 +46,17 @@ def places(runs: Iterable[Run], most: int = 5) -> str:
 
 def _cells(result: str, runs: Iterable[Run]) -> str:
     return listing((f"“{run.results[result].typed}” ({run.place})" for run in runs), 12)
+
+
+def _about_entries(state: State) -> Iterator[str]:
+    for column in (column for column in state.setup.columns if column.reason == IDENTIFIER):
+        cells = [(run, run.cells.get(column.name, "")) for run in state.runs]
+        marked = [run for run, cell in cells if _FOOTNOTED.fullmatch(cell)]
+        if marked and sum(cell.isdecimal() for _, cell in cells) >= len(marked):
+            yield (
+                f"“{column.name}” has footnote marks in {places(marked)}. The model does not see "
+                "footnotes, so give any condition that they change a column of its own."
+            )
 
 
 def _about_results(state: State) -> Iterator[str]:
@@ -73,6 +86,17 @@ def _about_results(state: State) -> Iterator[str]:
                 f"Among the percentages of “{result}”, these count as 1% or less, but may be "
                 f"fractions that lost their format: {_cells(result, bare)}."
             )
+        plain = [q.value for _, m in cells if (q := read_quantity(m.typed)) and not q.unit]
+        if (
+            "%" in result
+            and headers.counts_product(result)
+            and len(plain) > 2
+            and 0 < max(plain) <= 1
+        ):
+            yield (
+                f"“{result}” is read as percentages, as headed, but its plain numbers are all 1 "
+                "or less. If they are fractions, take the % out of the header."
+            )
         if odd := odd_results(state, result):
             yield f"Kept, but unlike the other values of “{result}”: {_cells(result, odd)}."
 
@@ -90,26 +114,25 @@ def _about_readings(state: State, result: str) -> Iterator[str]:
         yield f"In “{result}”, read {listing(said, 30)}."
 
 
-def rereadings(state: State, runs: Iterable[Run]) -> str:
+def rereadings(runs: Iterable[Run], results: Iterable[str]) -> str:
     """The runs' results that were not typed as their number, as in `“trace” as 0`."""
+    cells = (run.results.get(result) for run, result in product(runs, results))
     reread = {
         m.typed: m.value
-        for m in map(state.measurement, runs)
-        if m.value is not None
-        and ((quantity := read_quantity(m.typed)) is None or quantity.value != m.value)
+        for m in cells
+        if m
+        and m.value is not None
+        and ((q := read_quantity(m.typed)) is None or q.value != m.value)
     }
     return listing((f"“{typed}” as {readings.reading_text(v)}" for typed, v in reread.items()), 8)
 
 
 def odd_results(state: State, result: str) -> list[Run]:
     """Runs whose result looks like a slip of the hand. They still count."""
-    measured = [
-        (run, m.value)
-        for run in state.runs
-        if (m := run.results.get(result)) and m.value is not None
-    ]
+    measured = [(r, v) for r in state.runs if (v := state.value(r, result)) is not None]
     values = sorted(value for _, value in measured)
-    if values and headers.names_percentage(result) and median(values) <= 100:
+    marked = any(run.results[result].typed.endswith("%") for run, _ in measured)
+    if values and headers.names_percentage(result) and (marked or median(values) <= 100):
         fractions = len(values) > 4 and sum(0 < v <= 1.1 for v in values) > 0.8 * len(values)
         low, high = -2.0, 2.0 if fractions else 110.0
     elif headers.names_excess(result):
@@ -128,10 +151,7 @@ def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
         chosen = set(wanted)
         return places(r for r in state.runs if parameter.level(r.cells.get(name, "")) in chosen)
 
-    if parameter.tie:
-        other = parameters_of(state)[parameter.tie[0]].name
-        yield f"“{other}” and “{name}” have the same sum in every row, and keep it in suggestions."
-    timed = "time" in headers.words(name)
+    timed = headers.names_time(name)
     if dates := [c for c in parameter.levels if DATE.fullmatch(c) or (is_clock(c) and not timed)]:
         yield (
             f"“{name}” holds dates or times ({listing(dates)}) in {rows_with(dates)}. Excel may "
@@ -155,6 +175,15 @@ def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
         if odd:
             yield f"“{column}” in {places(odd)} differs from other rows with that {name}."
     if parameter.numeric:
+        amounts = (
+            (cell, level, read_quantity(cell)) for cell, level in parameter.known_cells.items()
+        )
+        if converted := [
+            f"“{c}” as {level}"
+            for c, level, q in amounts
+            if q and q.unit not in ("", parameter.unit)
+        ]:
+            yield f"In “{name}”, read {listing(converted)}."
         return
     aliases = state.setup.column(name).aliases
     if spaced := [

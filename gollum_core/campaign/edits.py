@@ -1,19 +1,20 @@
 """Changes to a campaign's setup. Each takes a state and returns the next, or raises."""
 
-import re
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
 from gollum_core.campaign import headers, roles
+from gollum_core.campaign.amounts import read_settings
 from gollum_core.campaign.links import structure_owner
 from gollum_core.campaign.methods import ACQUISITIONS, METHODS, PLACES
+from gollum_core.campaign.plans import Goal
 from gollum_core.campaign.readings import read_results
-from gollum_core.campaign.records import BlankRows, Column, Goal, Role, Setup, State
+from gollum_core.campaign.records import BlankRows, Column, Role, State
 from gollum_core.campaign.runs import discard_drafts
 from gollum_core.campaign.template import parse_template
 from gollum_core.errors import InputError, listing
-from gollum_core.sheets.numbers import read_quantity, write_number
+from gollum_core.sheets.numbers import write_number
 from gollum_core.sheets.table import tidy
 
 MAX_SEED = 2**31 - 1
@@ -23,35 +24,36 @@ _ROLE = ("role", "reason", "follows", "constant", "numeric", "settings", "formul
 def rename(state: State, name: str) -> State:
     if not tidy(name):
         raise InputError("A campaign needs a name.")
-    return _with(state, replace(state.setup, name=tidy(name)))
+    return state.with_setup(name=tidy(name))
 
 
 def set_deleted(state: State, deleted: bool) -> State:
-    return _with(state, replace(state.setup, deleted=deleted))
+    return state.with_setup(deleted=deleted)
 
 
 def set_goal(state: State, goal: Goal) -> State:
-    if goal.direction not in ("max", "min"):
-        raise InputError(f"The goal is “max” or “min”, not “{goal.direction}”.")
+    goal.check()
     state = set_role(state, goal.result, "result")
-    return _with(state, replace(state.setup, goal=goal))
+    others = tuple(each for each in state.setup.trade_offs if each.result != goal.result)
+    return state.with_setup(goal=goal, trade_offs=others)
 
 
 def set_result(state: State, result: str) -> State:
-    """Improve another result, in the direction that its name suggests."""
-    return set_goal(state, Goal(result, headers.direction(result)))
+    """Make another result the main goal, as it is traded off or else as its name suggests."""
+    known = (goal for goal in state.setup.trade_offs if goal.result == result)
+    return set_goal(state, next(known, Goal(result, headers.direction(result))))
 
 
 def set_blank_rows(state: State, meaning: BlankRows) -> State:
     if meaning not in ("candidates", "running"):
         raise InputError(f"Rows without a result are “candidates” or “running”, not “{meaning}”.")
-    return _with(state, replace(state.setup, blank_rows=meaning))
+    return state.with_setup(blank_rows=meaning)
 
 
 def set_template(state: State, text: str | None) -> State:
     setup = replace(state.setup, template=text)
     parse_template(setup)
-    return _with(state, setup)
+    return replace(state, setup=setup)
 
 
 def set_advanced(state: State, **settings: Any) -> State:
@@ -72,7 +74,7 @@ def set_advanced(state: State, **settings: Any) -> State:
     if not isinstance(share, Real) or not 0 < share <= 1:
         raise InputError(f"The share of adapted blocks is above 0 and at most 1, not {share}.")
     plain = {"model": setup.model.strip(), "seed": int(seed), "adapted_share": float(share)}
-    return _with(state, replace(setup, **plain))
+    return replace(state, setup=replace(setup, **plain))
 
 
 def set_role(state: State, name: str, role: Role) -> State:
@@ -81,15 +83,18 @@ def set_role(state: State, name: str, role: Role) -> State:
         return state
     if name == setup.goal.result:
         raise InputError(f"“{name}” is the result to improve. Choose another one first.")
+    if name in setup.aimed():
+        raise InputError(f"“{name}” has a goal or a limit. Take that off on the Goals page first.")
     cells = meant_cells(state, name)
-    column = Column(name, role, roles.CHOSEN)
+    # A parameter that was typed in has no cells to get its settings back from.
+    column = Column(name, role, roles.CHOSEN) if cells else replace(setup.column(name), role=role)
     if role == "parameter":
-        if not any(cells):
+        if not any(cells) and not setup.column(name).settings:
             raise InputError(f"“{name}” is empty, so it cannot be a parameter.")
-        column = roles.as_parameter(name, cells, roles.CHOSEN)
+        column = roles.as_parameter(name, cells, roles.CHOSEN) if cells else column
     elif role == "structure":
         others = [c for c in setup.columns if c.role == "parameter" and c.name != name]
-        sheet = {c.name: meant_cells(state, c.name) for c in [column, *others]}
+        sheet = {c.name: meant_cells(state, c.name, with_added=False) for c in [column, *others]}
         owner = structure_owner(name, sheet, others)
         if owner is None:
             raise InputError(
@@ -124,25 +129,14 @@ def set_numeric(state: State, name: str, numeric: bool) -> State:
 
 
 def set_settings(state: State, name: str, text: str) -> State:
-    """Set the values to suggest from, typed with spaces or semicolons between them."""
+    """Set the values to suggest from. A blank brings back those of the sheet."""
     column = state.setup.column(name)
-    if not text.strip():
+    if not text.strip() and meant_cells(state, name):
         return set_numeric(state, name, True)
-    if re.fullmatch(r"\s*[1-9]\d*,\d\d+\s*", text):
-        raise InputError(f"“{text}” could be one number or two. Type them like this: 1; 2.5; 5")
-    values = set()
-    for word in text.replace(";", " ").replace(", ", " ").split():
-        quantity = read_quantity(word)
-        if quantity is None:
-            raise InputError(f"“{word}” is not a number. Type the settings like this: 1; 2.5; 5")
-        values.add(quantity.value)
-    if not values:
-        raise InputError("Type the settings like this: 1; 2.5; 5")
-    return _with_columns(state, replace(column, settings=tuple(sorted(values))))
-
-
-def _with(state: State, setup: Setup) -> State:
-    return replace(state, setup=setup)
+    if column.role != "parameter" or not column.numeric:
+        raise InputError(f"“{name}” is not a parameter that holds amounts.")
+    # The text is the whole list, so what was added or withdrawn before gives way to it.
+    return state.with_column(name, settings=tuple(read_settings(text)), added=(), withdrawn=())
 
 
 def _with_columns(state: State, *changed: Column) -> State:
@@ -152,10 +146,11 @@ def _with_columns(state: State, *changed: Column) -> State:
     return state
 
 
-def meant_cells(state: State, name: str) -> list[str]:
+def meant_cells(state: State, name: str, *, with_added: bool = True) -> list[str]:
     """The sheet's column, with merged levels and with numbers for the words that have one."""
     column = state.setup.column(name)
     typed = [run.cells.get(name, "") for run in state.runs if run.sheet_row]
+    typed += column.added if with_added else ()
     numbers = {word.replace(" ", ""): write_number(n) for word, n in column.numbers.items()}
     merged = {cell: column.aliases.get(cell, cell) for cell in set(typed)}
     meant = {cell: numbers.get(level.replace(" ", ""), level) for cell, level in merged.items()}

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from gollum_core.campaign.goals import result_of
 from gollum_core.campaign.parameters import parameters_of
+from gollum_core.campaign.plans import COST
 from gollum_core.campaign.records import Column, Prediction, Run, State
 from gollum_core.campaign.roles import CHOSEN, IDENTIFIER, NOTES
 from gollum_core.campaign.runs import RUN_ID
 from gollum_core.campaign.scale import scale_of
-from gollum_core.sheets.numbers import read_quantity, write_number
+from gollum_core.sheets.numbers import read_quantity, without_noise, write_number
 from gollum_core.sheets.write import Value
 
 _SUFFIXES = ("_predicted", "_lower_90", "_upper_90")
@@ -43,11 +45,15 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
     ]
     for column in conditions:
         if column.name != RUN_ID:
-            cells = [run.cells.get(column.name) or column.constant or "" for run in runs]
+            usual = column.constant or column.aliases.get("", "")
+            cells = [run.cells.get(column.name) or usual for run in runs]
             table[column.name] = [_value(cell, column) for cell in cells]
-    goal = setup.goal.result
-    decimals = scale_of(state).decimals + 1 if rounded else None
-    table |= prediction_columns(goal, [run.predictions.get(goal) for run in runs], decimals)
+    for result in setup.measured_aims():
+        decimals = scale_of(state, result).decimals + 1 if rounded else None
+        table |= prediction_columns(result, [run.predictions.get(result) for run in runs], decimals)
+    if COST in setup.aimed() and setup.is_priced(COST):
+        parameters = parameters_of(state)
+        table[COST] = [without_noise(result_of(state, r, COST, parameters) or 0) for r in runs]
     for result in setup.named("result"):
         typed = [run.results[result].typed if result in run.results else "" for run in runs]
         table[result] = [

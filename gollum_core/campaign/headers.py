@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from gollum_core.campaign.records import Direction
+from gollum_core.campaign.plans import Direction
 from gollum_core.sheets.units import UNIT, same_unit
 
 
@@ -17,7 +17,7 @@ _PERCENT = _YIELD | _vocabulary(
 )
 _RESULT = _YIELD | _vocabulary(
     "conversion conv umsatz ee er dr de selectivity sel impurity impurities byproduct ton tof "
-    "lcap efficiency overpotential homocoupling rsm isolated ic ec rr"
+    "lcap efficiency overpotential homocoupling rsm isolated icfifty rr"
 )
 _SELECTIVITY = _vocabulary("ee er de dr rr selectivity sel ratio")
 # These name a result only where no condition is named too, as in "catalyst surface area".
@@ -25,35 +25,46 @@ _MAYBE_RESULT = _vocabulary(
     "purity area recovery score response result outcome objective productivity sty activity "
     "assay product"
 )
-_SIDE_RESULT = _vocabulary("sd std stdev rsd sem error theoretical theor expected sm rsm")
+_SIDE_RESULT = _vocabulary("sd std stdev rsd sem error theoretical theor expected sm rsm is istd")
 _CONDITION = _vocabulary(
     "ligand phosphine l base solvent catalyst cat precatalyst enzyme additive acid reagent "
     "reactant substrate halide amine oxidant reductant metal support salt buffer water electrode "
     "surface temperature temp t time equiv equivs equivalents eq loading concentration conc "
-    "molarity pressure ph flow volume amount input light speed current voltage mol wt vol"
+    "molarity pressure ph flow volume amount input light speed current voltage mol wt vol "
+    "organocatalyst photocatalyst cocatalyst pc nucleophile electrophile atmosphere cycles led "
+    "electrolyte cosolvent degassed"
 )
+_COMPOUND = _vocabulary(
+    "ligand phosphine catalyst cat precatalyst organocatalyst photocatalyst enzyme substrate "
+    "reactant reagent product compound amine halide nucleophile electrophile base acid additive"
+)
+_FOOTNOTED = re.compile(r"\b(yield|conversion|conv|ee|er|dr|time|temp)[a-f]\b")
 _DESCRIPTOR = _vocabulary("mw cas density supplier vendor pka inchi inchikey formula")
 _IDENTIFIER = _vocabulary(
     "id ids entry index idx no nr number run exp expt experiment notebook eln page well plate "
     "vial batch lot sample barcode position row column replicate rep round iteration order rxn "
-    "reaction name code ref reference priority status state lab #"
+    "reaction name code ref reference priority status state purpose lab #"
 )
 _REMARK = _vocabulary(
     "note notes comment comments remark remarks observation observations obs description "
     "procedure appearance colour color operator chemist scientist researcher user initials author "
-    "analyst who by date timestamp unnamed"
+    "analyst who by date timestamp unnamed safety"
 )
 _LOWER_IS_BETTER = _vocabulary(
     "impurity impurities byproduct side cost price error loss waste pmi overpotential diameter "
-    "pdi docking remaining residual toxicity sm rsm homocoupling ic ec"
+    "pdi docking remaining residual toxicity sm rsm homocoupling icfifty"
 )
-_PREDICTION = re.compile(r".+_(predicted|lower_90|upper_90|expected_improvement)")
+_PREDICTION = re.compile(
+    r".+_(predicted|lower_90|upper_90|expected_improvement)|.+: add \((mg|µL)\)|reagent cost"
+)
 
 
 @lru_cache(maxsize=2_000)
 def words(header: str) -> frozenset[str]:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header).lower().replace("by-prod", "byprod")
     spaced = re.sub(r"\b([ed])\.([er])\b", r"\1\2", spaced).replace(" de ", " ")
+    spaced = _FOOTNOTED.sub(r"\1", re.sub("[ᵃᵇᶜᵈᵉᶠ]", " ", spaced))
+    spaced = re.sub(r"[ie]c[ _]?(50|₅₀)", " icfifty ", spaced)
     return frozenset(re.findall(r"[^\W\d_]+|%|#", spaced))
 
 
@@ -100,8 +111,38 @@ def counts_product(header: str) -> bool:
     return direction(header) == "max" and not names_selectivity(header)
 
 
+def names_temperature(header: str) -> bool:
+    found = words(header)
+    return (
+        bool(found & {"temp", "temperature", "temperatur"})
+        or header == "T"
+        or unit(header) in ("°C", "K")
+    )
+
+
+def names_solvent(header: str) -> bool:
+    return bool(words(header) & {"solvent", "cosolvent", "solv"})
+
+
 def names_condition(header: str) -> bool:
     return bool(words(header) & _CONDITION)
+
+
+def names_only_a_condition(header: str) -> bool:
+    """`Solvent` and `temp (°C)` do, and are something that a chemist sets."""
+    found = words(re.sub(r"[(\[].*", "", header))
+    return bool(found) and found <= _CONDITION
+
+
+def names_compound(header: str) -> bool:
+    """Whether numbers below it are more likely a compound's than amounts."""
+    found = words(header) - {"no", "nr", "id", "number"}
+    return bool(found) and found <= _COMPOUND
+
+
+def names_time(header: str) -> bool:
+    found = words(header) & {"time", "t", "duration", "zeit", "period"}
+    return bool(found and header != "T") or unit(header) in ("s", "min", "h", "d")
 
 
 def names_descriptor(header: str) -> bool:
@@ -119,7 +160,9 @@ def names_identifier(header: str) -> bool:
 
 def names_remark(header: str) -> bool:
     return (
-        bool(words(header) & _REMARK) and not names_result(header) and "light" not in words(header)
+        bool(words(header) & _REMARK)
+        and not names_result(header)
+        and not words(header) & {"light", "led", "degassed"}
     )
 
 

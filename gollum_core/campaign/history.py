@@ -37,13 +37,14 @@ def setup_facts(setup: Setup) -> dict[Fact, Any]:
         for column in fields.pop("columns")
         for name, value in column.items()
     }
+    fields["columns"] = [column.name for column in setup.columns]
     return facts | {("setup", "", name): value for name, value in fields.items()}
 
 
 def _run_facts(run: Run) -> dict[Fact, Any]:
     """A result's number is no fact of its own, since it follows from what was typed."""
-    fields = {"stage": run.stage, "plate": run.plate, "well": run.well}
-    facts: dict[Fact, Any] = {("run", run.id, name): value for name, value in fields.items()}
+    names = ("stage", "plate", "well", "per_row", "kind", "pinned", "excluded")
+    facts: dict[Fact, Any] = {("run", run.id, name): getattr(run, name) for name in names}
     facts["run", run.id, "predictions"] = _plain(run.predictions)
     facts |= {("cell", run.id, name): cell for name, cell in run.cells.items()}
     return facts | {("result", run.id, name): m.typed for name, m in run.results.items()}
@@ -104,7 +105,7 @@ def undo(state: State, place: int) -> State:
         reverted = _reverted(state, msgspec.json.decode(event.changes, type=list[Change]))
     except (msgspec.MsgspecError, KeyError) as error:
         raise InputError(f"The history of “{event.text}” is damaged.") from error
-    if reverted is None or not _is_sound(reverted):
+    if reverted is None:
         raise refusal
     first = event
     again = False
@@ -119,23 +120,33 @@ def _reverted(state: State, changes: list[Change]) -> State | None:
     for run in state.runs:
         if run.id in touched:
             facts |= _run_facts(run)
+    entered = {fact[1] for fact, _, _ in changes if fact[0] == "result"}
     olds: dict[int | str, dict[Fact, Any]] = {}
     for fact, old, new in changes:
-        if fact[0] == "run" and (new, facts[fact]) == ("running", "closed"):
-            # A fit has closed the run since. Without its result, it counts as running again.
-            continue
-        if facts.get(fact) != new:
+        closed = fact[0] == "run" and (new, facts[fact]) == ("running", "closed")
+        if closed and fact[1] in entered:
+            # A fit has closed the run since. Without its result it counts as running again,
+            # unless this very event brought it into the campaign.
+            if old != "replaced":
+                continue
+        elif facts.get(fact) != new:
             return None
         olds.setdefault(fact[1], {})[fact] = old
 
-    fields = _plain(state.setup) | _fields(olds.get("", {}), "setup")
-    for column in fields["columns"]:
-        column |= _fields(olds.get(column["name"], {}), "column")
+    for own in olds.values():
+        facts |= own
+    fields = _fields(facts, "setup")
+    columns: dict[object, dict[str, Any]] = {name: {} for name in fields["columns"]}
+    for (kind, name, field), value in facts.items():
+        if kind == "column" and name in columns:
+            columns[name][field] = value
+    fields["columns"] = list(columns.values())
     setup = msgspec.convert(fields, Setup)
     if setup.named("parameter") != state.setup.named("parameter"):
         state = discard_drafts(state)
     runs = (_with_facts(run, olds[run.id]) if run.id in olds else run for run in state.runs)
-    return read_results(replace(state, setup=setup, runs=tuple(runs)))
+    reverted = replace(state, setup=setup, runs=tuple(runs))
+    return read_results(reverted) if _is_sound(reverted) else None
 
 
 def _fields(facts: Mapping[Fact, Any], kind: str) -> dict[str, Any]:
@@ -155,10 +166,21 @@ def _with_facts(run: Run, facts: Mapping[Fact, Any]) -> Run:
 
 
 def _is_sound(state: State) -> bool:
-    """The goal is a result, and no run with a result is back to being a mere suggestion."""
-    return state.setup.goal.result in state.setup.named("result") and not any(
-        run.stage in ("draft", "replaced") for run in state.with_status("done", "lost")
-    )
+    """No run has a column that is gone, or has a result while it is a mere suggestion."""
+    names = {column.name for column in state.setup.columns}
+
+    def fits(run: Run) -> bool:
+        typed = {name: m.typed for name, m in run.results.items() if m.typed}
+        if not typed.keys() <= names or (
+            run.stage in ("running", "closed") and not run.cells.keys() <= names
+        ):
+            return False
+        suggestion = run.stage in ("draft", "replaced") and not run.sheet_row
+        return not suggestion or (
+            not run.excluded and all(map(state.is_pending, typed, typed.values()))
+        )
+
+    return state.setup.is_sound() and all(map(fits, state.runs))
 
 
 def check_unseen(seen: Setup, now: Setup, after: Setup, own: Mapping[Fact, Any]) -> list[Change]:

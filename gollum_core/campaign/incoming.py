@@ -10,7 +10,7 @@ from gollum_core.campaign.records import Run, State
 from gollum_core.campaign.runs import RUN_ID, cells_for, record_results
 from gollum_core.campaign.snapshot import Snapshot, snapshot_of
 from gollum_core.errors import InputError, listing
-from gollum_core.sheets.numbers import read_quantity, write_number
+from gollum_core.sheets.numbers import read_quantity
 from gollum_core.sheets.table import Sheet
 
 
@@ -22,24 +22,15 @@ def record_table(state: State, table: Sheet) -> State:
         raise InputError(f"The table has no column “{goal}” to take the results from.")
     parameters = parameters_of(state)
     runs = {run.id: run for run in state.runs}
-    by_text = {str(run_id): run for run_id, run in runs.items()}
+    unmatched = dict(runs)
     matched: dict[int, Mapping[str, str]] = {}
     for cells in _rows(table):
         if label := cells.get(RUN_ID):
-            number = read_quantity(label)
-            run = by_text.get(write_number(number.value) if number else label)
-            if run is None:
-                raise InputError(f"This campaign has no run {label}.")
-            if run.id in matched:
-                raise InputError(f"Run {label} is in the table twice. Give a replicate no run ID.")
-            run = _as_made(run, cells, parameters)
+            run = _as_made(named_run(state, unmatched, label), cells, parameters)
+            del unmatched[run.id]
         else:
-            own = cells_for(state, parameters, _conditions(cells, parameters))
-            given = {c.name: cells[c.name] for c in state.setup.columns if cells.get(c.name)}
-            run = Run(max(runs) + 1, "running", own | given)
-        _check_fixed(
-            state, cells, cells_for(state, parameters, conditions_of(run.cells, parameters))
-        )
+            run = new_run(state, parameters, cells, max(runs, default=0) + 1)
+        check_fixed(state, parameters, cells, conditions_of(run.cells, parameters))
         runs[run.id], matched[run.id] = run, cells
     state = replace(state, runs=tuple(runs.values()))
     for result in results:
@@ -52,12 +43,35 @@ def record_table(state: State, table: Sheet) -> State:
     return state
 
 
+def named_run(state: State, unmatched: Mapping[int, Run], label: str) -> Run:
+    number = read_quantity(label)
+    run_id = int(number.value) if number and number.value.is_integer() else None
+    if run_id is not None and run_id in unmatched:
+        return unmatched[run_id]
+    if any(run.id == run_id for run in state.runs):
+        raise InputError(f"Run {label} is in the table twice. Give a replicate no run ID.")
+    raise InputError(f"This campaign has no run {label}.")
+
+
+def new_run(
+    state: State, parameters: Sequence[Parameter], cells: Mapping[str, str], run_id: int
+) -> Run:
+    """A run for a row, as yet without its results."""
+    own = cells_for(state, parameters, row_conditions(cells, parameters))
+    given = {
+        c.name: cells[c.name]
+        for c in state.setup.columns
+        if cells.get(c.name) and c.role != "result"
+    }
+    return Run(run_id, "running", own | given)
+
+
 def rows_to_predict(state: State, table: Sheet) -> tuple[Snapshot, list[Conditions]]:
     """The rows' conditions, and a snapshot that knows the structures of their new levels."""
     snapshot, rows = snapshot_of(state), _rows(table)
-    conditions = [_conditions(cells, snapshot.parameters) for cells in rows]
+    conditions = [row_conditions(cells, snapshot.parameters) for cells in rows]
     for cells, row in zip(rows, conditions, strict=True):
-        _check_fixed(state, cells, cells_for(state, snapshot.parameters, row))
+        check_fixed(state, snapshot.parameters, cells, row)
     parameters = list(snapshot.parameters)
     for index, old in enumerate(snapshot.parameters):
         for name in sorted(old.followers.keys() & state.setup.named("structure")):
@@ -75,7 +89,7 @@ def _rows(table: Sheet) -> list[dict[str, str]]:
     return [dict(zip(table.headers, row, strict=True)) for row in table.rows]
 
 
-def _conditions(cells: Mapping[str, str], parameters: Sequence[Parameter]) -> Conditions:
+def row_conditions(cells: Mapping[str, str], parameters: Sequence[Parameter]) -> Conditions:
     if missing := [p.name for p in parameters if p.name not in cells]:
         raise InputError(f"The table lacks the column {listing(missing)}.")
     for parameter in parameters:
@@ -104,15 +118,24 @@ def _as_made(run: Run, cells: Mapping[str, str], parameters: Sequence[Parameter]
     return run
 
 
-def _check_fixed(state: State, cells: Mapping[str, str], expected: Mapping[str, str]) -> None:
+def check_fixed(
+    state: State, parameters: Sequence[Parameter], cells: Mapping[str, str], row: Conditions
+) -> None:
     """Refuse a change in a condition that the model does not see, such as a constant solvent."""
+    expected = cells_for(state, parameters, row)
     for column in state.setup.columns:
         name = column.name
         # The sheet itself holds these only roughly.
         if column.role != "ignored" or column.formula or column.reason.startswith(MOSTLY):
             continue
         given, usual = cells.get(name), expected.get(name)
-        if not given or not usual or headers.names_remark(name) or headers.names_identifier(name):
+        if (
+            not given
+            or not usual
+            or headers.names_remark(name)
+            or headers.names_identifier(name)
+            or headers.names_prediction(name)
+        ):
             continue
         if (read_quantity(given) or given) != (read_quantity(usual) or usual):
             raise InputError(

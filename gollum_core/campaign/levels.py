@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gollum_core.campaign.amounts import holds_numbers
 from gollum_core.campaign.edits import meant_cells, set_numeric
-from gollum_core.campaign.parameters import BLANK, Parameter, parameters_of
+from gollum_core.campaign.parameters import BLANK, Parameter, parameter_named
 from gollum_core.campaign.records import Column, Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.numbers import is_gap, read_quantity
@@ -15,7 +15,7 @@ _MOST_WORDS = 4
 
 def merge_levels(state: State, name: str, level: str, into: str) -> State:
     """Count one level as another. The cells keep what was typed."""
-    parameter = _parameter(state, name)
+    parameter = parameter_named(state, name)
     if level == into or not {level, into} <= set(parameter.levels):
         raise InputError(f"Choose two different levels of “{name}”.")
     cells = [cell for cell, known in parameter.known_cells.items() if known == level]
@@ -54,7 +54,7 @@ def unexplained_blanks(state: State, parameter: Parameter) -> list[Run]:
 
 def blank_is_none(state: State, name: str) -> State:
     """Blanks join the level that says that none was used, which is 0 for an amount."""
-    parameter = _parameter(state, name)
+    parameter = parameter_named(state, name)
     said = (each for each in parameter.levels if each.lower() in ("none", "-", "na", "n/a"))
     amounts = holds_numbers(name, set(parameter.levels) - _DITTO)
     return _with_aliases(state, name, _blanks(state, name), "0" if amounts else next(said, "none"))
@@ -65,13 +65,13 @@ def blank_is_unknown(state: State, name: str) -> State:
 
 
 def _blanks(state: State, name: str) -> list[str]:
-    runs = unexplained_blanks(state, _parameter(state, name))
+    runs = unexplained_blanks(state, parameter_named(state, name))
     return sorted({run.cells.get(name, BLANK) for run in runs})
 
 
 def fill_down(state: State, name: str) -> State:
     """Blanks and ditto marks take the cell above, as in a merged cell that was saved as CSV."""
-    gaps = {run.id for run in unexplained_blanks(state, _parameter(state, name))}
+    gaps = {run.id for run in unexplained_blanks(state, parameter_named(state, name))}
     runs, above = {run.id: run for run in state.runs}, None
     for run in sorted((r for r in state.runs if r.sheet_row), key=lambda r: r.sheet_row or 0):
         if run.id not in gaps:
@@ -102,13 +102,6 @@ def set_number(state: State, name: str, word: str, number: float | None) -> Stat
     if number is not None:
         numbers[word] = float(number)
     return _retyped(state, state.with_column(name, numbers=numbers), name)
-
-
-def _parameter(state: State, name: str) -> Parameter:
-    for parameter in parameters_of(state):
-        if parameter.name == name:
-            return parameter
-    raise InputError(f"“{name}” is not a parameter.")
 
 
 def _with_aliases(state: State, name: str, cells: list[str], level: str) -> State:

@@ -91,7 +91,11 @@ def _follows(name: str, owner: Column, cells: Cells, *, numeric: bool) -> str | 
     if not decides(other, own):
         return MOSTLY if numeric and not owner.numeric and _nearly_decides(other, own) else None
     if owner.numeric and constant_sum(map(_numbers, zip(own, other, strict=True))) is not None:
-        # Both are parameters, and `parameters_of` ties them.
+        # Both are parameters, and the space keeps them tied.
+        return None
+    # Some ligands were screened in one solvent and the rest in another, which ties neither.
+    unrelated = not headers.words(name) & headers.words(owner.name)
+    if headers.names_only_a_condition(name) and unrelated and not decides(own, other):
         return None
     described = headers.names_descriptor(name) and not owner.numeric
     return "follows from" if described or _beyond_chance(own, other) else None
@@ -167,17 +171,18 @@ def _one_unit(cells: Sequence[str]) -> str | None:
     return units.pop() if len(units) == 1 else None
 
 
-def constant_sum(pairs: Iterable[Sequence[float | None]]) -> float | None:
-    """The sum of two amounts, if it is the same in all runs and for three or more values."""
-    total, values = None, set()
-    for first, second in pairs:
-        if first is None or second is None:
-            continue
-        total = first + second if total is None else total
-        if not math.isclose(first + second, total):
-            return None
-        values.add(first)
-    return total if len(values) >= 3 else None
+def constant_sum(rows: Iterable[Sequence[float | None]]) -> float | None:
+    """The sum of some amounts, if it is the same in all rows and in more than chance would give."""
+    total, seen = None, set()
+    for row in rows:
+        if None not in row:
+            own = sum(filter(None, row))
+            total = own if total is None else total
+            if not math.isclose(own, total):
+                return None
+            seen.add(tuple(row))
+    varying = all(len(set(column)) > 1 for column in zip(*seen, strict=True))
+    return total if seen and varying and len(seen) >= 2 * len(next(iter(seen))) - 1 else None
 
 
 def _in_proportion(

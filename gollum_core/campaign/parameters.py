@@ -3,14 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
+from dataclasses import dataclass, field, replace
 
 from gollum_core.campaign import headers
 from gollum_core.campaign.amounts import common_unit
-from gollum_core.campaign.links import constant_sum
 from gollum_core.campaign.records import Column, Run, State
 from gollum_core.campaign.structures import holds_smiles
+from gollum_core.errors import InputError, listing
 from gollum_core.memo import Memo
 from gollum_core.sheets.numbers import is_code, is_gap, read_quantity, without_noise, write_number
 
@@ -19,6 +18,7 @@ Conditions = tuple[str, ...]
 
 BLANK = ""
 _SPACE = re.compile(r"(?<!\d) | (?!\d)")
+_DASHES = str.maketrans("‐‑–—−", "-----")
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,17 @@ class Parameter:
     """The number of each level that is a word."""
     unspaced: Mapping[str, str]
     """The level for each text without its spaces."""
-    tie: tuple[int, Mapping[str, str]] | None = None
-    """An earlier parameter that this one makes up to a fixed sum, and the level for each of its."""
+    withdrawn: frozenset[str] = frozenset()
+    given: str | None = None
+    prices: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def usable(self) -> tuple[str, ...]:
+        """The choices that can be had now."""
+        return tuple(filter(self.is_usable, self.choices if self.given is None else [self.given]))
+
+    def is_usable(self, level: str) -> bool:
+        return level not in self.withdrawn and self.given in (None, level)
 
     def level(self, cell: str) -> str:
         """The level that a cell stands for."""
@@ -52,12 +61,17 @@ class Parameter:
             return self.known_cells[cell]
         value = self.number(cell)
         if value is None:
-            return self.unspaced.get(_SPACE.sub("", cell), cell)
+            return self.unspaced.get(_unspaced(cell), cell)
         return self.spellings.get(without_noise(value)) or _spell(value, self.unit)
 
     def number(self, level: str) -> float | None:
         quantity = read_quantity(level) if self.numeric else None
         return quantity.in_unit(self.unit) if quantity else self.words.get(level)
+
+    def amount(self, level: str) -> float | None:
+        """For rules: also a number among words, as 80 beside `rt`."""
+        quantity = None if self.numeric else read_quantity(level)
+        return quantity.value if quantity else self.number(level)
 
     def aimed_at(self, level: str) -> str:
         """The setting that a measured value was a try at, or else the level itself."""
@@ -74,16 +88,24 @@ _parameters = Memo()
 
 
 def parameters_of(state: State) -> tuple[Parameter, ...]:
-    """The parameters. Suggestions that were never taken up leave no trace in them."""
-    runs = [r for r in state.runs if r.sheet_row or r.stage not in ("draft", "replaced")]
+    """The parameters. Excluded runs, and suggestions never taken up, leave no trace in them."""
     columns = state.setup.columns
+    runs = [r for r in state.runs if r.sheet_row or r.stage not in ("draft", "replaced")]
+    if any(run.excluded for run in runs):
+        listed = {run.id for run in state.blank_rows()}
+        runs = [run for run in runs if not run.excluded or run.id in listed]
     # Most changes leave all cells as they were, and comparing those is far quicker than reading.
     return _parameters.get(
-        (columns, [run.cells for run in runs]),
-        lambda: _tied(
-            [_parameter(c, columns, runs) for c in columns if c.role == "parameter"], runs
-        ),
+        (columns, [(run.cells, run.sheet_row) for run in runs]),
+        lambda: tuple(_parameter(c, columns, runs) for c in columns if c.role == "parameter"),
     )
+
+
+def parameter_named(state: State, name: str) -> Parameter:
+    parameters = {parameter.name: parameter for parameter in parameters_of(state)}
+    if name not in parameters:
+        raise InputError(f"“{name}” is not a parameter. These are: {listing(parameters, 20)}.")
+    return parameters[name]
 
 
 def conditions_of(cells: Mapping[str, str], parameters: Iterable[Parameter]) -> Conditions:
@@ -103,40 +125,24 @@ def _merge_amounts(cells: Sequence[str], header: str) -> dict[str, str]:
     return {c: first.setdefault((q.value, q.unit or implied), c) for c, q in amounts.items()}
 
 
+def _unspaced(cell: str) -> str:
+    return _SPACE.sub("", cell).translate(_DASHES)
+
+
 def _merge_spaces(counts: Counter[str]) -> dict[str, str]:
     """For each text without its spaces, its commonest spelling."""
-    return {_SPACE.sub("", c): c for c in sorted(counts, key=lambda c: (counts[c], -len(c), c))}
-
-
-def _tied(parameters: list[Parameter], runs: Sequence[Run]) -> tuple[Parameter, ...]:
-    """Keep two amounts to the sum that they have in every run."""
-    numeric = [index for index, p in enumerate(parameters) if p.numeric and len(p.levels) > 2]
-    for first, second in combinations(numeric, 2):
-        own, other = parameters[second], parameters[first]
-        pairs = ([p.number(p.level(r.cells.get(p.name, ""))) for p in (own, other)] for r in runs)
-        if own.tie or other.tie or (total := constant_sum(pairs)) is None:
-            continue
-        lowest = min(0, *own.spellings)
-        rests = {
-            choice: own.level(write_number(rest))
-            for choice in other.choices
-            if (rest := float(f"{total - (other.number(choice) or 0):.9f}")) >= lowest
-        }
-        parameters[first] = replace(other, choices=tuple(rests))
-        levels = tuple(dict.fromkeys([*own.levels, *rests.values()]))
-        choices = tuple(reversed(rests.values()))
-        parameters[second] = replace(own, levels=levels, choices=choices, tie=(first, rests))
-    return tuple(parameters)
+    return {_unspaced(c): c for c in sorted(counts, key=lambda c: (counts[c], -len(c), c))}
 
 
 def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -> Parameter:
     typed = Counter(run.cells.get(column.name, BLANK) for run in runs)
+    typed.update(dict.fromkeys(column.added, 0))
     meant: Counter[str] = Counter()
     for cell, count in typed.items():
         meant[column.aliases.get(cell, cell)] += count
     cells = sorted(meant)
     unspaced = _merge_spaces(meant)
-    level_of = {cell: unspaced[_SPACE.sub("", cell)] for cell in cells}
+    level_of = {cell: unspaced[_unspaced(cell)] for cell in cells}
     spellings: dict[float, str] = {}
     words: dict[str, float] = {}
     unit = ""
@@ -163,8 +169,13 @@ def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -
     in_order = [spellings[key] for key in sorted(spellings)]
     levels = tuple(dict.fromkeys([*in_order, *level_of.values()]))
     choices = tuple(level for level in levels if level != BLANK)
-    if column.settings:
-        choices = tuple(spellings[without_noise(value)] for value in column.settings)
+    if column.numeric:
+        # An amount that a run was made at, off the grid, is no setting.
+        in_sheet = {run.cells.get(column.name, BLANK) for run in runs if run.sheet_row}
+        chosen = {spellings[without_noise(value)] for value in column.settings or ()}
+        chosen = chosen or {level_of[cell] for cell in in_sheet}
+        chosen |= {level_of[cell] for cell in column.added}
+        choices = tuple(level for level in choices if level in chosen) or choices
 
     followers: dict[str, dict[str, str]] = {}
     smiles: dict[str, str] = {}
@@ -182,7 +193,7 @@ def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -
     if not smiles and not column.numeric and holds_smiles(levels):
         smiles = {level: level for level in levels}
     measured = bool(column.settings) and not set(level_of.values()) <= {*choices, BLANK}
-    return Parameter(
+    parameter = Parameter(
         column.name,
         levels,
         choices,
@@ -195,4 +206,15 @@ def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -
         smiles,
         words,
         {key: level_of[cell] for key, cell in unspaced.items()},
+    )
+    own = {parameter.level(level): text for level, text in column.smiles.items()}
+    for other in columns:
+        if other.follows == column.name and other.role == "structure":
+            followers[other.name] = followers[other.name] | own
+    return replace(
+        parameter,
+        smiles=smiles | own,
+        withdrawn=frozenset(map(parameter.level, column.withdrawn)),
+        given=None if column.given is None else parameter.level(column.given),
+        prices={parameter.level(level): price for level, price in column.prices.items()},
     )

@@ -1,13 +1,15 @@
 """How a result column's cells become numbers, and the chemist's say in that."""
 
-from collections import Counter
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from statistics import median
 from typing import Literal
 
 from gollum_core.campaign import headers
-from gollum_core.campaign.records import Column, Goal, Measurement, Reading, Run, State
+from gollum_core.campaign.plans import Goal
+from gollum_core.campaign.records import Column, Measurement, Reading, Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets import results
 from gollum_core.sheets.numbers import Quantity, read_quantity, without_noise, write_number
@@ -15,6 +17,9 @@ from gollum_core.sheets.table import tidy
 
 Enantiomer = Literal["either", "positive", "negative"]
 Nd = Literal["zero", "missing"]
+
+_FIRST = 5
+_HANDS = (("R", "S"), ("R,R", "S,S"), ("+", "-"), ("+", "−"))
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,8 @@ class Rule:
     """Whether `95:5` is 95, 19 or 90. In a yield it is no number."""
     mainly_ratios: bool
     mainly_percent: bool
+    mirrored_asides: frozenset[str]
+    """`S`, in a column that has both `85 (R)` and `60 (S)`."""
 
     @property
     def whole(self) -> float:
@@ -50,11 +57,17 @@ class Rule:
             return None if isinstance(chosen, str) else chosen
         if results.is_nd(typed):
             return 0.0 if column.nd_is_zero else None
-        bare = typed if results.named_quantity(typed) else results.without_footnote(typed)
+        bare, aside = _bare(column.name, typed)
         if quantity := results.named_quantity(bare):
-            return self._number(bare, quantity)
+            value = self._number(bare, quantity)
+            return self.mirrored(value) if value and aside in self.mirrored_asides else value
         if ratio := results.read_ratio(bare):
-            return self._ratio(*ratio)
+            value = self._ratio(*ratio)
+            return self.mirrored(value) if value and aside in self.mirrored_asides else value
+        if headers.names_enantioselectivity(column.name) and re.fullmatch(
+            r"rac(\.|emic)?", typed.lower()
+        ):
+            return self._ratio(1, 1)
         # A reaction that gave nothing has no selectivity, and is not the purest either.
         failed = results.is_no_reaction(typed) and not headers.counts_product(column.name)
         if failed or headers.names_selectivity(column.name):
@@ -74,7 +87,7 @@ class Rule:
         return bool(quantity and not quantity.unit and 0 < quantity.value <= 1)
 
     def _number(self, typed: str, quantity: Quantity) -> float | None:
-        if self.mainly_ratios:
+        if self.mainly_ratios and not 50 <= quantity.value <= 100:
             # Excel stores `30:70` as 1.2986, and a bare 19 could be 19:1 or 19%.
             return None
         if self.unit and quantity.unit not in ("", self.unit) and "%" not in quantity.unit:
@@ -88,33 +101,56 @@ class Rule:
         return without_noise(self.whole * part / (first + rest)) if self.ratios else None
 
 
-def rule_for(column: Column, cells: Sequence[str]) -> Rule:
+def _bare(name: str, typed: str) -> tuple[str, str]:
+    """The cell without footnotes and with `95/5` as a ratio, and any remark in brackets."""
+    if headers.names_selectivity(name) and "+/" not in typed:
+        typed = typed.replace("/", ":")
+    in_a_unit = (quantity := results.named_quantity(typed)) and quantity.unit
+    if in_a_unit and not (headers.names_percentage(name) or headers.names_selectivity(name)):
+        return typed, ""
+    return results.without_asides(typed)
+
+
+def rule_for(column: Column, typed: Sequence[str]) -> Rule:
     name = column.name
-    cells = [cell for cell in cells if cell and cell not in column.readings]
+    split = {text: _bare(name, text) for text in set(typed)}
+    cells = [split[text][0] for text in typed if text and text not in column.readings]
     numbers = [quantity for quantity in map(results.named_quantity, cells) if quantity]
-    ratios = sum(":" in cell and results.read_ratio(cell) is not None for cell in cells)
-    mainly_ratios = ratios > len(numbers) and not headers.names_excess(name)
+    # The first few cells settle the form, so that a later entry changes no other's number.
+    first = list(
+        islice((c for c in cells if results.named_quantity(c) or results.read_ratio(c)), _FIRST)
+    )
+    plain = [quantity for quantity in map(results.named_quantity, first) if quantity]
+    mainly_ratios = len(plain) < len(first) / 2 and not headers.names_excess(name)
     fractions = not mainly_ratios and results.in_fractions(f"{name} {column.unit}", cells)
-    written = Counter(quantity.unit for quantity in numbers if quantity.unit)
+    written = [quantity.unit for quantity in numbers if quantity.unit]
     unit = headers.unit(name) or headers.unit(f"({column.unit})")
     if not unit and written:
         # Beside bare yields, the odd `12 mg` does not set the unit.
-        among_bare = written.total() <= len(numbers) / 2 and headers.names_percentage(name)
-        unit = "%" if among_bare else max(sorted(written), key=written.__getitem__)
+        among_bare = sum(not each.unit for each in plain) >= len(plain) / 2 or "%" in written
+        unit = "%" if among_bare and headers.names_percentage(name) else written[0]
 
     form: Literal["share", "quotient", "excess"] | None = "share"
     if headers.names_excess(name):
         form = "excess"
     elif headers.names_percentage(name) and not headers.names_selectivity(name):
         form, mainly_ratios = None, False
-    elif numbers and not (mainly_ratios or fractions or unit):
-        form = "quotient" if median(each.value for each in numbers) < 50 else "share"
-    mainly_percent = not fractions and written["%"] > len(numbers) / 2
-    return Rule(column, fractions, unit, form, mainly_ratios, mainly_percent)
+    elif plain and not (mainly_ratios or fractions or unit):
+        form = "quotient" if median(each.value for each in plain) < 50 else "share"
+    mainly_percent = not fractions and written.count("%") > len(numbers) / 2
+    asides = (
+        {aside for _, aside in split.values()} if headers.names_enantioselectivity(name) else ()
+    )
+    mirrored = frozenset(b for a, b in _HANDS if a in asides and b in asides and form != "quotient")
+    return Rule(column, fractions, unit, form, mainly_ratios, mainly_percent, mirrored)
 
 
 def rule_of(state: State, result: str) -> Rule:
-    typed = [run.results[result].typed for run in state.runs if result in run.results]
+    typed = [
+        run.results[result].typed
+        for run in state.runs
+        if result in run.results and not run.excluded
+    ]
     return rule_for(state.setup.column(result), typed)
 
 
@@ -127,7 +163,9 @@ def read_results(state: State, names: Sequence[str] | None = None) -> State:
             for index, run in enumerate(runs)
             if result in run.results or (run.cells.get(result) and run.stage != "replaced")
         }
-        rule = rule_for(state.setup.column(result), list(typed.values()))
+        rule = rule_for(
+            state.setup.column(result), [t for i, t in typed.items() if not runs[i].excluded]
+        )
         read = {text: Measurement(text, rule.value(text)) for text in set(typed.values())}
         for index, text in typed.items():
             if (run := runs[index]).results.get(result) != read[text]:
@@ -196,50 +234,54 @@ def set_nd(state: State, result: str, is_zero: bool) -> State:
     return read_results(state.with_column(result, nd_is_zero=is_zero), [result])
 
 
-def other_enantiomer_runs(state: State) -> list[Run]:
-    """Where the goal is an ee or an er: the runs that clearly favour the second enantiomer."""
-    result = state.setup.goal.result
+def other_enantiomer_runs(state: State, result: str) -> list[Run]:
+    """For an ee or an er: the runs that clearly favour the second enantiomer."""
     if not headers.names_enantioselectivity(result):
         return []
     rule = rule_of(state, result)
-    if rule.ratios == "quotient":
-        return []
-    signed = ((run, rule.signed(state.measurement(run).typed)) for run in state.runs)
+    runs = [run for run in state.runs if result in run.results and rule.ratios != "quotient"]
+    signed = ((run, rule.signed(run.results[result].typed)) for run in runs)
     return [r for r, v in signed if v is not None and rule.mirrored(v) - v > 0.1 * rule.whole]
 
 
-def enantiomer_of(state: State) -> Enantiomer | None:
-    goal = state.setup.goal
-    either = state.setup.column(goal.result).either_sign
-    if either is None:
+def enantiomer_of(state: State, result: str) -> Enantiomer | None:
+    setup = state.setup
+    if (either := setup.column(result).either_sign) is None:
         return None
-    return "either" if either else "positive" if goal.direction == "max" else "negative"
+    lowered = any(goal.result == result and goal.direction == "min" for goal in setup.goals())
+    return "either" if either else "negative" if lowered else "positive"
 
 
-def set_enantiomer(state: State, wanted: Enantiomer) -> State:
-    result = state.setup.goal.result
+def set_enantiomer(state: State, result: str, wanted: Enantiomer) -> State:
     if wanted not in ("either", "positive", "negative"):
         raise InputError(f"The enantiomer is “either”, “positive” or “negative”, not “{wanted}”.")
-    if not headers.names_enantioselectivity(result):
-        raise InputError(f"“{result}” is neither an ee nor an er, so it has no enantiomer.")
-    goal = Goal(result, "min" if wanted == "negative" else "max")
-    state = replace(state, setup=replace(state.setup, goal=goal))
+    aim = Goal(result, "min" if wanted == "negative" else "max")
+    main, *others = (
+        aim if g.result == result and g.target is None else g for g in state.setup.goals()
+    )
+    state = state.with_setup(goal=main, trade_offs=tuple(others))
     return read_results(state.with_column(result, either_sign=wanted == "either"), [result])
 
 
 def answer(state: State, nd: Nd | None, enantiomer: Enantiomer | None) -> State:
-    """Take the answers that a program gives ahead of the questions."""
+    """Take the answers that a program gives ahead of the questions, for all of its results."""
     if nd not in (None, "zero", "missing"):
         raise InputError(f"“n.d.” counts as “zero” or “missing”, not “{nd}”.")
-    if nd:
-        state = set_nd(state, state.setup.goal.result, nd == "zero")
-    return set_enantiomer(state, enantiomer) if enantiomer else state
+    for result in state.setup.measured_aims():
+        # An ee that was not detected is not 0.
+        is_zero = nd == "zero" and not headers.names_selectivity(result)
+        state = set_nd(state, result, is_zero) if nd else state
+        if enantiomer and headers.names_enantioselectivity(result):
+            state = set_enantiomer(state, result, enantiomer)
+    return state
 
 
-def needs_nd_answer(state: State) -> bool:
-    result = state.setup.goal.result
-    return state.setup.column(result).nd_is_zero is None and bool(nd_runs(state, result))
+def unsettled_nds(state: State) -> list[str]:
+    """The results with a goal or a limit that hold an `n.d.` of unknown meaning."""
+    unasked = (r for r in state.setup.measured_aims() if state.setup.column(r).nd_is_zero is None)
+    return [result for result in unasked if nd_runs(state, result)]
 
 
-def needs_enantiomer_answer(state: State) -> bool:
-    return enantiomer_of(state) is None and bool(other_enantiomer_runs(state))
+def unsettled_enantiomers(state: State) -> list[str]:
+    unasked = (r for r in state.setup.measured_aims() if enantiomer_of(state, r) is None)
+    return [result for result in unasked if other_enantiomer_runs(state, result)]

@@ -7,6 +7,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from gollum_core.campaign.plans import (
+    COST,
+    Background,
+    Exclusion,
+    Goal,
+    Limit,
+    PlatePlan,
+    Reagent,
+    Rule,
+    Sum,
+)
 from gollum_core.sheets.results import is_pending
 
 DEFAULT_MODEL = "google-t5/t5-base"
@@ -14,7 +25,6 @@ MAX_BATCH = 96
 _KNOWN_AHEAD = re.compile("cost|price|theor|expected", re.IGNORECASE)
 
 Role = Literal["parameter", "result", "structure", "ignored"]
-Direction = Literal["max", "min"]
 BlankRows = Literal["candidates", "running"]
 Reading = float | Literal["lost", "pending"]
 """What a text in a result column counts as."""
@@ -23,8 +33,11 @@ Stage = Literal["listed", "draft", "replaced", "running", "closed"]
 """Where a run stands: a row of the sheet, suggested, superseded by a newer suggestion, on the
 bench, or taken off the bench by the first fit after its result came in."""
 
-Status = Literal["candidate", "draft", "replaced", "running", "done", "lost"]
+Status = Literal["candidate", "draft", "replaced", "running", "done", "lost", "excluded"]
 """What a run means for the goal, from its stage and its result."""
+
+Kind = Literal["", "own", "control", "replicate", "rejected"]
+"""Why a run has its well, where the model did not pick it, or that the well awaits a refill."""
 
 
 def default_model() -> str:
@@ -66,23 +79,19 @@ class Column:
     """Pairs of similar levels that the chemist says are different."""
     numbers: Mapping[str, float] = field(default_factory=dict)
     """The amounts that words such as `reflux` stand for."""
+    added: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()
+    given: str | None = None
+    """The level that all suggestions are for, where it is not the chemist's to choose."""
+    smiles: Mapping[str, str] = field(default_factory=dict)
+    prices: Mapping[str, float] = field(default_factory=dict)
+    """Both by level, as typed in the app."""
 
     readings: Mapping[str, Reading] = field(default_factory=dict)
     """By what was typed, the results that are not read by the rule."""
     nd_is_zero: bool | None = None
     either_sign: bool | None = None
     """Whether either enantiomer will do. Both are None until the chemist has said."""
-
-
-@dataclass(frozen=True)
-class Goal:
-    result: str
-    direction: Direction
-
-    @property
-    def sign(self) -> int:
-        """What to multiply results by, so that higher is better."""
-        return 1 if self.direction == "max" else -1
 
 
 @dataclass(frozen=True)
@@ -111,10 +120,15 @@ class Run:
     sheet_row: int | None = None
     plate: int | None = None
     well: int | None = None
-    """The run's place in its plate, counted from 1 in the order it was picked."""
+    """The run's place in its plate, counted from 1 along the rows."""
     results: Mapping[str, Measurement] = field(default_factory=dict)
     predictions: Mapping[str, Prediction] = field(default_factory=dict)
     """As they stood when the run was suggested. An exploring run has none."""
+    per_row: int = 12
+    """How many wells a row of its plate has."""
+    kind: Kind = ""
+    pinned: bool = False
+    excluded: bool = False
 
     @property
     def place(self) -> str:
@@ -144,6 +158,46 @@ class Setup:
     """The digest of the snapshot behind the app's last suggestions."""
     deleted: bool = False
 
+    trade_offs: tuple[Goal, ...] = ()
+    """Further results to improve."""
+    limits: tuple[Limit, ...] = ()
+    exclusions: tuple[Exclusion, ...] = ()
+    sums: tuple[Sum, ...] = ()
+    kept_ties: Mapping[str, bool] = field(default_factory=dict)
+    """Whether to keep to a rule that the sheet obeys. Without an answer, it is kept."""
+    rejected: tuple[Mapping[str, str], ...] = ()
+    plate: PlatePlan = field(default_factory=PlatePlan)
+    millimoles: float | None = None
+    """The scale of one run."""
+    reagents: tuple[Reagent, ...] = ()
+    background: tuple[Background, ...] = ()
+
+    def goals(self) -> list[Goal]:
+        return [self.goal, *self.trade_offs]
+
+    def rules(self) -> list[Rule]:
+        return [*self.exclusions, *self.sums]
+
+    def aimed(self) -> list[str]:
+        """The results with a goal or a limit, the main one first."""
+        return list(
+            dict.fromkeys(
+                [*(g.result for g in self.goals()), *(each.result for each in self.limits)]
+            )
+        )
+
+    def is_sound(self) -> bool:
+        aims = set(self.measured_aims()) | {self.goal.result}
+        return aims <= set(self.named("result")) and all(
+            c.numeric or not c.settings for c in self.columns
+        )
+
+    def is_priced(self, result: str) -> bool:
+        return result == COST and all(column.name != COST for column in self.columns)
+
+    def measured_aims(self) -> list[str]:
+        return [result for result in self.aimed() if not self.is_priced(result)]
+
     def column(self, name: str) -> Column:
         return {column.name: column for column in self.columns}[name]
 
@@ -171,9 +225,16 @@ class State:
         """The run's result for the goal."""
         return run.results.get(self.setup.goal.result, _NOT_MEASURED)
 
+    def value(self, run: Run, result: str) -> float | None:
+        """The number that counts, which an excluded run has none of."""
+        return None if run.excluded else run.results.get(result, _NOT_MEASURED).value
+
+    def with_setup(self, **fields: Any) -> "State":
+        return replace(self, setup=replace(self.setup, **fields))
+
     def with_column(self, name: str, /, **fields: Any) -> "State":
         columns = (replace(c, **fields) if c.name == name else c for c in self.setup.columns)
-        return replace(self, setup=replace(self.setup, columns=tuple(columns)))
+        return self.with_setup(columns=tuple(columns))
 
     def is_pending(self, result: str, typed: str) -> bool:
         """Whether this text in a result column means that there is no result yet."""
@@ -186,6 +247,8 @@ class State:
 
     def status(self, run: Run) -> Status:
         measurement = self.measurement(run)
+        if run.excluded:
+            return "excluded"
         if measurement.value is not None:
             return "done"
         if measurement.typed and not self.is_pending(self.setup.goal.result, measurement.typed):
@@ -202,9 +265,10 @@ class State:
     def _statuses(self) -> list[tuple[Run, Status]]:
         return [(run, self.status(run)) for run in self.runs]
 
-    def values(self) -> list[float]:
-        """Every measured value of the goal's result."""
-        return [v for run in self.runs if (v := self.measurement(run).value) is not None]
+    def values(self, result: str | None = None) -> list[float]:
+        """Every value that counts, of the goal's result or of another."""
+        result = result or self.setup.goal.result
+        return [v for run in self.runs if (v := self.value(run, result)) is not None]
 
     def bench(self) -> list[Run]:
         """The suggested and running runs, newest plate first.
@@ -220,14 +284,22 @@ class State:
         )
 
     def made(self) -> list[Run]:
-        """The runs that are done, running or lost, newest plate first."""
-        return _by_plate(self.with_status("done", "running", "lost"))
+        """The runs that are done, running, lost or excluded, newest plate first."""
+        return _by_plate(self.with_status("done", "running", "lost", "excluded"))
 
     def needs_blank_rows_answer(self) -> bool:
         return self.setup.blank_rows is None and bool(self.blank_rows())
 
+    def has_list(self) -> bool:
+        """Whether the sheet lists the candidates."""
+        return self.setup.blank_rows != "running" and bool(self.blank_rows())
+
     def blank_rows(self) -> list[Run]:
         """The rows that had no result in the sheet, whatever has become of them since."""
+        return self._blank_rows
+
+    @cached_property
+    def _blank_rows(self) -> list[Run]:
         return [run for run in self.runs if self._came_blank(run)]
 
     def _came_blank(self, run: Run) -> bool:

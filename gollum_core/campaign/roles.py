@@ -8,11 +8,12 @@ from itertools import compress
 from gollum_core.campaign import headers
 from gollum_core.campaign.amounts import common_unit, holds_numbers
 from gollum_core.campaign.links import Cells, decides, link_columns
-from gollum_core.campaign.records import Column, Goal
+from gollum_core.campaign.plans import Goal
+from gollum_core.campaign.records import Column
 from gollum_core.campaign.rounding import propose_settings
 from gollum_core.campaign.structures import holds_smiles
 from gollum_core.sheets.numbers import read_quantity
-from gollum_core.sheets.results import is_nd, is_no_value, is_number, is_pending, without_footnote
+from gollum_core.sheets.results import is_nd, is_no_value, is_number, is_pending
 
 DATE = re.compile(
     r"(\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./](\d\d){1,2}"
@@ -36,7 +37,7 @@ def propose_goal(cells: Cells) -> Goal | None:
     usable = [
         name
         for name in cells
-        if _could_be_result(cells[name], named=headers.names_result(name))
+        if _could_be_result(cells[name], named=headers.surely_names_result(name))
         and not any(test(name) for test in bookkeeping)
     ]
     filled = {name: not all(map(is_pending, cells[name])) for name in usable}
@@ -49,6 +50,8 @@ def propose_goal(cells: Cells) -> Goal | None:
                 filled[name],
                 headers.names_yield(name),
                 headers.direction(name) == "max",
+                headers.names_yield(name) and headers.names_percentage(name),
+                bool(headers.words(name) & {"average", "mean", "avg"}),
             ),
         )
         return Goal(result, headers.direction(result))
@@ -65,15 +68,18 @@ def propose_goal(cells: Cells) -> Goal | None:
         key=lambda name: (
             not headers.names_side_result(name),
             filled[name] and _varies_freely(cells[name]),
+            # Of `3a (%)` and `4a (%)`, the product comes first.
+            -unknown.index(name) if "%" in name else -len(unknown),
         ),
     )
     return Goal(result, headers.direction(result))
 
 
 def propose_columns(
-    cells: Cells, result: str, parameters: Sequence[str] | None, units: Mapping[str, str]
+    cells: Cells, results: Sequence[str], parameters: Sequence[str] | None, units: Mapping[str, str]
 ) -> tuple[Column, ...]:
     """A role for every column. `parameters`, where given, are taken as they are."""
+    result = results[0]
     waiting = list(map(is_pending, cells[result]))
     columns = {
         name: Column(name, "ignored", "marked as metadata")
@@ -81,6 +87,7 @@ def propose_columns(
         else _on_its_own(name, cells, result, waiting)
         for name in cells
     }
+    columns |= {name: Column(name, "result", CHOSEN) for name in results[1:] if name != result}
     if parameters is not None:
         for name, column in columns.items():
             if name in parameters:
@@ -103,7 +110,13 @@ def as_parameter(name: str, cells: Sequence[str], reason: str) -> Column:
         return Column(name, "parameter", reason)
     unit = common_unit(name, set(cells))
     values = [quantity.in_unit(unit) or 0.0 for quantity in map(read_quantity, cells) if quantity]
-    return Column(name, "parameter", reason, numeric=True, settings=propose_settings(values))
+    return Column(
+        name,
+        "parameter",
+        reason,
+        numeric=True,
+        settings=None if headers.names_compound(name) else propose_settings(values),
+    )
 
 
 def _on_its_own(name: str, cells: Cells, result: str, waiting: Sequence[bool]) -> Column:
@@ -115,11 +128,16 @@ def _on_its_own(name: str, cells: Cells, result: str, waiting: Sequence[bool]) -
         return Column(name, "result", "the result to improve")
     if headers.names_prediction(name):
         return Column(name, "ignored", "a prediction")
-    if headers.names_result(name) and _could_be_result(own, named=True):
+    if headers.names_result(name) and _could_be_result(
+        own, named=headers.surely_names_result(name)
+    ):
         return Column(name, "result", "another result")
     if not filled:
         return Column(name, "ignored", "empty")
-    if all(DATE.fullmatch(cell) for cell in distinct):
+    mangled = (headers.names_condition(name) or "/" in name) and not headers.names_time(name)
+    if all(DATE.fullmatch(cell) for cell in distinct) and (
+        headers.names_remark(name) or not mangled
+    ):
         return Column(name, "ignored", "dates")
     measured = [cell for cell, waits in zip(own, waiting, strict=True) if not waits]
     everywhere = len(filled) == len(own) or (len(measured) > 1 and all(measured))
@@ -147,7 +165,13 @@ def _on_its_own(name: str, cells: Cells, result: str, waiting: Sequence[bool]) -
     only_when_run = 2 < sum(waiting) < len(own) and all(map(is_pending, compress(own, waiting)))
     rarely_repeats = len(distinct) > len(own) / 2
     labelled_id = "id" in headers.words(name) and rarely_repeats
-    if not amount and (_is_counter(own) or _is_serial(own) or labelled_id):
+    # Beside a column of entries, `C1` to `C6` are more likely compounds than IDs again.
+    screened = (
+        len(own) <= 30
+        and any(map(headers.names_identifier, cells))
+        and any(re.fullmatch(r"[A-Za-z]+-?1", c) for c in own)
+    )
+    if not amount and (_is_counter(own) or (_is_serial(own) and not screened) or labelled_id):
         return Column(name, "ignored", IDENTIFIER)
     reported = after_result or "%" in name or headers.names_side_result(name)
     if numbers and (only_when_run or (reported and _varies_freely(own))):
@@ -160,15 +184,13 @@ def _on_its_own(name: str, cells: Cells, result: str, waiting: Sequence[bool]) -
 
 
 def _could_be_result(cells: Sequence[str], *, named: bool = False) -> bool:
-    """Under a header that is `named` for a result, ratios and numbers with footnotes count too."""
-    typed = {
-        c for c in set(cells) if not (is_pending(c) or (named and (is_nd(c) or is_no_value(c))))
-    }
-    readable = sum(
-        is_number(cell) or (named and (":" in cell or is_number(without_footnote(cell))))
-        for cell in typed
-    )
-    return readable >= len(typed) / 2
+    """Under a header that is surely `named` for a result, one cell that looks like one will do."""
+    typed = {cell for cell in set(cells) if not is_pending(cell)}
+    if named and any(
+        is_nd(c) or is_no_value(c) or is_number(c) or c.lstrip("<>~≥≤")[:1].isdigit() for c in typed
+    ):
+        return True
+    return sum(map(is_number, typed)) >= len(typed) / 2
 
 
 def _varies_freely(cells: Sequence[str]) -> bool:

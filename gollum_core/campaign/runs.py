@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from gollum_core.campaign import headers
-from gollum_core.campaign.parameters import Conditions, Parameter, conditions_of, parameters_of
+from gollum_core.campaign.parameters import Conditions, Parameter
 from gollum_core.campaign.readings import Rule, read_results, rule_for
-from gollum_core.campaign.records import Formula, Measurement, Prediction, Run, State
+from gollum_core.campaign.records import Formula, Kind, Measurement, Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.numbers import read_quantity, write_number
 from gollum_core.sheets.results import is_nd, is_pending, named_quantity
@@ -20,53 +20,37 @@ _LOST = "lost"
 def discard_drafts(state: State) -> State:
     """A draft keeps its row and prediction, in case it is still taken up on another screen."""
     drafts = [run for run in state.runs if run.stage == "draft"]
-    return _with_runs(
+    return with_runs(
         state, (replace(r, stage="listed" if r.sheet_row else "replaced") for r in drafts)
     )
-
-
-def replace_drafts(state: State, picks: Sequence[tuple[Conditions, Prediction | None]]) -> State:
-    """Make these picks the drafts, as a new plate, and close the runs whose results are in."""
-    parameters = parameters_of(state)
-    runs = {run.id: run for run in discard_drafts(state).runs}
-    for run in state.runs:
-        if run.stage == "running" and state.status(run) != "running":
-            runs[run.id] = replace(run, stage="closed")
-    wanted = {conditions for conditions, _ in picks}
-    spare = {
-        conditions: run
-        for run in reversed(runs.values())
-        if (conditions := conditions_of(run.cells, parameters)) in wanted
-        and state.status(run) == "candidate"
-    }
-    unused = {tuple(sorted(r.cells.items())): r for r in runs.values() if r.stage == "replaced"}
-    started = [run for run in runs.values() if run.stage in ("running", "closed")]
-    plate = 1 + max((run.plate or 0 for run in started), default=0)
-    for well, (conditions, prediction) in enumerate(picks, start=1):
-        cells = cells_for(state, parameters, conditions)
-        run = (
-            spare.get(conditions)
-            or unused.get(tuple(sorted(cells.items())))
-            or Run(max(runs) + 1, "draft", cells)
-        )
-        predictions = {state.setup.goal.result: prediction} if prediction else {}
-        runs[run.id] = replace(run, stage="draft", plate=plate, well=well, predictions=predictions)
-    return replace(state, runs=tuple(runs.values()))
 
 
 def start_runs(state: State, run_ids: Collection[int]) -> State:
     """Mark runs as under way, so that no later fit replaces or repeats them."""
     started = [
-        replace(run, stage="running")
+        replace(run, stage="running", kind=_kind(run))
         for run in state.runs
         if run.id in run_ids and state.status(run) in ("candidate", "draft", "replaced")
     ]
-    return _with_runs(state, started)
+    return with_runs(state, started)
+
+
+def _kind(run: Run) -> Kind:
+    """A rejected run that is taken up after all, on another screen, has its well back."""
+    return "" if run.kind == "rejected" else run.kind
+
+
+def set_excluded(state: State, run_ids: Collection[int], excluded: bool) -> State:
+    """An excluded run stays in the table, and counts as if it had never been made."""
+    made = {run.id: run for run in state.made()}
+    if unknown := [run_id for run_id in run_ids if run_id not in made]:
+        raise InputError(f"Run {unknown[0]} is not one that has been started.")
+    return read_results(with_runs(state, (replace(made[i], excluded=excluded) for i in run_ids)))
 
 
 def can_withdraw(run: Run) -> bool:
     no_result = all(is_pending(measurement.typed) for measurement in run.results.values())
-    return run.plate is not None and run.stage == "running" and no_result
+    return run.plate is not None and run.stage == "running" and no_result and not run.excluded
 
 
 def withdraw_runs(state: State, run_ids: Collection[int]) -> State:
@@ -74,7 +58,7 @@ def withdraw_runs(state: State, run_ids: Collection[int]) -> State:
     withdrawn = [
         replace(run, stage="draft") for run in state.runs if run.id in run_ids and can_withdraw(run)
     ]
-    return _with_runs(state, withdrawn)
+    return with_runs(state, withdrawn)
 
 
 def enter_result(state: State, result: str, run_id: int, text: str, seen: Collection[str]) -> State:
@@ -109,10 +93,15 @@ def _check_entry(run_id: int, text: str, rule: Rule) -> None:
         )
 
 
-def record_results(state: State, result: str, typed: Mapping[int, str]) -> State:
-    """Record what was typed for each run. A blank takes a result away; `lost` marks a lost run."""
+def record_results(
+    state: State, result: str, typed: Mapping[int, str], *, strict: bool = True
+) -> State:
+    """Record what was typed for each run. A blank takes a result away; `lost` marks a lost run.
+
+    If `strict`, a text that is no number is refused for a result with a goal or a limit.
+    """
     entries = {run_id: tidy(text) for run_id, text in typed.items()}
-    if result == state.setup.goal.result:
+    if strict and result in state.setup.aimed():
         before = [run.results[result].typed for run in state.runs if result in run.results]
         rule = rule_for(state.setup.column(result), before)
         for run_id, text in entries.items():
@@ -123,8 +112,8 @@ def record_results(state: State, result: str, typed: Mapping[int, str]) -> State
             from_sheet = run.stage == "listed" and state.status(run) in ("done", "lost")
             stage = run.stage if run.stage == "closed" or from_sheet else "running"
             results = {**run.results, result: Measurement(entries[run.id], None)}
-            changed.append(replace(run, stage=stage, results=results))
-    return read_results(_with_runs(state, changed), [result])
+            changed.append(replace(run, stage=stage, results=results, kind=_kind(run)))
+    return read_results(with_runs(state, changed), [result])
 
 
 def cells_for(
@@ -146,6 +135,6 @@ def _worked_out(formula: Formula, cells: Mapping[str, str]) -> str:
     return f"{write_number(float(f'{value:.5g}'))} {formula.unit}".strip().replace(" %", "%")
 
 
-def _with_runs(state: State, changed: Iterable[Run]) -> State:
+def with_runs(state: State, changed: Iterable[Run]) -> State:
     by_id = {run.id: run for run in changed}
     return replace(state, runs=tuple(by_id.get(run.id, run) for run in state.runs))

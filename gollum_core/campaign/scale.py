@@ -26,11 +26,11 @@ class Scale:
         return self.text(size) if size >= 10**-self.decimals else f"{size:.1g}"
 
 
-def scale_of(state: State) -> Scale:
-    values = state.values()
+def scale_of(state: State, result: str | None = None) -> Scale:
+    result = result or state.setup.goal.result
+    values = state.values(result)
     low, high = min(values, default=0.0), max(values, default=0.0)
     decimals = max(0, 1 - math.floor(math.log10(high - low))) if high > low else 0
-    result = state.setup.goal.result
     # Values far above 100 are no percentages, whatever the header says.
     percent = not values or median(values) <= 100
     highest = max(100.0, high) if percent else math.inf

@@ -3,11 +3,16 @@
 import itertools
 import math
 import random
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+from gollum_core.campaign.blocks import Block, blocks_of, obey
 from gollum_core.campaign.parameters import BLANK, Conditions, Parameter, conditions_of
+from gollum_core.campaign.plans import Rule
 from gollum_core.campaign.records import State
+from gollum_core.campaign.rules import in_force
+from gollum_core.campaign.ties import active_ties, tied_choices
 from gollum_core.errors import counted
 
 MAX_SCORED = 20_000
@@ -17,37 +22,58 @@ MAX_SCORED = 20_000
 class Space:
     """The sheet's own list of candidates or, without one, all combinations of the choices."""
 
+    parameters: tuple[Parameter, ...] = field(compare=False, repr=False)
     choices: tuple[tuple[str, ...], ...]
     listed: tuple[Conditions, ...] | None
     taken: frozenset[Conditions]
-    """Conditions that are done, running or lost."""
-    ties: Mapping[int, tuple[int, Mapping[str, str]]] = field(default_factory=dict)
-    """The parameters whose level an earlier one decides."""
+    """Conditions that are done, running, lost or rejected."""
+    rules: tuple[Rule, ...]
 
-    @property
-    def _free(self) -> list[tuple[str, ...]]:
-        return [(BLANK,) if i in self.ties else levels for i, levels in enumerate(self.choices)]
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        return blocks_of(self.parameters, self.choices, self.rules)
 
-    def _completed(self, row: Conditions) -> Conditions:
-        for index, (other, levels) in self.ties.items():
-            row = (*row[:index], levels[row[other]], *row[index + 1 :])
-        return row
+    @cached_property
+    def _allowed_list(self) -> list[Conditions]:
+        return self.obeying([row for row in self.listed or () if row not in self.taken])
+
+    def obeying(self, rows: Sequence[Conditions]) -> list[Conditions]:
+        return list(itertools.compress(rows, obey(self.parameters, rows, self.rules)))
+
+    def runnable(self, rows: Sequence[Conditions]) -> list[Conditions]:
+        """The rows that could be run now, whether or not they have been before."""
+        return self.obeying([row for row in rows if _is_usable(self.parameters, row)])
+
+    @cached_property
+    def _count(self) -> int:
+        if self.listed is not None:
+            return len(self._allowed_list)
+        allowed = [set(levels) for levels in self.choices]
+        inside = [row for row in self.taken if all(map(set.__contains__, allowed, row))]
+        return math.prod(block.count for block in self._blocks) - len(self.obeying(inside))
 
     def count(self) -> int:
-        if self.listed is not None:
-            return len(self.listed) - len(self.taken.intersection(self.listed))
-        allowed = [set(levels) for levels in self.choices]
-        inside = sum(
-            all(map(set.__contains__, allowed, row)) and row == self._completed(row)
-            for row in self.taken
-        )
-        return math.prod(map(len, self._free)) - inside
+        return self._count
+
+    def removed_by(self, *rules: Rule) -> int:
+        """How many more candidates there are without these rules than with them."""
+        others = tuple(rule for rule in self.rules if rule not in rules)
+        return replace(self, rules=others).count() - replace(self, rules=others + rules).count()
+
+    def _joined(self, parts: Sequence[Conditions]) -> Conditions:
+        levels = list(itertools.chain.from_iterable(parts))
+        return tuple([levels[place] for place in self._places])
+
+    @cached_property
+    def _places(self) -> list[int]:
+        order = [index for block in self._blocks for index in block.indices]
+        return sorted(range(len(order)), key=order.__getitem__)
 
     def __iter__(self) -> Iterator[Conditions]:
-        every = map(self._completed, itertools.product(*self._free))
-        return (
-            row for row in (every if self.listed is None else self.listed) if row not in self.taken
-        )
+        if self.listed is not None or not self.count():
+            return iter(self._allowed_list)
+        rows = map(self._joined, itertools.product(*self._blocks))
+        return (row for row in rows if row not in self.taken)
 
     def sample(self, most: int, seed: int) -> list[Conditions]:
         """All candidates, or a random `most` of them where there are more."""
@@ -56,9 +82,8 @@ class Space:
             rows = list(self)
             return rows if len(rows) <= most else generator.sample(rows, most)
         drawn: dict[Conditions, None] = {}
-        free = self._free
         while len(drawn) < most:
-            row = self._completed(tuple(map(generator.choice, free)))
+            row = self._joined([block.draw(generator) for block in self._blocks])
             if row not in self.taken:
                 drawn[row] = None
         return list(drawn)
@@ -67,25 +92,45 @@ class Space:
         """How many candidates there are and where they come from."""
         count = self.count()
         if self.listed is None:
-            sizes = " × ".join(str(len(levels)) for levels in self._free if levels != (BLANK,))
+            sizes = " × ".join(str(len(levels)) for levels in self.choices)
             source = f"the untested combinations of the levels ({sizes})"
         else:
             source = "the rows of the sheet that have no result"
+        source += " that the rules allow" if self.rules else ""
         sampled = f" Each fit scores a random {MAX_SCORED:,} of them." if count > MAX_SCORED else ""
         return f"{counted(count, 'candidate')}: {source}.{sampled}"
 
 
+def _is_usable(parameters: Sequence[Parameter], row: Conditions) -> bool:
+    return all(map(Parameter.is_usable, parameters, row))
+
+
 def space_of(state: State, parameters: tuple[Parameter, ...]) -> Space:
-    taken = {
-        conditions_of(run.cells, parameters) for run in state.with_status("done", "running", "lost")
+    setup = state.setup
+    made = [run.cells for run in state.with_status("done", "running", "lost")]
+    taken = {conditions_of(cells, parameters) for cells in [*made, *setup.rejected]}
+    choices = tuple(parameter.usable for parameter in parameters)
+    rules = in_force(setup.rules(), parameters)
+    if listed := _listed(state, parameters):
+        if any(parameter.withdrawn or parameter.given for parameter in parameters):
+            listed = {row for row in listed if _is_usable(parameters, row)}
+        return Space(parameters, choices, tuple(sorted(listed)), frozenset(taken), rules)
+    aims = [{level: p.aimed_at(level) for level in p.levels} for p in parameters]
+    taken |= {
+        tuple(aim.get(level, level) for aim, level in zip(aims, row, strict=True)) for row in taken
     }
-    choices = tuple(parameter.choices for parameter in parameters)
-    # A list stays the list once its rows have been suggested or run.
+    ties = active_ties(state, parameters)
+    rules += tuple(rule for tie in ties for rule in tie.rules)
+    return Space(parameters, tied_choices(parameters, ties), None, frozenset(taken), rules)
+
+
+def _listed(state: State, parameters: tuple[Parameter, ...]) -> set[Conditions]:
+    """A list stays the list once its rows have been run. A new level joins each of its rows."""
+    if not state.has_list():
+        return set()
     listed = {conditions_of(run.cells, parameters) for run in state.blank_rows()}
     listed.discard((BLANK,) * len(parameters))
-    if listed and state.setup.blank_rows != "running":
-        return Space(choices, tuple(sorted(listed)), frozenset(taken))
-    aims = [{level: p.aimed_at(level) for level in p.levels} for p in parameters]
-    taken |= {tuple(aim[level] for aim, level in zip(aims, row, strict=True)) for row in taken}
-    ties = {index: p.tie for index, p in enumerate(parameters) if p.tie}
-    return Space(choices, None, frozenset(taken), ties)
+    for index, parameter in enumerate(parameters):
+        for level in map(parameter.level, state.setup.column(parameter.name).added):
+            listed |= {(*row[:index], level, *row[index + 1 :]) for row in listed}
+    return listed

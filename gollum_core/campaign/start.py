@@ -3,11 +3,11 @@
 import itertools
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from gollum_core.campaign import headers
+from gollum_core.campaign.plans import Goal
 from gollum_core.campaign.readings import read_results
-from gollum_core.campaign.records import Direction, Goal, Run, Setup, State
+from gollum_core.campaign.records import Run, Setup, State
 from gollum_core.campaign.roles import propose_columns, propose_goal
 from gollum_core.campaign.runs import RUN_ID
 from gollum_core.errors import InputError, listing
@@ -19,8 +19,8 @@ def start_campaign(
     sheet: Sheet,
     name: str,
     result: str | None = None,
-    direction: Direction | None = None,
     parameters: Sequence[str] | None = None,
+    results: Sequence[str] = (),
 ) -> State:
     """A campaign with proposed roles and goal, where the caller has not chosen them."""
     if not sheet.rows or not sheet.headers:
@@ -28,14 +28,16 @@ def start_campaign(
     cells = dict(zip(sheet.headers, zip(*sheet.rows, strict=True), strict=True))
     result = None if result is None else tidy(str(result))
     parameters = None if parameters is None else [tidy(str(each)) for each in parameters]
-    for wanted in [*([] if result is None else [result]), *(parameters or ())]:
+    for wanted in [*([] if result is None else [result]), *(parameters or ()), *results]:
         if wanted not in cells:
             raise InputError(f"There is no column “{wanted}”. There are: {listing(cells, 20)}.")
 
     notes = sheet.notes
     if result is not None:
         goal = Goal(result, headers.direction(result))
-    elif proposed := propose_goal({h: c for h, c in cells.items() if h not in (parameters or ())}):
+    elif proposed := propose_goal(
+        {h: c for h, c in cells.items() if h not in (parameters or ()) and h not in results}
+    ):
         goal = proposed
     else:
         goal = Goal("yield", "max")
@@ -47,19 +49,29 @@ def start_campaign(
 
     setup = Setup(
         name=tidy(name) or "Campaign",
-        columns=propose_columns(cells, goal.result, parameters, sheet.units),
-        goal=replace(goal, direction=direction or goal.direction),
+        columns=propose_columns(cells, [goal.result, *results], parameters, sheet.units),
+        goal=goal,
         sheet_notes=notes,
     )
     rows = zip(sheet.row_numbers, zip(*cells.values(), strict=True), strict=True)
+    # An export marks the runs that were excluded.
+    labels = cells.get("state", [""] * len(sheet.rows))
     runs = tuple(
-        Run(run_id, "listed", dict(zip(cells, row, strict=True)), sheet_row=number)
-        for run_id, (number, row) in zip(_run_ids(sheet), rows, strict=True)
+        Run(
+            run_id,
+            "listed",
+            dict(zip(cells, row, strict=True)),
+            sheet_row=number,
+            excluded=label == "excluded",
+        )
+        for run_id, (number, row), label in zip(_run_ids(sheet), rows, labels, strict=True)
     )
     state = State(setup, tuple(sorted(runs, key=lambda run: run.id)))
     for each in setup.named("result"):
-        gaps = sorted(filter(is_no_value, set(cells[each])))
-        state = state.with_column(each, readings=dict.fromkeys(gaps, "pending"))
+        # A few are failed runs. So many are a program's blanks, in a list of candidates.
+        gaps = list(filter(is_no_value, cells[each]))
+        if len(gaps) > len(cells[each]) / 2:
+            state = state.with_column(each, readings=dict.fromkeys(sorted(gaps), "pending"))
     state = read_results(state)
     lost = [run for run in state.with_status("lost") if not is_nd(state.measurement(run).typed)]
     if result is not None and not state.values() and len(lost) > 1:

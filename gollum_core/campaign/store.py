@@ -11,6 +11,9 @@ from gollum_core.campaign.records import State
 from gollum_core.errors import GollumError, InputError
 from gollum_core.paths import write_whole
 
+MAX_MEGABYTES = 300
+"""For an upload. A campaign takes several times the room of its sheet."""
+
 Edit = Callable[[State], State]
 
 

@@ -53,6 +53,10 @@ def properties(smiles: Sequence[str]) -> NDArray[np.float64]:
     return np.stack([_describe(text)[1] for text in smiles])
 
 
+def molar_mass(smiles: str) -> float | None:
+    return float(_describe(smiles)[1][_PROPERTIES.index("MolWt")]) if is_smiles(smiles) else None
+
+
 def reaction_fingerprint(reaction: str) -> NDArray[np.float32]:
     """The differential reaction fingerprint (DRFP), as bits."""
     try:

@@ -11,9 +11,8 @@ from typing import Any
 import msgspec
 
 from gollum_core.campaign.edits import set_advanced
-from gollum_core.campaign.readings import rule_of
-from gollum_core.campaign.records import Event, Measurement, Prediction, Reading, Run, Setup, State
-from gollum_core.sheets.results import is_nd
+from gollum_core.campaign.readings import read_results, rule_of
+from gollum_core.campaign.records import Event, Run, Setup, State
 
 FORMAT_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"GoLM")
@@ -37,10 +36,27 @@ CREATE TABLE events (id INTEGER PRIMARY KEY, time TEXT NOT NULL, text TEXT NOT N
 """
 # Version 2 only added settings, which version 1 reads as their defaults.
 _TO_VERSION_3 = (
+    "ALTER TABLE runs ADD COLUMN per_row INTEGER NOT NULL DEFAULT 12",
+    "ALTER TABLE runs ADD COLUMN kind TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE runs ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE runs ADD COLUMN excluded INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE events ADD COLUMN changes TEXT",
     "ALTER TABLE events ADD COLUMN undoes INTEGER",
     "CREATE TABLE checksum (id INTEGER PRIMARY KEY CHECK (id = 1), sha256 TEXT NOT NULL)",
 )
+_RUN_FIELDS = (
+    "id",
+    "stage",
+    "cells",
+    "sheet_row",
+    "plate",
+    "well",
+    "per_row",
+    "kind",
+    "pinned",
+    "excluded",
+)
+_EVENT_FIELDS = ("time", "text", "changes", "undoes")
 _TABLES = ("setup", "runs", "measurements", "predictions", "events")
 
 
@@ -69,18 +85,26 @@ def read(db: sqlite3.Connection) -> State:
     if sealed and version(db) < 3:
         raise ValueError("wrong version")
 
-    results: defaultdict[int, dict[str, Measurement]] = defaultdict(dict)
+    results: defaultdict[int, dict[str, object]] = defaultdict(dict)
     for run, result, *fields in tables["measurements"]:
-        results[run][result] = Measurement(*fields)
-    predictions: defaultdict[int, dict[str, Prediction]] = defaultdict(dict)
+        results[run][result] = dict(zip(("typed", "value"), fields, strict=True))
+    predictions: defaultdict[int, dict[str, object]] = defaultdict(dict)
     for run, result, *fields in tables["predictions"]:
-        predictions[run][result] = Prediction(*fields)
+        predictions[run][result] = dict(zip(("value", "lower", "upper"), fields, strict=True))
     cells = msgspec.json.Decoder(dict[str, str]).decode
-    runs = tuple(
-        Run(run, stage, cells(text), row, plate, well, results[run], predictions[run])
-        for run, stage, text, row, plate, well in tables["runs"]
-    )
-    state = State(read_setup(db), runs, tuple(Event(*row[1:]) for row in tables["events"]))
+    runs = [
+        {
+            **dict(zip(_RUN_FIELDS, row, strict=False)),
+            "cells": cells(row[2]),
+            "results": results[row[0]],
+            "predictions": predictions[row[0]],
+        }
+        for row in tables["runs"]
+    ]
+    events = [dict(zip(_EVENT_FIELDS, row[1:], strict=False)) for row in tables["events"]]
+    # This checks every type. Not being strict, it takes SQLite's 0 and 1 as booleans.
+    whole = {"setup": read_setup(db), "runs": runs, "events": events}
+    state = msgspec.convert(whole, State, strict=False)
     _check(state)
     return state if sealed else _with_stored_readings(state)
 
@@ -94,8 +118,8 @@ def write(
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
     db.execute("REPLACE INTO setup VALUES (1, ?)", [_json(state.setup)])
     db.executemany(
-        "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)",
-        ((r.id, r.stage, _json(r.cells), r.sheet_row, r.plate, r.well) for r in runs),
+        "REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        ((r.id, r.stage, _json(r.cells), *(getattr(r, f) for f in _RUN_FIELDS[3:])) for r in runs),
     )
     for table in ("measurements", "predictions"):
         db.executemany(f"DELETE FROM {table} WHERE run = ?", ((run.id,) for run in runs))
@@ -126,22 +150,21 @@ def _checksum(tables: dict[str, list[Any]]) -> str:
 
 def _check(state: State) -> None:
     set_advanced(state)
-    if not state.runs or state.setup.column(state.setup.goal.result).role != "result":
-        raise ValueError("no runs or no goal")
+    if not state.setup.is_sound():
+        raise ValueError("the settings contradict each other")
     if any(e.undoes is not None and not 0 <= e.undoes < i for i, e in enumerate(state.events)):
         raise ValueError("an event undoes a later one")
 
 
 def _with_stored_readings(state: State) -> State:
-    """Before version 3 the rule was another, and a stored number stays as it was."""
-    for result in {name for run in state.runs for name in run.results}:
+    """Before version 3 the rule was another. A stored number stays, and a cell may gain one."""
+    names = sorted({name for run in state.runs for name in run.results})
+    for result in names:
         rule = rule_of(state, result)
-        readings: dict[str, Reading] = {
-            m.typed: "lost" if m.value is None else m.value
+        readings = {
+            m.typed: m.value
             for run in state.runs
-            if (m := run.results.get(result))
-            and not is_nd(m.typed)
-            and rule.value(m.typed) != m.value
+            if (m := run.results.get(result)) and m.value not in (None, rule.value(m.typed))
         }
         state = state.with_column(result, readings=readings)
-    return state
+    return read_results(state, names)

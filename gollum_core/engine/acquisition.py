@@ -1,51 +1,18 @@
 """Picks a batch one run at a time, each given the runs picked or started before it."""
 
-from typing import Any
+from collections.abc import Callable
 
 import torch
-from botorch.acquisition.analytic import (
-    LogExpectedImprovement,
-    LogProbabilityOfImprovement,
-    UpperConfidenceBound,
-)
-from botorch.models.model import Model
-from botorch.posteriors import TorchPosterior
 from torch import Tensor
 
+from gollum_core.engine.criteria import Criteria
 from gollum_core.engine.process import Process
 
-_LEAST_VARIANCE = 1e-10
-_BETA = 4.0
-"""The upper confidence bound is the mean plus its square root in standard deviations."""
+Admits = Callable[[Tensor, list[int]], Tensor]
+"""Which of some points may join the points that were picked for the plate so far."""
+
 _SHORTLIST = 1_500
 _JITTER = 1e-6
-
-
-class _Marginals(Model):  # type: ignore[misc]
-    """A posterior that is looked up by row, so BoTorch scores rows and not feature vectors."""
-
-    num_outputs = 1
-
-    def __init__(self, means: Tensor, variances: Tensor) -> None:
-        super().__init__()
-        self._means, self._deviations = means, variances.clamp_min(_LEAST_VARIANCE).sqrt()
-
-    def posterior(self, X: Tensor, *args: Any, **kwargs: Any) -> TorchPosterior:  # noqa: N803
-        rows = X.long()
-        return TorchPosterior(torch.distributions.Normal(self._means[rows], self._deviations[rows]))
-
-
-def scores(acquisition: str, means: Tensor, variances: Tensor, best: float) -> Tensor:
-    """Higher is more worth running. Thompson sampling draws among the highest upper bounds."""
-    model = _Marginals(means, variances)
-    if acquisition == "logei":
-        score = LogExpectedImprovement(model, best)
-    elif acquisition == "pi":
-        score = LogProbabilityOfImprovement(model, best)
-    else:
-        score = UpperConfidenceBound(model, _BETA)
-    values: Tensor = score(torch.arange(len(means), dtype=torch.float64)[:, None, None])
-    return values
 
 
 class _Believer:
@@ -55,7 +22,7 @@ class _Believer:
         self._process, self._points = process, points
         self._rows = len(process.points)
         explained = process.explained(points)
-        self.means = process.means(explained)
+        self.means = process.means(points, explained)
         self.variances = process.kernel.variance - explained.square().sum(0)
         self._explained = torch.cat([explained, explained.new_zeros(most, len(points))])
 
@@ -72,44 +39,56 @@ class _Believer:
 
 
 def pick_batch(
-    process: Process,
+    criteria: Criteria,
+    made: Tensor,
     running: Tensor,
     candidates: Tensor,
     size: int,
-    acquisition: str,
     *,
-    margin: float,
     seed: int,
+    admits: Admits | None = None,
 ) -> list[int]:
-    """Up to `size` of the candidates. Of those that tie, the first is picked.
+    """Up to `size` of the candidates, to beat the runs that were `made`. Of a tie, the first.
 
-    A run under way counts as if it had given its predicted result, which removes the
-    uncertainty around it.
+    A run under way counts as if it had given its predicted results, which removes the
+    uncertainty around it. The batch ends early where `admits` leaves none of the best candidates.
     """
-    best = float(process.targets.max())
+    achieved = criteria.achieved(criteria.outcomes(made))
     if len(candidates) > _SHORTLIST:
-        # Earlier picks only ever lower a score, so later ones come from near the top too.
-        values = scores(acquisition, *process.marginals(candidates), best + margin)
+        # Earlier picks mostly lower a score, so later ones come from near the top too.
+        means, variances = zip(
+            *(each.marginals(candidates) for each in criteria.processes), strict=True
+        )
+        values = criteria.scores(torch.stack(means, 1), torch.stack(variances, 1), achieved)
         candidates = candidates[values.argsort(descending=True, stable=True)[:_SHORTLIST]]
     points, size = torch.cat([running, candidates]), min(size, len(candidates))
-    posterior = _Believer(process, points, len(running) + size)
+    posteriors = [_Believer(each, points, len(running) + size) for each in criteria.processes]
+    predicted = torch.stack([posterior.means for posterior in posteriors], 1)
+
+    def believe(row: int) -> Tensor:
+        for posterior in posteriors:
+            posterior.believe(row)
+        return torch.cat([achieved, criteria.achieved(predicted[row : row + 1])])
+
     for row in range(len(running)):
-        posterior.believe(row)
-        best = max(best, float(posterior.means[row]))
+        achieved = believe(row)
     allowed = torch.arange(len(points)) >= len(running)
-    draws = _draws(posterior, size, seed) if acquisition == "thompson" else None
-    picks = []
-    for step in range(size):
+    by_lot = criteria.acquisition == "thompson" and criteria.is_plain
+    draws = _draws(posteriors[0], size, seed) if by_lot else None
+    picks: list[int] = []
+    while len(picks) < size and allowed.any():
         if draws is None:
-            values = scores(acquisition, posterior.means, posterior.variances, best + margin)
+            unknown = torch.stack([posterior.variances for posterior in posteriors], 1)
+            values = criteria.scores(predicted, unknown, achieved)
         else:
-            values = draws[step]
-        row = int(values.masked_fill(~allowed, -torch.inf).argmax())
+            values = draws[len(picks)]
+        row = int(values.nan_to_num(-1e300).masked_fill(~allowed, -torch.inf).argmax())
         picks.append(int(points[row]))
         allowed[row] = False
-        if draws is None and step < size - 1:
-            posterior.believe(row)
-            best = max(best, float(posterior.means[row]))
+        if admits and len(picks) < size:
+            allowed &= admits(points, picks)
+        if draws is None and len(picks) < size:
+            achieved = believe(row)
     return picks
 
 

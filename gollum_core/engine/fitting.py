@@ -1,10 +1,12 @@
 """What every method makes of a snapshot: features, and a model fitted to its results."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import cached_property
+from typing import Self, TypeVar
 
 import numpy as np
 import torch
@@ -13,7 +15,7 @@ from torch import Tensor
 
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.records import Prediction
-from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.campaign.snapshot import Aim, Snapshot
 from gollum_core.engine.process import Kernel, Process
 from gollum_core.engine.warp import Warp
 from gollum_core.memo import Memo
@@ -51,10 +53,16 @@ class Fit:
             self._unbounded(means, spreads),
             self._better_half(means, spreads),
         )
-        better = 2 if self.snapshot.goal.direction == "max" else 1
+        better = 2 if self.snapshot.goal.sign > 0 else 1
         rows[:, better] = medians + factors * (rows[:, better] - medians)
         rows = rows.clamp(scale.lowest, scale.highest)
         return [Prediction(*row) for row in rows.tolist()]
+
+    def medians(self, points: Tensor) -> Tensor:
+        scale = self.snapshot.scale
+        return self.warp.inverse(self.forecast.marginals(points)[0]).clamp(
+            scale.lowest, scale.highest
+        )
 
     def half_widths(self, points: Tensor) -> Tensor:
         """Without the reach and the cut to the result's range, which would hide the variance."""
@@ -107,6 +115,20 @@ class Features(ABC):
         same = (snapshot.method, snapshot.parameters, snapshot.template, len(snapshot.points))
         return _made.get((source, same, self.points), make)
 
+    def about(self, aim: Aim) -> Self:
+        """The same points, for fitting a further result."""
+        features = copy.copy(self)
+        features.snapshot = self.snapshot.about(aim)
+        return features
+
+    @cached_property
+    def codes(self) -> Tensor:
+        """A number for each point's level of each parameter."""
+        columns = (
+            np.unique(each, return_inverse=True)[1] for each in zip(*self.points, strict=True)
+        )
+        return torch.from_numpy(np.column_stack(list(columns)))
+
     def indices(self, rows: Sequence[Conditions]) -> Tensor:
         return torch.tensor([self._index[row] for row in rows], dtype=torch.long)
 
@@ -119,6 +141,10 @@ class Features(ABC):
         progress("Fitting the results", 0)
         with torch.enable_grad():
             return self._fit(points, values, progress)
+
+    def hints(self, progress: Progress) -> tuple[Tensor, Tensor] | None:
+        """What the background predicts at every point, for the forecast and for the ranking."""
+        return None
 
     @abstractmethod
     def prior_kernel(self) -> Kernel:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gollum_core.campaign.parameters import Conditions
+from gollum_core.campaign.plates import Pick
 from gollum_core.campaign.records import Prediction
 
 FOLDS = 5
@@ -34,11 +35,13 @@ class LatentSpace:
 class Outcome:
     digest: str
     """That of the snapshot which was fitted."""
-    picks: list[tuple[Conditions, Prediction | None]]
+    picks: list[Pick]
     notes: list[str]
     strength: float | None
     """Of the finetuning, from 0 to 1, where held-out results set it."""
     space: LatentSpace | None
+    best: Pick | None = None
+    """The conditions that are predicted to be best, run or not. It comes with the map."""
 
 
 @dataclass(frozen=True)

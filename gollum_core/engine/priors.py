@@ -66,6 +66,7 @@ RANKING = Priors(
 )
 _LOG_STRETCH, _LOG_STRETCH_SD = -2.7, 1.5
 _RELEVANCE_SD = 0.4
+_SLOPE, _SLOPE_SD = 1.0, 0.4
 _PER_PARAMETERS = 0.5
 _PER_LEVELS = 0.25
 _MOST_LEVELS = 30
@@ -76,12 +77,14 @@ class Settings(NamedTuple):
     noise: Tensor
     mean: Tensor
     stretches: Tensor
+    slopes: Tensor
+    """Of the mean, along what each background campaign predicts."""
 
 
 class Prior:
     """Gives the settings that lie some number of standard deviations from each prior's mean."""
 
-    def __init__(self, terms: Sequence[Term], priors: Priors) -> None:
+    def __init__(self, terms: Sequence[Term], priors: Priors, backgrounds: int = 0) -> None:
         self._terms, self._own_rate = terms, priors.own_rate
         owners = sorted({term.parameter for term in terms if term.parameter is not None})
         self._members = _tensor([[term.parameter == owner for term in terms] for owner in owners])
@@ -97,6 +100,10 @@ class Prior:
             (_tensor([priors.noise]), priors.noise_sd),
             (_tensor([0.0]), 1.0),
             (_tensor([_LOG_STRETCH] * 2), _LOG_STRETCH_SD),
+            (
+                _tensor([_SLOPE / max(1, backgrounds)] * backgrounds),
+                _SLOPE_SD / max(1, backgrounds) ** 0.5,
+            ),
         ]
         self._sizes = [len(means) for means, _ in groups]
         self._means = torch.cat([means for means, _ in groups])
@@ -107,14 +114,14 @@ class Prior:
 
     def settings(self, deviations: Tensor) -> Settings:
         values = torch.split(torch.addcmul(self._means, self._spreads, deviations), self._sizes)
-        log_weights, log_scales, relevance, log_noise, mean, log_stretches = values
+        log_weights, log_scales, relevance, log_noise, mean, log_stretches, slopes = values
         # A parameter that matters does so in all of its terms, and in its own part.
         joint = (log_weights + relevance @ self._members).exp()
         scales = (log_scales + torch.nn.functional.pad(relevance, (1, 0))).exp()
         own = self._members * joint
         weights = torch.cat([joint[None], own * (self._own_rate / own.sum(1, keepdim=True))])
         kernel = ConditionsKernel(self._terms, weights, scales)
-        return Settings(kernel, NOISE_FLOOR + log_noise.exp(), mean, log_stretches.exp())
+        return Settings(kernel, NOISE_FLOOR + log_noise.exp(), mean, log_stretches.exp(), slopes)
 
 
 def _tensor(values: object) -> Tensor:

@@ -56,13 +56,15 @@ class Process:
     noise: float
     doubts: Tensor | float = 1.0
     """A factor on the noise of each target."""
+    offsets: Tensor | None = None
+    """For every point, what is added to the mean."""
 
     def marginals(self, points: Tensor) -> tuple[Tensor, Tensor]:
         """The mean and the variance at each point."""
         means, variances = [], []
         for part in torch.split(points, _CHUNK):
             explained = self.explained(part)
-            means.append(self.means(explained))
+            means.append(self.means(part, explained))
             variances.append(self.kernel.variance - explained.square().sum(0))
         return torch.cat(means), torch.cat(variances).clamp_min(0)
 
@@ -72,8 +74,11 @@ class Process:
         explained: Tensor = torch.linalg.solve_triangular(self._cholesky, cross, upper=False)
         return explained
 
-    def means(self, explained: Tensor) -> Tensor:
-        return self.mean + self._whitened @ explained
+    def means(self, points: Tensor, explained: Tensor) -> Tensor:
+        return self._prior_means(points) + self._whitened @ explained
+
+    def _prior_means(self, points: Tensor) -> Tensor | float:
+        return self.mean if self.offsets is None else self.mean + self.offsets[points]
 
     @cached_property
     def _cholesky(self) -> Tensor:
@@ -84,6 +89,6 @@ class Process:
 
     @cached_property
     def _whitened(self) -> Tensor:
-        centred = (self.targets - self.mean)[:, None]
+        centred = (self.targets - self._prior_means(self.points))[:, None]
         whitened: Tensor = torch.linalg.solve_triangular(self._cholesky, centred, upper=False)[:, 0]
         return whitened

@@ -1,27 +1,28 @@
 """The engine's entry points: the next runs, and predictions."""
 
 import random
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import torch
 
 from gollum_core.campaign.parameters import Conditions
+from gollum_core.campaign.plates import Pick, Request
 from gollum_core.campaign.records import Prediction
-from gollum_core.campaign.snapshot import Request, Snapshot
-from gollum_core.engine.acquisition import pick_batch
+from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.engine.encoder import load_encoder
-from gollum_core.engine.exploration import spread_out
 from gollum_core.engine.fitting import Features, Fit, can_fit
 from gollum_core.engine.methods import features_of
+from gollum_core.engine.models import Models, fit_all
 from gollum_core.engine.outcome import EXPLORING, LatentSpace, Outcome
+from gollum_core.engine.plate import Plate, control_variants
 from gollum_core.engine.threads import one_thread
 from gollum_core.engine.weights import find_on_disk
-from gollum_core.errors import InputError, counted
+from gollum_core.errors import InputError, counted, listing
 from gollum_core.progress import Progress
 
 MAX_MAP_POINTS = 2_000
+_MOST_LEVELS_TO_NAME = 50
 
 
 def suggest(
@@ -29,36 +30,36 @@ def suggest(
 ) -> Outcome:
     """Fit, and pick the next runs. Without results that differ, spread them out."""
     snapshot.check(request)
-    features = features_of(snapshot, progress)
-    learns = snapshot.method != "random"
-    fit = features.fit(progress) if learns and can_fit(snapshot.values) else None
+    extra = [*request.kept.values(), *control_variants(snapshot, request)]
+    features = features_of(snapshot, progress, extra)
+    models = fit_all(features, progress)
     progress("Choosing the experiments", 1)
     with torch.no_grad(), one_thread():
-        picked = _pick(features, fit, request)
-        predictions: Sequence[Prediction | None] = [None] * len(picked)
-        if fit:
-            predictions = fit.predictions(features.indices(picked))
-        space = _latent_space(features, fit, picked) if with_map else None
-    notes = [EXPLORING] if learns and not fit else []
-    if len(picked) < request.size:
-        left = counted(len(picked), "candidate")
-        which = f" with one {request.hold}" if request.hold else ""
-        notes.append(f"You asked for {request.size}, but only {left} remained{which}.")
-    picks = list(zip(picked, predictions, strict=True))
-    return Outcome(snapshot.digest, picks, notes, fit.strength if fit else None, space)
+        plate = Plate(models, request, progress)
+        picks = plate.fill()
+        rows = [pick.conditions for pick in picks]
+        said = models.predictions(features.indices(rows))
+        picks = [replace(pick, predictions=own) for pick, own in zip(picks, said, strict=True)]
+        space = _latent_space(features, models.main, rows) if with_map else None
+        best = _best(models) if with_map else None
+        notes = [*_notes(models, request, rows, progress), *plate.notes]
+    strength = models.main.strength if models.main else None
+    return Outcome(snapshot.digest, picks, notes, strength, space, best)
 
 
-def predict(snapshot: Snapshot, rows: Sequence[Conditions], progress: Progress) -> list[Prediction]:
+def predict(
+    snapshot: Snapshot, rows: Sequence[Conditions], progress: Progress
+) -> list[dict[str, Prediction]]:
+    """For each row, by result."""
     if snapshot.method == "random":
         raise InputError("The method “random” makes no predictions.")
     if not can_fit(snapshot.values):
         raise InputError("A prediction takes at least two results that differ.")
     if not rows:
         return []
-    features = features_of(snapshot, progress, extra=rows)
-    fit = features.fit(progress)
+    models = fit_all(features_of(snapshot, progress, extra=rows), progress)
     with one_thread():
-        return fit.predictions(features.indices(rows))
+        return models.predictions(models.features.indices(rows))
 
 
 def warm_up(model: str, progress: Progress) -> None:
@@ -67,38 +68,46 @@ def warm_up(model: str, progress: Progress) -> None:
         load_encoder(model, progress)
 
 
-def _pick(features: Features, fit: Fit | None, request: Request) -> list[Conditions]:
-    snapshot = features.snapshot
-    candidates = list(snapshot.candidates)
-    # Chance takes a new turn with each round. Ties go to the first, so it settles them too.
-    chance = random.Random(f"{snapshot.seed} {len(snapshot.space.taken)}")
-    chance.shuffle(candidates)
+def _best(models: Models) -> Pick | None:
+    features, snapshot = models.features, models.features.snapshot
+    rows = [*snapshot.space.runnable([*snapshot.made, *snapshot.running]), *snapshot.candidates]
+    if (best := models.best_predicted(features.indices(rows))) is None:
+        return None
+    return Pick(features.points[best], models.predictions(torch.tensor([best]))[0])
 
-    def choose(rows: Sequence[Conditions], size: int) -> list[Conditions]:
-        if snapshot.method == "random":
-            return list(rows[:size])
-        if fit is None:
-            return spread_out(features, rows, size)
-        running, points = features.indices(snapshot.running), features.indices(rows)
-        seed = chance.getrandbits(32)
-        picks = pick_batch(
-            fit.ranking, running, points, size, snapshot.acquisition, margin=fit.margin, seed=seed
-        )
-        return [features.points[pick] for pick in picks]
 
-    if request.hold is not None:
-        held = [parameter.name for parameter in snapshot.parameters].index(request.hold)
-        # The level of the best candidate, among the levels that can fill the plate.
-        sizes = Counter(row[held] for row in candidates)
-        enough = min(request.size, max(sizes.values()))
-        (first,) = choose([row for row in candidates if sizes[row[held]] >= enough], 1)
-        candidates = [row for row in candidates if row[held] == first[held]]
-    return choose(candidates, request.size)
+def _notes(
+    models: Models, request: Request, rows: Sequence[Conditions], progress: Progress
+) -> Iterator[str]:
+    snapshot = models.features.snapshot
+    learns = snapshot.method != "random"
+    if learns and snapshot.background and models.features.hints(progress) is None:
+        yield "The method chosen under Advanced does not use the background."
+    if learns and not models.main:
+        yield EXPLORING
+    elif learns:
+        if waiting := [a.goal.result for a in snapshot.others if a.goal.result not in models.fits]:
+            yield f"Not taken into account yet, for lack of values that differ: {listing(waiting)}."
+        untried = {
+            level: None
+            for index, parameter in enumerate(snapshot.parameters)
+            for level in sorted(
+                {row[index] for row in rows} - {row[index] for row in snapshot.made}
+            )
+            if not parameter.numeric and len(parameter.levels) <= _MOST_LEVELS_TO_NAME
+        }
+        if untried:
+            yield f"Never tried, so their predictions are the least certain: {listing(untried)}."
+    if len(rows) < request.size:
+        which = f" with one {listing(request.holds)}" if request.holds else ""
+        which += " within the limits on reagents" if request.most_levels else ""
+        left = counted(len(rows), "candidate")
+        yield f"You asked for {request.size}, but only {left} remained{which}."
 
 
 def _latent_space(features: Features, fit: Fit | None, picked: Sequence[Conditions]) -> LatentSpace:
     snapshot = features.snapshot
-    shown = snapshot.points
+    shown = sorted({*snapshot.points, *picked})
     if len(shown) > MAX_MAP_POINTS:
         generator = random.Random(snapshot.seed)
         runs = sorted({*snapshot.measured, *snapshot.running})

@@ -24,20 +24,24 @@ def train(
     *,
     warped: bool = False,
     doubts: Tensor | None = None,
+    hints: Tensor | None = None,
 ) -> Settings:
     """Climb the marginal likelihood of these `rows` plus the log priors, from the priors' centre.
 
     If `warped`, the stretches are learned too. Otherwise `values` are only standardised.
-    `doubts` are factors on each result's noise.
+    `doubts` are factors on each result's noise. `hints` has a row for each background campaign,
+    with its prediction at every point.
     """
-    prior = Prior(terms, priors)
+    prior = Prior(terms, priors, 0 if hints is None else len(hints))
     apart = distances(terms, points[rows], points[rows])
     diagonal = (torch.ones_like(values) if doubts is None else doubts)[rows].diag()
     targets = Warp.of(values)(values[rows])
     deviations = prior.centre().requires_grad_()
     optimiser = torch.optim.Adam([deviations], lr=_RATE, betas=(0.8, 0.999), fused=True)
     for _ in range(_STEPS):
-        kernel, noise, mean, stretches = prior.settings(deviations)
+        kernel, noise, mean, stretches, slopes = prior.settings(deviations)
+        if hints is not None:
+            mean = mean + slopes @ hints[:, points[rows]]
         loss = deviations.square().sum() / 2
         if warped:
             warp = Warp.of(values, stretches)

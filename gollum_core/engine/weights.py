@@ -13,7 +13,7 @@ from gollum_core.errors import ModelError, listing
 from gollum_core.progress import Progress
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+_HUB_NAME = re.compile(r"(\w([\w.-]{0,94}\w)?/)?\w([\w.-]{0,94}\w)?")
 
 # Read when huggingface_hub is first imported. Plain HTTP downloads report their progress from
 # Python, and so can be cancelled.
@@ -25,12 +25,12 @@ def find_on_disk(model: str) -> Path | None:
     """The folder that holds the model, if it is here. This never uses the network."""
     from huggingface_hub import try_to_load_from_cache
 
-    folder = Path(model).expanduser()
-    if folder.is_dir():
+    folder = Path(os.path.expanduser(model))  # noqa: PTH111  (an unknown user is no error)
+    if os.path.isdir(folder):  # noqa: PTH112  (nor is a name that is too long)
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise ModelError(f"The model folder {folder} lacks {listing(missing)}.")
         return folder.resolve()
-    if not _HUB_NAME.fullmatch(model):
+    if not _HUB_NAME.fullmatch(model) or re.search(r"--|\.\.|\.git$", model):
         raise ModelError(f"“{model}” is neither a folder nor the name of a model.")
     cached = [try_to_load_from_cache(model, name) for name in FILES]
     return Path(str(cached[0])).parent if all(isinstance(p, str) for p in cached) else None
@@ -44,7 +44,7 @@ def needs_consent(setup: Setup, approved: Collection[str]) -> bool:
         return False
     try:
         # On Windows, merely looking at `\\\\host\\folder` connects to that host.
-        return bool(re.match(r"[\\/]{2}", setup.model)) or find_on_disk(setup.model) is None
+        return bool(re.match(r"\\|/[\\/?]", setup.model)) or find_on_disk(setup.model) is None
     except ModelError:
         return False
 

@@ -2,19 +2,20 @@
 
 import logging
 import threading
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from gollum_core.campaign import store
+from gollum_core.campaign.plates import Request, replace_drafts, request_for, set_plan
 from gollum_core.campaign.records import State, default_model
-from gollum_core.campaign.runs import replace_drafts
 from gollum_core.campaign.shelf import Shelf
-from gollum_core.campaign.snapshot import Request, Snapshot, snapshot_of
+from gollum_core.campaign.snapshot import Snapshot, snapshot_of
 from gollum_core.engine.outcome import LatentSpace, Outcome
 from gollum_core.engine.weights import needs_consent
 from gollum_core.errors import ModelError, counted
 from gollum_core.insight.layout import pca_map
+from gollum_core.insight.standing import describe_pick
 from gollum_core.insight.verdict import judge, unchecked
 from gollum_core.jobs.views import Views
 from gollum_core.jobs.worker import Job, Worker
@@ -65,12 +66,12 @@ class Lab:
     def round(self, campaign_id: str) -> Round:
         return self._rounds.get(campaign_id) or Round()
 
-    def suggest(self, campaign_id: str, request: Request) -> None:
-        """Start a fit, in place of whatever is under way for this campaign."""
+    def suggest(self, campaign_id: str, size: int | None, *, repeats_only: bool = False) -> None:
+        """Start a fit in place of any under way: for a new plate, or else to refill this one."""
         state = store.load(self.shelf.path(campaign_id))
         if needs_consent(state.setup, self.approved_models):
             raise ModelError("Say first whether this campaign's language model may be downloaded.")
-        snapshot = snapshot_of(state)
+        snapshot, request = snapshot_of(state), request_for(state, size, repeats_only=repeats_only)
         snapshot.check(request)
         self.warm_up()
         with self._lock:
@@ -106,23 +107,33 @@ class Lab:
     def _fitted(
         self, campaign_id: str, work: Round, snapshot: Snapshot, request: Request, outcome: Outcome
     ) -> None:
-        current = True
+        current, size = True, None if request.refill else request.size
+        repeats_only = bool(request.replicates) and not request.new
 
         def add_drafts(state: State) -> State:
             nonlocal current
             now = snapshot_of(state)
             current = now.digest == outcome.digest and now.space == snapshot.space
-            fitted = replace(state, setup=replace(state.setup, fitted=outcome.digest))
-            return replace_drafts(fitted, outcome.picks) if current else state
+            if not (
+                current := current
+                and request_for(state, size, repeats_only=repeats_only) == request
+            ):
+                return state
+            # After a refill, the other wells are as old as they were.
+            if size is not None or not state.setup.fitted:
+                state = state.with_setup(fitted=outcome.digest)
+            state = state if size is None else set_plan(state, size=size)
+            return replace_drafts(state, outcome.picks, refill=request.refill)
 
         with self._lock:
             if work.jobs["fit"].cancelled:
                 return
-            event = f"Suggested {counted(len(outcome.picks), 'run')}"
+            new = len(outcome.picks) - len(request.kept)
+            event = f"Suggested {counted(new, 'run')}" if new else "Predicted the drafts"
             store.update(self.shelf.path(campaign_id), add_drafts, event)
             if not current:
                 # The chemist changed something meanwhile, and would expect it to count.
-                self.suggest(campaign_id, request)
+                self.suggest(campaign_id, size, repeats_only=repeats_only)
                 return
             parts: dict[str, object] = {}
             if self.views.get(campaign_id).result != snapshot.goal.result:
@@ -134,6 +145,7 @@ class Lab:
                 digest=outcome.digest,
                 notes=tuple(outcome.notes),
                 strength=outcome.strength,
+                best=outcome.best and describe_pick(snapshot, outcome.best),
                 **parts,
             )
             if not instead:

@@ -23,6 +23,8 @@ class View:
     """The result that the map and the verdict are about."""
     notes: tuple[str, ...] = ()
     strength: float | None = None
+    best: str | None = None
+    """The conditions that are predicted to be best, in words."""
     map: Map | None = None
     verdict: Verdict | None = None
 

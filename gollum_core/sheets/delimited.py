@@ -19,6 +19,7 @@ _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma"}
 _OTHER_DOCUMENT = re.compile(
     r'\s*(%PDF|\{\\rtf|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', re.IGNORECASE
 )
+_CUT_NAME = re.compile(r"[\dN]'?,[\dN]'?-[A-Za-z(]")
 _MOST_LINES = 2**21
 """Twice what Excel can save, with or without anything in them."""
 
@@ -47,6 +48,8 @@ def read_delimited(data: bytes) -> Sheet:
     _check_widths(grid, lengths, header_row, _SEPARATORS[separator])
     sheet = to_sheet(grid, header_row, dot_may_group=separator != ",")
     _check_ragged({n: grid[n] for n in sheet.row_numbers}, lengths, grid[header_row])
+    if separator == ",":
+        _check_cut_names(sheet)
     return sheet
 
 
@@ -129,3 +132,26 @@ def _check_ragged(body: dict[int, list[str]], lengths: dict[int, int], header: l
                     f"“{cell}” lands under “{header[column]}”. Look for a missing cell, or for a "
                     'name that needs quotation marks, as in "1,4-dioxane".'
                 )
+
+
+def _check_cut_names(sheet: Sheet) -> None:
+    """Refuse `1,4-dioxane` cut in two, also where a missing last cell makes the row look whole."""
+    for index in range(len(sheet.headers) - 1):
+        cut = {
+            number: row
+            for number, row in zip(sheet.row_numbers, sheet.rows, strict=True)
+            if len(row[index]) < 3 and _CUT_NAME.match(f"{row[index]},{row[index + 1]}")
+        }
+        others = (
+            row[index] for n, row in zip(sheet.row_numbers, sheet.rows, strict=True) if n not in cut
+        )
+        if (
+            cut
+            and (names := set(others))
+            and all(len(name) > 2 and not is_number(name) for name in names)
+        ):
+            number, row = next(iter(cut.items()))
+            raise InputError(
+                f"In row {number}, “{row[index]},{row[index + 1]}” is cut in two at its comma. "
+                'Put it in quotation marks, as in "1,4-dioxane".'
+            )

@@ -22,13 +22,13 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
     check_headers(headers)
     missing = frame.isna().to_numpy()
     rows = tuple(
-        tuple("" if gap else _text(value) for value, gap in zip(row, gaps, strict=True))
+        tuple("" if gap else cell_of(value) for value, gap in zip(row, gaps, strict=True))
         for row, gaps in zip(frame.itertuples(index=False), missing, strict=True)
     )
     return Sheet(headers, rows, tuple(range(2, len(rows) + 2)))
 
 
-def _text(value: object) -> str:
+def cell_of(value: object) -> str:
     return (
         write_number(float(value)) if isinstance(value, float | np.floating) else tidy(str(value))
     )

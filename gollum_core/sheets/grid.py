@@ -18,9 +18,11 @@ _USUAL_HEADER = re.compile(
     r"|conversion)(?![a-z])",
     re.IGNORECASE,
 )
-_SUMMARY = re.compile(
-    r"(average|avg|mean|median|total|sum|max(imum)?|min(imum)?|best|sd|std|stdev)\b", re.IGNORECASE
+_AVERAGE = re.compile(
+    r"(average|avg|mean|median|total|sum|stdev|mittelwert|summe|moyenne)\b[^\d-]*", re.IGNORECASE
 )
+_EXTREME = re.compile(r"(max(imum)?|min(imum)?|best|sd|std)\b[^\d-]*", re.IGNORECASE)
+"""These may also be a chemist's name, or that of a run."""
 _TYPE = re.compile(
     r"type|(meta)?data|text|str(ing)?|num(ber|eric(al)?)?|int(eger)?|float|double|categor(y|ical)"
     r"|continuous|discrete|input|output|parameter|factor|response|result|objective|name|units?",
@@ -44,6 +46,20 @@ def find_header(grid: Grid) -> int:
         for number in wide
         if numbers[number] <= filled[number] / 4
     }
+    # Once a row of names has runs below it, no later row is the header, nor a line of settings.
+    for row, *runs in zip(wide, wide[1:], wide[2:], strict=False):
+        alike = all(numbers[run] and filled[run] <= filled[row] + 1 for run in runs)
+        if (
+            alike
+            and not numbers[row]
+            and runs[1] == runs[0] + 1 <= row + 2
+            and _same_kinds(*(grid[r] for r in runs))
+        ):
+            usual = {n: count for n, count in usual.items() if n <= row and not numbers[n]}
+            wide = [
+                n for n in wide if n >= min(usual, default=row) and (n >= row or not numbers[n])
+            ]
+            break
     if max(usual.values(), default=0) >= 2:
         return max(usual, key=usual.__getitem__)
     first_data = next((number for number in wide if numbers[number]), top[-1] + 1)
@@ -63,6 +79,32 @@ def find_header(grid: Grid) -> int:
         f"Row {first_data} holds numbers, and there are no column names above it. "
         "Add a header row, such as: ligand, base, temperature, yield."
     )
+
+
+def _same_kinds(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Whether two rows are runs, and not lines such as `Scale, 0.1` that each name a setting."""
+    both = sum(is_number(a) and is_number(b) for a, b in zip(first, second, strict=False))
+    return bool(both) and sum(map(bool, first)) > 2 and not any(c.endswith(":") for c in first)
+
+
+def check_one_table(header: Sequence[str], body: Grid) -> None:
+    """Refuse a second header with other columns. One that is the same has been left out."""
+    named = [index for index, name in enumerate(header) if name and not is_number(name)]
+    for number, row in body.items():
+        if sum(row[index] == header[index] for index in named) >= max(2, len(named) / 2):
+            raise InputError(
+                f"Row {number} looks like the header of a second table, with other columns. "
+                "Put all runs under one header, with a column for everything that varies."
+            )
+
+
+def check_columns(header: Sequence[str]) -> None:
+    names = list(filter(None, header))
+    if len(names) == 1 and len(_USUAL_HEADER.findall(names[0])) > 2:
+        raise InputError(
+            f"“{names[0]}” came as one column. Columns need tabs, commas or semicolons between "
+            "them: paste the table into a spreadsheet first, and copy it from there."
+        )
 
 
 def joined_header(grid: Grid, row: int) -> tuple[list[str], int, int]:
@@ -118,12 +160,27 @@ def find_asides(body: Grid, columns: int) -> list[int]:
         if all(cell and not is_number(cell) for cell in column)
     }
 
+    firsts = Counter(cells[0] for cells in filled.values())
+    last_run = max(
+        (
+            number
+            for number, (first, *rest) in filled.items()
+            if rest
+            and (firsts[first] > 1 or not (_AVERAGE.fullmatch(first) or _EXTREME.fullmatch(first)))
+            and any(map(is_number, rest))
+        ),
+        default=0,
+    )
+
     def is_aside(number: int) -> bool:
         first, *rest = cells = filled[number]
+        if rest and all(map(is_number, rest)):
+            if _AVERAGE.fullmatch(first):
+                return True
+            if _EXTREME.fullmatch(first) and len(cells) < columns:
+                return number > last_run
         if len(cells) >= columns:
             return False
-        if _SUMMARY.match(first) and rest:
-            return all(map(is_number, rest))
         lacks_names = any(not body[number][index] for index in name_columns)
         sentence = len(cells[-1].split()) > 2 and not any(map(str.isdigit, cells[-1].split()[0]))
         if not rest:

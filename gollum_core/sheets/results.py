@@ -15,7 +15,10 @@ _BOUND = r"(?:[<>]=?|[≤≥~∼≈]|ca\.?|approx\.?)? ?"
 _QUALIFIED = re.compile(_BOUND + r"(.*?)(?: ?(?:±|\+/?-) ?[\d.,]+ ?(%?))?")
 _RATIO = re.compile(_BOUND + r"([\d.,]+(?: ?: ?[<>]?[\d.,]+)+)(?: ?[ed]\.?r\.?)?")
 _CLOCK = re.compile(r"\d+:(?:0\d(?::\d\d)?|\d\d:0\d)(?: ?[AP]M)?|0\d:\d\d(?::\d\d)?")
-_FOOTNOTE = re.compile(r"(?<=[\d%]) ?(?:\^?[a-f]|\[[a-z]\]|[*†‡ᵃᵇᶜᵈᵉ]+)$")
+_FOOTNOTE = re.compile(
+    r"(?<=[\d%)])(?: ?(?:\[[a-z, ]+\]|[*†‡ᵃᵇᶜᵈᵉᶠ,]*[*†‡ᵃᵇᶜᵈᵉᶠ])|\^?[a-h](?:, ?[a-h])*)$"
+)
+_ASIDE = re.compile(r"(?<=[\d%]) ?\(([<>]?[\d.,]+ ?%?|[RS+\-−, ]+)\)$")
 
 
 def is_pending(typed: str) -> bool:
@@ -42,8 +45,11 @@ def is_clock(typed: str) -> bool:
     return bool(_CLOCK.fullmatch(typed))
 
 
-def without_footnote(typed: str) -> str:
-    return _FOOTNOTE.sub("", typed)
+def without_asides(typed: str) -> tuple[str, str]:
+    """`85 (80)b` without its footnote and its brackets, and what was in those brackets."""
+    typed = _FOOTNOTE.sub("", typed)
+    found = _ASIDE.search(typed)
+    return (typed[: found.start()], found[1]) if found else (typed, "")
 
 
 def read_ratio(typed: str) -> tuple[float, float] | None:
@@ -65,15 +71,19 @@ def in_fractions(header: str, column: Sequence[str]) -> bool:
     """Whether a column is mainly fractions of one, so that `90%` among them is 0.9."""
     plain = [abs(q.value) for q in map(read_quantity, column) if q and not q.unit]
     fractions = sum(0 < value < 1 for value in plain)
-    percentages = sum(cell.endswith("%") for cell in column)
-    return "%" not in header and fractions >= max(2, percentages) and max(plain) <= 1.1
+    percentages = [q.value for q in map(named_quantity, column) if q and q.unit == "%"]
+    # Beside `0.3%`, a plain 0.5 is a percentage too.
+    if "%" in header or any(0 < value < 1 for value in percentages):
+        return False
+    return fractions >= max(2, len(percentages)) and max(plain) <= 1.1
 
 
 def read_result(typed: str, *, fractions: bool) -> float | None:
     """The number in a result cell, or None where it holds none."""
     quantity = named_quantity(typed)
     if quantity:
-        percent = quantity.unit == "%" or (not quantity.unit and quantity.value >= 5)
+        least = 1 if typed.startswith(("<", "≤")) else 5
+        percent = quantity.unit == "%" or (not quantity.unit and quantity.value >= least)
         return float(f"{quantity.value / 100:.15g}") if fractions and percent else quantity.value
     if _NEXT_TO_NOTHING.fullmatch(typed) or is_no_reaction(typed):
         return 0.0

@@ -9,7 +9,14 @@ from functools import lru_cache
 from itertools import islice, pairwise
 
 from gollum_core.errors import InputError, listing
-from gollum_core.sheets.grid import Grid, find_asides, is_unit_row, joined_header
+from gollum_core.sheets.grid import (
+    Grid,
+    check_columns,
+    check_one_table,
+    find_asides,
+    is_unit_row,
+    joined_header,
+)
 from gollum_core.sheets.numbers import decimal_mark, doubtful_mark
 
 FORMULA = re.compile(r"'*[=+\-@]")
@@ -78,6 +85,8 @@ def to_sheet(grid: Grid, header_row: int, *, dot_may_group: bool = False) -> She
             break
         notes.append(f"Row {top} holds units or types, so it is not a run.")
         units = {i: cell.strip("()[]") for i, cell in enumerate(body.pop(top)) if cell} | units
+    check_columns(header)
+    check_one_table(header, body)
     if asides := find_asides(body, sum(map(bool, header))):
         notes.append(f"Left out as remarks or totals: row {listing(asides)}.")
         body = {number: body[number] for number in sorted(body.keys() - asides)}
@@ -101,7 +110,11 @@ def _settle_marks(headers: list[str], rows: dict[int, list[str]], dot_may_group:
     notes = []
     for index, header in enumerate(headers):
         marks = by_column[index] or in_sheet
-        doubts = {",", "."} if dot_may_group and "," in marks else {","}
+        # Beside 850, a 1.200 from such a region is more likely twelve hundred.
+        hundreds = any(cell.isdecimal() and len(cell) == 3 for cell in distinct[index])
+        doubts = (
+            {",", "."} if dot_may_group and ("," in marks or (hundreds and not marks)) else {","}
+        )
         doubtful = {
             cell: mark for cell in distinct[index] if (mark := doubtful_mark(cell)) in doubts
         }

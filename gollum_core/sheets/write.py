@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from gollum_core.sheets.numbers import write_number
 from gollum_core.sheets.table import FORMULA
@@ -36,26 +38,53 @@ def to_csv_file(table: Table) -> bytes:
     return to_csv(table).encode("utf-8-sig")
 
 
-def to_excel(table: Table) -> bytes:
+def to_excel(
+    table: Table, more: Mapping[str, tuple[str, Table]] | None = None, footer: str = ""
+) -> bytes:
+    """A workbook set up for printing. `more` has further sheets by name, each with a heading."""
     import openpyxl
-    from openpyxl.styles import Font
+    from openpyxl.worksheet.properties import PageSetupProperties
+
+    book: Any = openpyxl.Workbook()
+    first = book.worksheets[0]
+    first.title, first.freeze_panes, first.print_title_rows = "Experiments", "B2", "1:1"
+    _fill(first, table, top=1)
+    for name, (heading, own) in (more or {}).items():
+        sheet = book.create_sheet(name)
+        sheet.cell(1, 1, heading).data_type = "s"
+        _fill(sheet, own, top=3)
+    for sheet in book.worksheets:
+        sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+        sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+        sheet.page_margins.left = sheet.page_margins.right = 0.4
+        sheet.oddFooter.left.text, sheet.oddFooter.right.text = footer, "&P / &N"
+    out = io.BytesIO()
+    book.save(out)
+    return out.getvalue()
+
+
+def _fill(sheet: Any, table: Table, top: int) -> None:
+    from openpyxl.styles import Alignment, Border, Font, Side
     from openpyxl.utils import get_column_letter
 
-    book = openpyxl.Workbook()
-    sheet = book.worksheets[0]
-    sheet.title = "Experiments"
-    sheet.freeze_panes = "A2"
+    line = Side(style="thin", color="BBBBBB")
+    border, wrapped = Border(line, line, line, line), Alignment(wrap_text=True, vertical="center")
     for column, (header, values) in enumerate(table.items(), start=1):
-        for row, value in enumerate([header, *values], start=1):
+        # As text, a typed `95:5` does not turn into a time.
+        ratios = bool(re.search(r"(?i)(?<![a-z])[edr]\.?r(?![a-z])", header))
+        for row, value in enumerate([header, *values], start=top):
             cell = sheet.cell(row, column, value)
+            cell.border, cell.alignment = border, wrapped
             if isinstance(value, str):
                 # An apostrophe of the text's own must not pass for a guard on the way back.
                 cell.value = _guard(value) if value.startswith("'") else value
                 # The format keeps it text when the cell is edited.
                 cell.data_type, cell.number_format = "s", "@"
-        sheet.cell(1, column).font = Font(bold=True)
-        longest = max(len(str(value or "")) for value in [header, *values])
-        sheet.column_dimensions[get_column_letter(column)].width = min(longest + 3, 45)
-    out = io.BytesIO()
-    book.save(out)
-    return out.getvalue()
+            elif value is None and ratios:
+                cell.number_format = "@"
+        sheet.cell(top, column).font = Font(bold=True)
+        pieces = [*re.split("[ _]", header), *(p for v in values for p in str(v or "").split("\n"))]
+        width = max(len(piece) for piece in pieces) + 3
+        sheet.column_dimensions[get_column_letter(column)].width = min(
+            max(width, 7 if any(values) else 11), 40
+        )

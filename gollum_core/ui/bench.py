@@ -2,12 +2,20 @@
 
 import streamlit as st
 
-from gollum_core.campaign import example
+from gollum_core.campaign import example, plates
+from gollum_core.campaign.blocks import obey
+from gollum_core.campaign.goals import describe_goals
+from gollum_core.campaign.hazards import flags_of
+from gollum_core.campaign.parameters import conditions_of
+from gollum_core.campaign.plans import Exclusion
+from gollum_core.campaign.records import State
+from gollum_core.campaign.rules import describe
 from gollum_core.campaign.runs import can_withdraw, start_runs, withdraw_runs
-from gollum_core.errors import counted
+from gollum_core.errors import counted, listing
+from gollum_core.ui import widgets
 from gollum_core.ui.downloads import download_buttons
 from gollum_core.ui.run_table import run_table
-from gollum_core.ui.session import Opened, lab
+from gollum_core.ui.session import Opened, lab, start_fit, was_refused
 from gollum_core.ui.template import reading_notice
 from gollum_core.ui.text import say
 
@@ -18,8 +26,10 @@ def suggestions(campaign: Opened) -> None:
     fitted = state.setup.fitted or view.digest
     stale = fitted != campaign.snapshot.digest
     if runs:
-        run_table(campaign, runs, height=440)
+        say(_about(state), "line", lead="Next to run:")
+        run_table(campaign, runs, height=400)
         _actions(campaign)
+        _dangers(campaign)
     else:
         say(
             "Press “Suggest experiments”. The model learns from your results, and the runs most "
@@ -40,6 +50,72 @@ def suggestions(campaign: Opened) -> None:
     elif view.digest == fitted:
         for note in view.notes:
             say(note, "info")
+
+
+def _about(state: State) -> str:
+    drafts, running = len(state.with_status("draft")), len(state.with_status("running"))
+    holds = [n for n in state.setup.plate.holds if n in state.setup.named("parameter")]
+    held = f", with one {listing(holds)} a plate" if holds else ""
+    return f"{counted(drafts, 'draft')} and {running} running{held}. {describe_goals(state.setup)}."
+
+
+def _dangers(campaign: Opened) -> None:
+    """The flags on the drafts, each with a button that rules it out."""
+    state, parameters = campaign.state, campaign.snapshot.parameters
+    runs = state.with_status("draft")
+    rows = [conditions_of(run.cells, parameters) for run in runs]
+    for flag in {flag.rule: flag for flag in flags_of(state.setup, parameters)}.values():
+        if ids := [
+            r.id
+            for r, obeys in zip(runs, obey(parameters, rows, [flag.rule]), strict=True)
+            if not obeys
+        ]:
+            with widgets.row():
+                if flag.rule.clauses:
+                    st.button(
+                        "Exclude and refill",
+                        key=campaign.key("flag", flag),
+                        on_click=_rule_out,
+                        args=(campaign, flag.rule),
+                    )
+                say(f"{flag.text}: run {listing(ids)}.", "warning")
+
+
+def _rule_out(campaign: Opened, rule: Exclusion) -> None:
+    campaign.change(f"Added the rule “{describe(rule)}”", plates.rule_out, rule)
+    if not was_refused():
+        start_fit(campaign.id, None)
+
+
+def own_idea(campaign: Opened) -> None:
+    popover = st.popover("Add your own", type="tertiary", key="own idea", on_change="rerun")
+    if not popover.open:
+        return
+    key, parameters = campaign.form_key("idea"), campaign.snapshot.parameters
+
+    def add() -> None:
+        cells = {p.name: st.session_state[f"{key} {i}"] or "" for i, p in enumerate(parameters)}
+        campaign.submit("Added an idea", plates.add_own, cells)
+        st.session_state["own idea"] = False
+        if not was_refused():
+            start_fit(campaign.id, None)
+
+    with popover, st.form(key, border=False, width=420):
+        say("It gets a well and a prediction, and stays through later fits.", "quiet")
+        for index, parameter in enumerate(parameters):
+            with widgets.row():
+                with st.container(width=140):
+                    say("", lead=parameter.name)
+                st.selectbox(
+                    f"Level of parameter {index + 1}",
+                    widgets.in_order(parameter.usable, parameter),
+                    0 if len(parameter.usable) == 1 else None,
+                    widgets.labels(parameter.usable),
+                    key=f"{key} {index}",
+                    accept_new_options=parameter.numeric,
+                    label_visibility="collapsed",
+                )
+        st.form_submit_button("Add to the plate", on_click=add)
 
 
 def _actions(campaign: Opened) -> None:
@@ -69,8 +145,8 @@ def _actions(campaign: Opened) -> None:
                 on_click=campaign.change,
                 args=(f"Withdrew {counted(len(running), 'run')}", withdraw_runs, running),
             )
-    plates = {run.plate for run in state.with_status("draft")}
-    if any(run.plate in plates for run in state.bench() if state.status(run) in ("done", "lost")):
+    numbers = {run.plate for run in state.with_status("draft")}
+    if any(run.plate in numbers for run in state.bench() if state.status(run) in ("done", "lost")):
         say(
             f"The next fit replaces the other {counted(len(drafts), 'draft')}. "
             "If you are running them too, press “Accept and run” first.",
@@ -78,7 +154,7 @@ def _actions(campaign: Opened) -> None:
         )
         return
     say(
-        "Type or paste each result in the last column, or “lost” if there was none. "
-        "A new fit replaces drafts; accepting or downloading them marks them as running.",
+        "Type or paste results, or “lost”. A new fit replaces the drafts that are not pinned; "
+        "accepting or downloading marks them as running.",
         "quiet",
     )

@@ -9,8 +9,10 @@ from gollum_core.campaign import edits
 from gollum_core.campaign.amounts import holds_numbers
 from gollum_core.campaign.checks import remarks
 from gollum_core.campaign.parameters import Parameter, parameters_of
-from gollum_core.campaign.records import Column, Goal, Role
+from gollum_core.campaign.plans import Goal, Sum
+from gollum_core.campaign.records import Column, Role
 from gollum_core.campaign.space import space_of
+from gollum_core.campaign.ties import active_ties
 from gollum_core.errors import counted, listing, shortened
 from gollum_core.sheets.numbers import write_number
 from gollum_core.ui.paging import paged
@@ -34,13 +36,13 @@ def goal(campaign: Opened) -> None:
         "Result to improve",
         results,
         results.index(setup.goal.result),
-        help="To choose another column, give it the role of a result below.",
+        help="Further goals, limits and a value to hit are on the Goals page.",
         **campaign.saving("result", setup.goal, "Changed the goal", edits.set_result),
     )
     direction.segmented_control(
         "Goal",
         ["max", "min"],
-        default=setup.goal.direction,
+        default=None if setup.goal.direction == "target" else setup.goal.direction,
         required=True,
         format_func={"max": "Maximise", "min": "Minimise"}.__getitem__,
         **campaign.saving(
@@ -61,8 +63,8 @@ def candidates(campaign: Opened) -> None:
         space = space_of(state, parameters)
         say(space.describe(), "info", lead=f"{counted(len(state.values()), 'result')}.")
         for parameter in parameters:
-            if parameter.numeric and not parameter.tie and space.listed is None:
-                _settings(campaign, state.setup.column(parameter.name), parameter)
+            if parameter.numeric and space.listed is None:
+                settings(campaign, parameter)
 
 
 def notes(campaign: Opened) -> None:
@@ -70,7 +72,14 @@ def notes(campaign: Opened) -> None:
         say(remark, "warning")
 
 
-def _settings(campaign: Opened, column: Column, parameter: Parameter) -> None:
+def settings(campaign: Opened, parameter: Parameter) -> None:
+    column = campaign.state.setup.column(parameter.name)
+    tied = active_ties(campaign.state, parameters_of(campaign.state))
+    if any(
+        isinstance(r, Sum) and r.parameters[-1] == column.name for tie in tied for r in tie.rules
+    ):
+        say("makes up a sum, so its values follow from the others.", lead=column.name)
+        return
     shown = "; ".join(write_number(parameter.number(level) or 0) for level in parameter.choices)
     measured = "holds measured values. The model learns from those, and suggests from:"
     say(measured if parameter.measured else "is suggested from:", lead=column.name)

@@ -6,14 +6,15 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from gollum_core.campaign import store
-from gollum_core.campaign.export import run_table
-from gollum_core.campaign.records import Run
-from gollum_core.sheets.write import Table, to_csv_file, to_excel
+from gollum_core.campaign.records import Run, State
+from gollum_core.campaign.run_sheet import run_sheet, run_workbook
+from gollum_core.sheets.write import to_csv_file
 from gollum_core.ui.session import Opened, lab
 
-_FORMATS: list[tuple[str, str, Callable[[Table], bytes]]] = [
-    ("Excel", "xlsx", to_excel),
-    ("CSV", "csv", to_csv_file),
+Convert = Callable[[State, Sequence[Run]], bytes]
+_FORMATS: list[tuple[str, str, Convert]] = [
+    ("Excel", "xlsx", run_workbook),
+    ("CSV", "csv", lambda state, runs: to_csv_file(run_sheet(state, runs))),
 ]
 
 
@@ -28,11 +29,11 @@ def download_buttons(
     path = lab().shelf.path(campaign.id)
     for label, ending, convert in _FORMATS:
 
-        def build(convert: Callable[[Table], bytes] = convert) -> bytes:
+        def build(convert: Convert = convert) -> bytes:
             # Read afresh, for a result that was typed just before the click.
             state = store.load(path)
             by_id = {run.id: run for run in state.runs}
-            return convert(run_table(state, [by_id[run.id] for run in runs]))
+            return convert(state, [by_id[run.id] for run in runs])
 
         st.download_button(
             label,

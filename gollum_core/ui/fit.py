@@ -6,26 +6,25 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gollum_core.campaign.records import MAX_BATCH
-from gollum_core.campaign.snapshot import Request
-from gollum_core.errors import GollumError, counted
-from gollum_core.sheets.numbers import write_number
+from gollum_core.errors import counted
+from gollum_core.insight.standing import best_measured
 from gollum_core.ui.advanced import advanced, model_question
-from gollum_core.ui.session import Opened, lab
+from gollum_core.ui.bench import own_idea
+from gollum_core.ui.session import Opened, lab, start_fit
 from gollum_core.ui.text import say
 
-_DEFAULT_BATCH = 8
 _TICK = 0.2
 
 
 def heading(campaign: Opened) -> None:
     state = campaign.state
-    values, goal = state.values(), state.setup.goal
-    facts = [counted(len(values), "result")]
-    if values:
-        best = max(values) if goal.direction == "max" else min(values)
-        facts.append(f"best {goal.result} so far {write_number(float(f'{best:.4g}'))}")
-    facts.append(counted(campaign.snapshot.space.count(), "candidate"))
+    snapshot, view = campaign.snapshot, lab().views.get(campaign.id)
+    facts = [counted(len(state.values()), "result"), counted(snapshot.space.count(), "candidate")]
     say("· " + " · ".join(facts), "title", lead=state.setup.name)
+    with st.container(key="standing", gap=None):
+        say(best_measured(state, snapshot), "line", lead="Best measured:")
+        late = "" if view.digest == snapshot.digest else " (older than the last change)"
+        say(view.best or "after a fit", "line", lead=f"Best predicted{late * bool(view.best)}:")
 
 
 def controls(campaign: Opened) -> DeltaGenerator:
@@ -33,10 +32,7 @@ def controls(campaign: Opened) -> DeltaGenerator:
     key = f"batch-{campaign.id}"
 
     def start() -> None:
-        try:
-            lab().suggest(campaign.id, Request(st.session_state[key]))
-        except GollumError as error:
-            st.session_state["not started"] = str(error)
+        start_fit(campaign.id, st.session_state[key])
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="controls"):
         say("How many", "label")
@@ -44,20 +40,31 @@ def controls(campaign: Opened) -> DeltaGenerator:
             "How many experiments",
             1,
             MAX_BATCH,
-            _DEFAULT_BATCH,
+            campaign.state.setup.plate.size,
             key=key,
             persist_state="session",
             label_visibility="collapsed",
             width=120,
         )
         st.button("Suggest experiments", type="primary", on_click=start)
+        own_idea(campaign)
         advanced(campaign)
         beside = st.container()
     with st.container():
         model_question(campaign)
         if problem := st.session_state.pop("not started", None) or lab().round(campaign.id).error:
             say(problem, "error")
+        if campaign.state.values() and not campaign.snapshot.space.count():
+            say(
+                "No candidates are left. Add levels on the Space page, or check your best runs.",
+                "info",
+            )
+            st.button("Repeat the best runs", on_click=_repeat, args=(campaign, key))
     return beside
+
+
+def _repeat(campaign: Opened, key: str) -> None:
+    start_fit(campaign.id, st.session_state[key], repeats_only=True)
 
 
 def news(campaign_id: str) -> object:

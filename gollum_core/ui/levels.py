@@ -1,16 +1,13 @@
 """Levels that may need the chemist's word: look-alikes, blanks, and words among numbers."""
 
-from collections.abc import Callable
-from typing import Any
-
 import streamlit as st
 
 from gollum_core.campaign import levels
 from gollum_core.campaign.checks import places
 from gollum_core.campaign.parameters import BLANK, Parameter, parameters_of
-from gollum_core.campaign.records import State
 from gollum_core.campaign.twins import twins
-from gollum_core.errors import counted, listing, shortened
+from gollum_core.errors import counted, listing
+from gollum_core.ui import widgets
 from gollum_core.ui.session import Opened
 from gollum_core.ui.text import say
 
@@ -23,13 +20,6 @@ def offers(campaign: Opened) -> None:
         _blanks(campaign, parameter)
         _twins(campaign, parameter)
         _words(campaign, parameter)
-
-
-def _button(
-    campaign: Opened, label: str, event: str, edit: Callable[..., State], *arguments: Any
-) -> None:
-    key = campaign.key(label, *arguments)
-    st.button(label, key=key, on_click=campaign.change, args=(event, edit, *arguments))
 
 
 def _blanks(campaign: Opened, parameter: Parameter) -> None:
@@ -45,7 +35,7 @@ def _blanks(campaign: Opened, parameter: Parameter) -> None:
                     ("Same as above", levels.fill_down),
                     ("Not recorded", levels.blank_is_unknown),
                 ):
-                    _button(campaign, label, f"Read a blank {name} as “{label}”", edit, name)
+                    widgets.action(campaign, label, f"Read a blank {name} as “{label}”", edit, name)
 
 
 def _twins(campaign: Opened, parameter: Parameter) -> None:
@@ -57,9 +47,11 @@ def _twins(campaign: Opened, parameter: Parameter) -> None:
             say(f"has “{usual}” and “{rare}”. Are they the same?", lead=name)
             with st.container(horizontal=True):
                 merged = f"Merged “{rare}” into “{usual}”"
-                _button(campaign, "Merge them", merged, levels.merge_levels, name, rare, usual)
+                widgets.action(
+                    campaign, "Merge them", merged, levels.merge_levels, name, rare, usual
+                )
                 apart = f"Kept “{rare}” and “{usual}” apart"
-                _button(campaign, "They differ", apart, levels.keep_apart, name, pair)
+                widgets.action(campaign, "They differ", apart, levels.keep_apart, name, pair)
     if more := pairs[_OFFERS_AT_ONCE:]:
         say(f"“{name}” has {counted(len(more), 'more pair')} like these.", "quiet")
 
@@ -100,7 +92,7 @@ def merging(campaign: Opened) -> None:
             for cell, level in campaign.state.setup.column(name).aliases.items():
                 with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                     typed = f"“{cell}”" if cell else "a blank"
-                    _button(
+                    widgets.action(
                         campaign,
                         "Separate",
                         f"Separated {typed}",
@@ -117,9 +109,9 @@ def merging(campaign: Opened) -> None:
         known = [level for level in parameters[chosen].levels if level != BLANK]
         with st.container(horizontal=True, vertical_alignment="bottom"):
             first, second = (
-                st.selectbox(label, known, None, lambda level: shortened(level, 60))
+                st.selectbox(label, known, None, widgets.labels(known))
                 for label in ("Count this level", "as this one")
             )
             if first and second:
                 event = f"Merged “{first}” into “{second}”"
-                _button(campaign, "Merge", event, levels.merge_levels, chosen, first, second)
+                widgets.action(campaign, "Merge", event, levels.merge_levels, chosen, first, second)

@@ -73,7 +73,12 @@ def latent_map(campaign: Opened) -> None:
         _figure(campaign, view, colourings),
         config={"modeBarButtons": toolbar, "displaylogo": False, "showSendToCloud": False},
     )
-    say(_caption(view.map, drawing, view.strength), "quiet")
+    late = not drawing and view.map.digest != campaign.snapshot.digest
+    say(
+        _caption(view.map, drawing, view.strength),
+        "quiet",
+        lead="Older than the last change." * late,
+    )
 
 
 @lru_cache(maxsize=6)

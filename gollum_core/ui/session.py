@@ -66,6 +66,15 @@ class Opened:
         # A second change can come in before the page has shown the first.
         own.update((change.fact, change.new) for change in made)
 
+    def form_key(self, name: str) -> str:
+        """A key for a form, which is emptied after `submit` has saved it and not otherwise."""
+        return f"{name}-{self.id}-{st.session_state.get('forms saved', 0)}"
+
+    def submit(self, event: str, edit: Callable[..., State], *arguments: Any) -> None:
+        self.change(event, edit, *arguments)
+        if not was_refused():
+            st.session_state["forms saved"] = st.session_state.get("forms saved", 0) + 1
+
     def key(self, name: str, *shown: object) -> str:
         """A key that renews its widget when the stored value changes or an entry is refused."""
         return f"{name}-{self.id}-{hash(shown)}-{st.session_state.get('refusals', 0)}"
@@ -121,6 +130,13 @@ def open_campaign() -> Opened:
         st.button("Restore it", on_click=campaign.change, args=restore)
         st.stop()
     return campaign
+
+
+def start_fit(campaign_id: str, size: int | None, *, repeats_only: bool = False) -> None:
+    try:
+        lab().suggest(campaign_id, size, repeats_only=repeats_only)
+    except GollumError as error:
+        st.session_state["not started"] = str(error)
 
 
 def refuse(message: str) -> None:

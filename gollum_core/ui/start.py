@@ -6,11 +6,12 @@ from pathlib import PurePath
 import streamlit as st
 
 from gollum_core.campaign import example, store
+from gollum_core.campaign.shaping import empty_campaign
 from gollum_core.campaign.shelf import Entry
 from gollum_core.campaign.start import start_campaign
 from gollum_core.errors import GollumError, counted
-from gollum_core.sheets.limits import MAX_MEGABYTES
 from gollum_core.sheets.read import read_sheet
+from gollum_core.sheets.table import Sheet
 from gollum_core.sheets.workbook import SeveralSheetsError
 from gollum_core.ui.session import go_to, lab, refuse
 from gollum_core.ui.text import local_time, say
@@ -19,7 +20,7 @@ from gollum_core.ui.text import local_time, say
 def upload() -> None:
     file = st.file_uploader(
         "A sheet with one row a run (Excel, CSV or OpenDocument), or a campaign file",
-        max_upload_size=MAX_MEGABYTES,
+        max_upload_size=store.MAX_MEGABYTES,
     )
     if file is not None:
         _start(file.getvalue(), file.name)
@@ -39,16 +40,28 @@ def _start(data: bytes, name: str) -> None:
         with st.spinner("Reading the sheet"):
             if store.is_campaign(data):
                 go_to("next", shelf.add(store.from_bytes(data, name), "Opened from a file"))
-            try:
-                sheet = read_sheet(data)
-            except SeveralSheetsError as several:
-                tab = st.selectbox("Which sheet holds the runs?", several.names, index=None)
-                if tab is None:
-                    return
-                sheet = read_sheet(data, tab)
-            go_to("data", shelf.add(start_campaign(sheet, PurePath(name).stem)))
+            if sheet := chosen_sheet(data):
+                go_to("data", shelf.add(start_campaign(sheet, PurePath(name).stem)))
     except GollumError as error:
         say(str(error), "error")
+
+
+def chosen_sheet(data: bytes) -> Sheet | None:
+    """The file's table, once the chemist has chosen among a workbook's sheets."""
+    try:
+        return read_sheet(data)
+    except SeveralSheetsError as several:
+        tab = st.selectbox("Which sheet holds the runs?", several.names, index=None)
+        return None if tab is None else read_sheet(data, tab)
+
+
+def from_nothing() -> None:
+    with st.form("nothing", border=False):
+        name = st.text_input("Name of the campaign", max_chars=120)
+        result = st.text_input("The result to improve", "yield", max_chars=120)
+        sent = st.form_submit_button("Start it")
+    if sent:
+        go_to("space", lab().shelf.add(empty_campaign(name, result), "Started from nothing"))
 
 
 def offer_example() -> None:

@@ -23,7 +23,9 @@ def editor(campaign: Opened) -> str | None:
     setup = campaign.state.setup
     stored = template_text(setup)
     # The key ignores refusals, so that a text with a mistake stays in the box to be mended.
-    key = f"template-{campaign.id}-{hash(stored)}-{st.session_state.get('template resets', 0)}"
+    versions = sum('"template"' in (event.changes or "") for event in campaign.state.events)
+    resets = st.session_state.get("template resets", 0)
+    key = f"template-{campaign.id}-{hash((stored, versions, resets))}"
 
     unsaved = f"unsaved template {campaign.id}"
 

@@ -7,7 +7,17 @@ from typing import Literal
 import streamlit as st
 
 Tone = Literal[
-    "plain", "quiet", "label", "centred", "title", "sample", "info", "good", "warning", "error"
+    "plain",
+    "quiet",
+    "line",
+    "label",
+    "centred",
+    "title",
+    "sample",
+    "info",
+    "good",
+    "warning",
+    "error",
 ]
 
 

@@ -10,6 +10,7 @@ from torch import Tensor
 from gollum_core.campaign.methods import METHODS
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.engine.background import hints_of
 from gollum_core.engine.encoder import load_encoder
 from gollum_core.engine.finetuning import finetune
 from gollum_core.engine.fitting import Features, Fit
@@ -49,11 +50,15 @@ class DefaultFeatures(Features):
         prior = Prior(self._terms, FORECAST)
         return prior.settings(prior.centre()).kernel
 
+    def hints(self, progress: Progress) -> tuple[Tensor, Tensor] | None:
+        return hints_of(self.snapshot, self.points, DefaultFeatures, progress)
+
     @one_thread()
     def _fit(self, points: Tensor, values: Tensor, progress: Progress) -> Fit:
         snapshot, terms, strength = self.snapshot, self._terms, None
         rows = training_rows(len(points), snapshot.seed)
-        forecast = train(terms, FORECAST, points, values, rows, warped=True)
+        for_forecast, for_ranking = self.hints(progress) or (None, None)
+        forecast = train(terms, FORECAST, points, values, rows, warped=True, hints=for_forecast)
         warp = Warp.of(values, forecast.stretches)
         progress("Fitting the results", 0.5)
 
@@ -62,10 +67,12 @@ class DefaultFeatures(Features):
         # That pays where levels are combined, and not in a list whose levels never recur.
         combined = any(term.kind in IDENTITIES for term in terms)
         merits, doubts = shares ** (_RANKING_POWER if combined else 1), (1 - shares).exp()
-        ranking = train(terms, RANKING, points, merits, rows, doubts=doubts)
+        ranking = train(terms, RANKING, points, merits, rows, doubts=doubts, hints=for_ranking)
 
         if snapshot.method == "gollum":
             targets = warp(values[rows])
+            if for_forecast is not None:
+                targets = targets - forecast.slopes @ for_forecast[:, points[rows]]
             tuned = finetune(self.lines, forecast, points[rows], targets, snapshot.seed, progress)
             strength = tuned.strength
             if tuned.adapter:
@@ -74,21 +81,28 @@ class DefaultFeatures(Features):
                     *self._others,
                 ]
 
-        def given(settings: Settings, targets: Tensor) -> Process:
+        def given(settings: Settings, targets: Tensor, hints: Tensor | None) -> Process:
             kernel = replace(settings.kernel, terms=terms)
-            return Process(kernel, points, targets, float(settings.mean), float(settings.noise))
+            return Process(
+                kernel,
+                points,
+                targets,
+                float(settings.mean),
+                float(settings.noise),
+                offsets=None if hints is None else settings.slopes @ hints,
+            )
 
         return Fit(
             snapshot,
-            given(forecast, warp(values)),
+            given(forecast, warp(values), for_forecast),
             warp,
-            replace(given(ranking, Warp.of(merits)(merits)), doubts=doubts),
+            replace(given(ranking, Warp.of(merits)(merits), for_ranking), doubts=doubts),
             margin=float(np.interp(len(points), list(_MARGINS), list(_MARGINS.values()))),
             degrees=min(len(points) - 1, _MOST_DEGREES),
             # The settings are estimates too, and more so the more parameters there are.
             widening=1 + len(snapshot.parameters) / (2 * len(points)),
             # A few results say little about how good the best runs are.
-            reach=6 * (10 / max(len(points), 10)) ** 1.5,
+            reach=6 * (10 / max(len(points), 10)) ** 1.5 if snapshot.goal.target is None else 0,
             strength=strength,
         )
 

@@ -1,0 +1,206 @@
+"""A filled-in sheet taken into a campaign, so that nothing in it counts twice."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from gollum_core.campaign.headers import names_prediction
+from gollum_core.campaign.incoming import check_fixed, named_run, new_run, row_conditions
+from gollum_core.campaign.parameters import Conditions, Parameter, conditions_of, parameters_of
+from gollum_core.campaign.readings import rule_of
+from gollum_core.campaign.records import Run, State
+from gollum_core.campaign.runs import RUN_ID, record_results
+from gollum_core.errors import InputError, listing
+from gollum_core.sheets.table import Sheet
+
+Cells = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Line:
+    """What becomes of one row."""
+
+    row: int
+    run_id: int
+    kind: Literal["new", "changed", "unchanged"]
+    """New is a run or result that the campaign lacks. Changed replaces what it has."""
+    text: str
+
+
+def merge(state: State, sheet: Sheet) -> tuple[State, list[Line]]:
+    """Rows are matched by run ID or, without one, by their conditions. A blank erases nothing."""
+    setup, parameters = state.setup, parameters_of(state)
+    results = [name for name in setup.named("result") if name in sheet.headers]
+    if not results:
+        raise InputError(f"The sheet has no column “{setup.goal.result}” to take the results from.")
+    rows = {
+        number: dict(zip(sheet.headers, row, strict=True))
+        for number, row in zip(sheet.row_numbers, sheet.rows, strict=True)
+    }
+    typed = {
+        number: {r: cells[r] for r in results if not state.is_pending(r, cells[r])}
+        for number, cells in rows.items()
+    }
+    matches = _Matcher(state, parameters, typed).match(rows)
+
+    before, runs = {run.id: run for run in state.runs}, {run.id: run for run in state.runs}
+    entries: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    same = _Sameness(state, results)
+    ids = {}
+    for number, cells in rows.items():
+        if number in matches:
+            run = _as_run(matches[number], cells, parameters, state)
+        else:
+            run = new_run(state, parameters, cells, max(runs, default=0) + 1)
+        if run is not before.get(run.id):
+            check_fixed(state, parameters, cells, conditions_of(run.cells, parameters))
+        runs[run.id], ids[number] = run, run.id
+        for result, text in typed[number].items():
+            if not same(run, result, text) and not same.is_superseded(run, result, text, cells):
+                entries[result][run.id] = text
+    after = replace(state, runs=tuple(runs.values()))
+    for result, texts in entries.items():
+        after = record_results(after, result, texts, strict=False)
+    now = {run.id: run for run in after.runs}
+    return after, [_line(n, before.get(i), now[i], state, results) for n, i in ids.items()]
+
+
+def merge_as_shown(state: State, sheet: Sheet, shown: Sequence[Line]) -> State:
+    after, lines = merge(state, sheet)
+    if lines != shown:
+        raise InputError("The campaign has changed since that preview. Check the new one.")
+    return after
+
+
+def unused_columns(state: State, sheet: Sheet) -> list[str]:
+    """A note on the columns that are neither the campaign's nor added by its own run sheet."""
+    known = {
+        RUN_ID,
+        "plate",
+        "well",
+        "purpose",
+        "state",
+        "safety",
+        *(c.name for c in state.setup.columns),
+    }
+    names = [
+        h
+        for h in sheet.headers
+        if h not in known and not names_prediction(h) and any(sheet.column(h))
+    ]
+    return [f"Not recorded, since the campaign has no such column: {listing(names)}."] * bool(names)
+
+
+class _Sameness:
+    """Whether a cell says what a run has already. An export writes `85,5` as `85.5`."""
+
+    def __init__(self, state: State, results: Sequence[str]) -> None:
+        self._rules = {result: rule_of(state, result) for result in results}
+
+    def __call__(self, run: Run, result: str, text: str) -> bool:
+        stored = run.results.get(result)
+        return stored is not None and self._alike(result, stored.typed, text)
+
+    def is_superseded(self, run: Run, result: str, text: str, cells: Cells) -> bool:
+        """Whether the row is the campaign's first sheet again, with a result corrected since."""
+        first = run.cells.get(result, "")
+        return not cells.get(RUN_ID) and result in run.results and self._alike(result, first, text)
+
+    def _alike(self, result: str, first: str, second: str) -> bool:
+        value = self._rules[result].signed(first)
+        return first == second or (
+            value is not None and value == self._rules[result].signed(second)
+        )
+
+
+class _Matcher:
+    def __init__(
+        self, state: State, parameters: Sequence[Parameter], typed: Mapping[int, Cells]
+    ) -> None:
+        self._state, self._parameters, self._typed = state, parameters, typed
+        self._same = _Sameness(state, state.setup.named("result"))
+
+    def match(self, rows: Mapping[int, Cells]) -> dict[int, Run]:
+        """By row, its run. Each run takes one row, so true replicates stay apart."""
+        state, by_id = self._state, {run.id: run for run in self._state.runs}
+        matches: dict[int, Run] = {}
+        for number, cells in rows.items():
+            if cells.get(RUN_ID):
+                matches[number] = named_run(state, by_id, cells[RUN_ID])
+                del by_id[matches[number].id]
+        free: defaultdict[Conditions, list[Run]] = defaultdict(list)
+        for run in sorted(by_id.values(), key=lambda run: state.status(run) != "running"):
+            if run.stage != "replaced":
+                free[conditions_of(run.cells, self._parameters)].append(run)
+        # A run that has the row's results comes before one that is waiting for any.
+        for fewest in (1, 0):
+            for number, cells in rows.items():
+                if number not in matches:
+                    runs = free[row_conditions(cells, self._parameters)]
+                    fits = (r for r in runs if self._agreeing(r, number, cells) >= fewest)
+                    if (found := next(fits, None)) is not None:
+                        matches[number] = found
+                        runs.remove(found)
+        return matches
+
+    def _agreeing(self, run: Run, number: int, cells: Cells) -> int:
+        """How many of the row's results the run has, or −1 if it has another."""
+        agreeing = 0
+        for result, text in self._typed[number].items():
+            if self._same(run, result, text) or self._same.is_superseded(run, result, text, cells):
+                agreeing += 1
+            elif result in run.results and not self._state.is_pending(
+                result, run.results[result].typed
+            ):
+                return -1
+        return agreeing
+
+
+def _as_run(run: Run, cells: Cells, parameters: Sequence[Parameter], state: State) -> Run:
+    """The run with the amounts that were really used, and any notes."""
+    changes = {}
+    for parameter in parameters:
+        planned, given = run.cells.get(parameter.name, ""), cells.get(parameter.name)
+        if not given or parameter.level(given) == parameter.level(planned):
+            continue
+        if parameter.number(parameter.level(given)) is None:
+            raise InputError(
+                f"Run {run.id} has {parameter.name} “{planned}”, but the sheet says “{given}”. Is "
+                "this another campaign's sheet? If you ran other reagents, clear that row's run ID."
+            )
+        changes[parameter.name] = given
+    for name in state.setup.named("ignored"):
+        if (
+            cells.get(name)
+            and not run.cells.get(name)
+            and state.setup.column(name).constant is None
+            and name != RUN_ID
+        ):
+            changes[name] = cells[name]
+    return replace(run, cells={**run.cells, **changes}) if changes else run
+
+
+def _line(row: int, old: Run | None, new: Run, state: State, results: Sequence[str]) -> Line:
+    parts, replaces = [], False
+    for name, cell in new.cells.items() if old else ():
+        if old and (was := old.cells.get(name, "")) != cell:
+            parts.append(f"{name} {was} → {cell}" if was else f"{name} {cell}")
+            replaces |= bool(was)
+    for result in results:
+        was = old.results[result].typed if old and result in old.results else ""
+        if (
+            (now := new.results.get(result))
+            and now.typed != was
+            and not state.is_pending(result, now.typed)
+        ):
+            had = not state.is_pending(result, was)
+            unread = " (no number, so not counted)" if now.value is None else ""
+            parts.append(f"{result} {f'{was} → ' * had}{now.typed}{unread}")
+            replaces |= had
+    if old is None:
+        levels = ", ".join(new.cells.get(name, "") for name in state.setup.named("parameter"))
+        return Line(row, new.id, "new", f"a new run ({levels}): {', '.join(parts) or 'running'}")
+    return Line(
+        row, new.id, "changed" if replaces else "new" if parts else "unchanged", ", ".join(parts)
+    )

@@ -1,0 +1,80 @@
+"""A new campaign from a program's arguments, where the app would ask."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any, Literal
+
+from gollum_core.campaign import edits, goals, shaping, ties
+from gollum_core.campaign.parameters import parameters_of
+from gollum_core.campaign.plans import Goal, Limit
+from gollum_core.campaign.records import BlankRows, State
+from gollum_core.campaign.start import start_campaign
+from gollum_core.errors import InputError
+from gollum_core.sheets.table import Sheet, tidy
+
+Targets = Mapping[str, Literal["max", "min"] | float]
+"""By result, the main one first: its direction, or the value to hit."""
+Limits = Mapping[str, tuple[float | None, float | None]]
+AbsentPairs = Literal["exclude", "offer"]
+
+
+def from_sheet(
+    sheet: Sheet,
+    targets: Targets | None,
+    limits: Limits | None,
+    parameters: Sequence[str] | None,
+    blank_rows: BlankRows,
+    absent_pairs: AbsentPairs,
+) -> State:
+    wanted, bounds = [] if targets is None else _goals(targets), _limits(limits)
+    others = [goal.result for goal in wanted[1:]] + [limit.result for limit in bounds]
+    if both := set(others) & set(parameters or ()):
+        raise InputError(f"“{min(both)}” cannot be both a result and a parameter.")
+    main = wanted[0].result if wanted else None
+    state = start_campaign(sheet, "Campaign", main, parameters=parameters, results=others)
+    state = edits.set_blank_rows(_with_aims(state, wanted, bounds), blank_rows)
+    if absent_pairs not in ("exclude", "offer"):
+        raise InputError(f"Absent pairs are to “exclude” or “offer”, not “{absent_pairs}”.")
+    for tie in ties.open_questions(state, parameters_of(state)) if absent_pairs == "offer" else ():
+        state = ties.keep_tie(state, tie.key, False)
+    return state
+
+
+def from_nothing(targets: Targets, limits: Limits | None) -> State:
+    wanted, bounds = _goals(targets), _limits(limits)
+    first, *others = dict.fromkeys([g.result for g in wanted] + [limit.result for limit in bounds])
+    state = shaping.empty_campaign("Campaign", first)
+    for result in others:
+        state = shaping.add_result(state, result)
+    return _with_aims(state, wanted, bounds)
+
+
+def ends_of(name: str, ends: object) -> tuple[float | None, float | None]:
+    numbers = isinstance(ends, Sequence) and all(e is None or isinstance(e, Real) for e in ends)
+    if not isinstance(ends, Sequence) or not numbers or len(ends) != 2:
+        raise InputError(f"Give the range of “{name}” by its ends, as in (95, None), not {ends}.")
+    low, high = (None if end is None else float(end) for end in ends)
+    return low, high
+
+
+def _goals(targets: Mapping[str, Any]) -> list[Goal]:
+    if not isinstance(targets, Mapping) or not targets:
+        raise InputError(f'Give the results to improve as in {{"yield": "max"}}, not {targets}.')
+    return [
+        Goal(tidy(str(name)), "target", float(aim))
+        if isinstance(aim, Real)
+        else Goal(tidy(str(name)), aim)
+        for name, aim in targets.items()
+    ]
+
+
+def _limits(limits: Limits | None) -> list[Limit]:
+    return [Limit(tidy(str(name)), *ends_of(name, ends)) for name, ends in (limits or {}).items()]
+
+
+def _with_aims(state: State, wanted: Sequence[Goal], limits: Sequence[Limit]) -> State:
+    for goal in wanted:
+        state = goals.set_trade_off(state, goal.result, goal)
+    for limit in limits:
+        state = goals.set_limit(state, limit)
+    return state

@@ -1,0 +1,97 @@
+"""Rules on combinations: what they mean, how they read, and changing them."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from gollum_core.campaign.parameters import Parameter, parameters_of
+from gollum_core.campaign.plans import Clause, Rule, Sum
+from gollum_core.campaign.records import State
+from gollum_core.errors import InputError, listing
+from gollum_core.sheets.numbers import write_number
+
+
+def names_in(rule: Rule) -> list[str]:
+    return list(rule.parameters) if isinstance(rule, Sum) else [c.parameter for c in rule.clauses]
+
+
+def in_force(rules: Iterable[Rule], parameters: Sequence[Parameter]) -> tuple[Rule, ...]:
+    """A rule waits while any of its columns is no parameter."""
+    names = {parameter.name for parameter in parameters}
+    return tuple(rule for rule in rules if names_in(rule) and set(names_in(rule)) <= names)
+
+
+def value_for(rule: Rule, parameter: Parameter, level: str) -> float:
+    """What a level adds to a sum, or how many of an exclusion's clauses it meets."""
+    if isinstance(rule, Sum):
+        return (parameter.amount(level) or 0.0) if parameter.name in rule.parameters else 0.0
+    return sum(_meets(c, parameter, level) for c in rule.clauses if c.parameter == parameter.name)
+
+
+def _meets(clause: Clause, parameter: Parameter, level: str) -> bool:
+    if clause.levels:
+        return (level in map(parameter.level, clause.levels)) != clause.negated
+    return clause.covers(parameter.amount(level)) != clause.negated
+
+
+def describe(rule: Rule) -> str:
+    if isinstance(rule, Sum):
+        relation = "is at most" if rule.at_most else "is"
+        return f"{' + '.join(rule.parameters)} {relation} {write_number(rule.total)}"
+    return "No " + " with ".join(map(_describe_clause, rule.clauses))
+
+
+def _describe_clause(clause: Clause) -> str:
+    low, high = (
+        None if end is None else write_number(end) for end in (clause.lowest, clause.highest)
+    )
+    if clause.levels:
+        which = listing((level or "blank" for level in clause.levels), 8).replace(", ", " or ")
+        return f"{clause.parameter} {'other than ' * clause.negated}{which}"
+    if low and high:
+        return f"{clause.parameter} {'outside' if clause.negated else 'from'} {low} to {high}"
+    if clause.negated:
+        return f"{clause.parameter} {f'below {low}' if low else f'above {high}'}"
+    return f"{clause.parameter} {f'{low} or above' if low else f'{high} or below'}"
+
+
+def add_rule(state: State, rule: Rule) -> State:
+    parameters = {parameter.name: parameter for parameter in parameters_of(state)}
+    if unknown := [name for name in names_in(rule) if name not in parameters]:
+        raise InputError(
+            f"“{unknown[0]}” is not a parameter. These are: {listing(parameters, 20)}."
+        )
+    setup = state.setup
+    if isinstance(rule, Sum):
+        if len(set(rule.parameters)) < 2 or not math.isfinite(rule.total):
+            raise InputError("A sum takes two or more parameters, and a total.")
+        if labels := [name for name in rule.parameters if not parameters[name].numeric]:
+            raise InputError(f"“{labels[0]}” does not hold amounts, so it cannot be in a sum.")
+        return state if rule in setup.sums else state.with_setup(sums=(*setup.sums, rule))
+    if not rule.clauses:
+        raise InputError("Choose at least one parameter, and what to exclude of it.")
+    for clause in rule.clauses:
+        _check_clause(clause, parameters[clause.parameter])
+    if rule in setup.exclusions:
+        return state
+    return state.with_setup(exclusions=(*setup.exclusions, rule))
+
+
+def _check_clause(clause: Clause, parameter: Parameter) -> None:
+    name, low, high = parameter.name, clause.lowest, clause.highest
+    for level in clause.levels:
+        if parameter.level(level) not in parameter.levels and parameter.number(level) is None:
+            raise InputError(f"“{name}” has no level “{level}”.")
+    if not clause.levels and low is None and high is None:
+        raise InputError(f"Say which levels of “{name}” to exclude.")
+    if low is not None and high is not None and low > high:
+        raise InputError(f"The range of “{name}” ends below its start.")
+    if not clause.levels and all(parameter.amount(level) is None for level in parameter.levels):
+        raise InputError(f"“{name}” does not hold amounts, so it has no range.")
+
+
+def remove_rule(state: State, rule: Rule) -> State:
+    setup = state.setup
+    exclusions, sums = (
+        tuple(r for r in each if r != rule) for each in (setup.exclusions, setup.sums)
+    )
+    return state.with_setup(exclusions=exclusions, sums=sums)

@@ -1,0 +1,80 @@
+"""The run sheet that goes to the bench: wells, amounts, a plate layout and totals."""
+
+from collections.abc import Sequence
+
+from gollum_core.campaign import dosing
+from gollum_core.campaign.export import run_table
+from gollum_core.campaign.hazards import NO_ASSESSMENT, flag_texts
+from gollum_core.campaign.parameters import conditions_of, parameters_of
+from gollum_core.campaign.plates import well_name
+from gollum_core.campaign.records import Run, State
+from gollum_core.campaign.runs import RUN_ID
+from gollum_core.sheets.write import Table, Value, to_excel
+
+
+def run_sheet(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
+    """The runs' table with their wells and amounts, and what each is flagged for."""
+    table, parameters = run_table(state, runs), parameters_of(state)
+    results = {name: table.pop(name) for name in state.setup.named("result")}
+    places: dict[str, list[Value]] = {
+        "plate": [run.plate if well_name(run) else None for run in runs],
+        "well": [well_name(run) or None for run in runs],
+        "purpose": [_purpose(run) or None for run in runs],
+        "state": ["excluded" if run.excluded else None for run in runs],
+    }
+    front = {RUN_ID: table.pop(RUN_ID)}
+    for name, cells in places.items():
+        if any(cells):
+            # The sheet's own column of that name keeps what it has, and a parameter its name.
+            own = table.pop(name, None) if name in state.setup.named("ignored") else None
+            merged = [new or old for new, old in zip(cells, own or cells, strict=True)]
+            front[f"{name} of the run" if name in table or name in results else name] = merged
+    flags = flag_texts(state.setup, parameters, [conditions_of(r.cells, parameters) for r in runs])
+    safety: list[Value] = [". ".join([*texts, "No safety assessment"]) for texts in flags]
+    sheet = front | table | dosing.dose_columns(state, runs) | results
+    return sheet | {"safety" if "safety" not in results else "safety notes": safety}
+
+
+def _purpose(run: Run) -> str:
+    return "own idea" if run.kind == "own" else run.kind
+
+
+def plate_layout(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
+    """One plate as a grid. What all wells share is left out."""
+    names = [n for n in state.setup.named("parameter") if len({r.cells.get(n) for r in runs}) > 1]
+    wells = {well_name(run): run for run in runs}
+    letters = sorted({name[0] for name in wells})
+
+    def text(run: Run) -> str:
+        title = f"run {run.id} {_purpose(run)}".strip()
+        return "\n".join([title, *(run.cells.get(name, "") for name in names)])
+
+    texts = {name: text(run) for name, run in wells.items()}
+    grid: dict[str, list[Value]] = {f"plate {runs[0].plate}": list(letters)}
+    for column in range(1, runs[0].per_row + 1):
+        grid[str(column)] = [texts.get(f"{letter}{column}") for letter in letters]
+    return grid
+
+
+def shared_conditions(state: State, runs: Sequence[Run]) -> list[str]:
+    cells = {n: {run.cells.get(n, "") for run in runs} for n in state.setup.named("parameter")}
+    return [f"{name} {min(own)}" for name, own in cells.items() if len(own) == 1]
+
+
+def by_plate(runs: Sequence[Run]) -> dict[int, list[Run]]:
+    plates: dict[int, list[Run]] = {}
+    for run in runs:
+        if run.plate and well_name(run):
+            plates.setdefault(run.plate, []).append(run)
+    return plates
+
+
+def run_workbook(state: State, runs: Sequence[Run]) -> bytes:
+    more: dict[str, tuple[str, Table]] = {}
+    for plate, own in by_plate(runs).items():
+        shared = ", ".join(shared_conditions(state, own))
+        heading = f"{f'In all wells: {shared}. ' * bool(shared)}{NO_ASSESSMENT}"
+        more[f"Plate {plate}"] = heading, plate_layout(state, own)
+    if (totals := dosing.totals(state, runs))["reagent"]:
+        more["Totals"] = f"At {state.setup.millimoles:g} mmol a run, with nothing to spare.", totals
+    return to_excel(run_sheet(state, runs), more, footer=NO_ASSESSMENT)

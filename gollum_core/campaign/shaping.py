@@ -1,0 +1,128 @@
+"""Changes to the space: parameters, their levels, and what can be had of them."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+
+from gollum_core.campaign import headers
+from gollum_core.campaign.amounts import holds_numbers, read_settings
+from gollum_core.campaign.parameters import BLANK, parameter_named
+from gollum_core.campaign.plans import COST, Direction, Goal
+from gollum_core.campaign.records import Column, Setup, State
+from gollum_core.campaign.roles import CHOSEN
+from gollum_core.campaign.runs import discard_drafts
+from gollum_core.campaign.structures import is_smiles
+from gollum_core.errors import InputError
+from gollum_core.sheets.limits import MAX_COLUMNS
+from gollum_core.sheets.numbers import write_number
+from gollum_core.sheets.table import tidy
+
+MAX_ADDED_LEVELS = 20_000
+_MAX_NAME = 500
+
+
+def empty_campaign(name: str, result: str, direction: Direction | None = None) -> State:
+    if not (result := tidy(result)):
+        raise InputError("Name the result to improve, such as yield.")
+    goal = Goal(result, direction or headers.direction(result))
+    return State(Setup(tidy(name) or "Campaign", (Column(result, "result", CHOSEN),), goal), ())
+
+
+def read_levels(text: str) -> dict[str, str]:
+    """Levels with their SMILES: one a line or between semicolons, and a SMILES after a tab.
+
+    A range such as `20 to 80 by 20` stands for its steps.
+    """
+    levels: dict[str, str] = {}
+    for item in re.split(r"[;\r\n]", text):
+        level, _, smiles = map(tidy, item.partition("\t"))
+        if re.fullmatch(r"\S+ to \S+ (by|step|in steps of) \S+", level):
+            levels |= dict.fromkeys(map(write_number, read_settings(level)), "")
+        elif level:
+            levels[level] = smiles
+    return levels
+
+
+def add_result(state: State, name: str) -> State:
+    return _with_new(state, Column(tidy(name), "result", CHOSEN))
+
+
+def add_parameter(state: State, name: str, levels: Mapping[str, str], so_far: str = "") -> State:
+    """`so_far` is the level that the campaign's earlier runs had."""
+    name, so_far = tidy(name), tidy(so_far)
+    if state.made() and not so_far:
+        raise InputError(f"Say which level of “{name}” the runs so far had.")
+    levels = {so_far: "", **levels} if so_far else levels
+    column = Column(
+        name,
+        "parameter",
+        CHOSEN,
+        numeric=holds_numbers(name, levels),
+        aliases={BLANK: so_far} if so_far else {},
+    )
+    return add_levels(_with_new(discard_drafts(state), column), name, levels)
+
+
+def add_levels(state: State, name: str, levels: Mapping[str, str]) -> State:
+    """Add levels, each with a SMILES or an empty text. One that was withdrawn comes back."""
+    parameter, column = parameter_named(state, name), state.setup.column(name)
+    if not levels:
+        raise InputError(
+            f"Type the levels of “{name}”, one a line or with semicolons between them."
+        )
+    if len(levels) + len(column.added) > MAX_ADDED_LEVELS or max(map(len, levels)) > _MAX_NAME:
+        raise InputError(f"The limit is {MAX_ADDED_LEVELS:,} levels of {_MAX_NAME} characters.")
+    if column.numeric and not holds_numbers(
+        name, [*levels, *set(parameter.levels) - set(parameter.words)]
+    ):
+        raise InputError(
+            f"“{name}” holds amounts, and a new level has to be a number that fits them."
+        )
+    known = {parameter.level(level) for level in levels}
+    # A level of the sheet is in its list of candidates already, in the rows that were meant.
+    new = [level for level in levels if parameter.level(level) not in parameter.choices]
+    withdrawn = tuple(level for level in column.withdrawn if parameter.level(level) not in known)
+    state = state.with_column(name, added=(*column.added, *new), withdrawn=withdrawn)
+    for level, smiles in levels.items():
+        state = set_smiles(state, name, level, smiles) if smiles else state
+    return state
+
+
+def set_available(state: State, name: str, level: str, available: bool) -> State:
+    """A withdrawn level is not suggested, and its results still teach the model."""
+    parameter = parameter_named(state, name)
+    if (level := parameter.level(level)) not in parameter.levels:
+        raise InputError(f"“{name}” has no level “{level}”.")
+    others = (each for each in state.setup.column(name).withdrawn if parameter.level(each) != level)
+    return state.with_column(name, withdrawn=(*others, *([] if available else [level])))
+
+
+def set_smiles(state: State, name: str, level: str, smiles: str) -> State:
+    if (smiles := smiles.strip()) and not is_smiles(smiles):
+        raise InputError(f"“{smiles}” is not a valid SMILES, so {level} stays without one.")
+    known = {**state.setup.column(name).smiles, level: smiles}
+    return state.with_column(name, smiles={each: text for each, text in known.items() if text})
+
+
+def set_price(state: State, name: str, level: str, price: float | None) -> State:
+    if price is not None and not 0 <= price < math.inf:
+        raise InputError("A price is a number, and not below 0.")
+    prices = {**state.setup.column(name).prices, level: price}
+    return state.with_column(name, prices={each: p for each, p in prices.items() if p is not None})
+
+
+def set_given(state: State, name: str, level: str | None) -> State:
+    """Suggest only for this level, as for today's substrate. None lets the model choose again."""
+    parameter = parameter_named(state, name)
+    if level is not None and (level := parameter.level(tidy(level))) not in parameter.levels:
+        raise InputError(f"“{name}” has no level “{level}”. Add it first.")
+    return state.with_column(name, given=level)
+
+
+def _with_new(state: State, column: Column) -> State:
+    columns: Sequence[Column] = state.setup.columns
+    if not column.name or column.name in (COST, *(each.name for each in columns)):
+        raise InputError("A new column needs a name that no other has.")
+    if len(columns) >= MAX_COLUMNS:
+        raise InputError(f"The limit is {MAX_COLUMNS} columns.")
+    return state.with_setup(columns=(*columns, column))

@@ -1,0 +1,65 @@
+"""What related campaigns predict for this one's conditions.
+
+Each is fitted on its own. Its predictions then shape the prior mean, with a slope that this
+campaign's results set, so a background that holds only noise predicts next to nothing.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from gollum_core.campaign.parameters import Conditions
+from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.engine.fitting import Features
+from gollum_core.progress import Progress
+
+MakeFeatures = Callable[[Snapshot, Sequence[Conditions], Progress], Features]
+_REMEMBERED = 16
+_known: OrderedDict[object, Tensor] = OrderedDict()
+
+
+def hints_of(
+    snapshot: Snapshot, points: Sequence[Conditions], make: MakeFeatures, progress: Progress
+) -> tuple[Tensor, Tensor] | None:
+    """For the forecast and for the ranking: a row a background, in its standard deviations."""
+    if not snapshot.background:
+        return None
+    both = torch.stack(
+        [_hint(snapshot, each, points, make, progress) for each in snapshot.background]
+    )
+    return both[:, 0], both[:, 1]
+
+
+def _hint(
+    snapshot: Snapshot,
+    source: Snapshot,
+    points: Sequence[Conditions],
+    make: MakeFeatures,
+    progress: Progress,
+) -> Tensor:
+    places = {parameter.name: index for index, parameter in enumerate(snapshot.parameters)}
+    rows = [tuple([p.level(row[places[p.name]]) for p in source.parameters]) for row in points]
+    parameters = tuple(
+        replace(p, smiles={**snapshot.parameters[places[p.name]].smiles, **p.smiles})
+        if p.smiles
+        else p
+        for p in source.parameters
+    )
+    key = (source.digest, tuple(rows), repr([p.smiles for p in parameters]))
+    if key not in _known:
+
+        def report(step: str, share: float) -> None:
+            progress("Learning from the background", share)
+
+        # Its own candidates are of no interest.
+        alone = replace(source, parameters=parameters, space=replace(source.space, listed=()))
+        features = make(alone, rows, report)
+        fit, wanted = features.fit(report), features.indices(rows)
+        means = torch.stack([each.marginals(wanted)[0] for each in (fit.forecast, fit.ranking)])
+        _known[key] = means - means.mean(1, keepdim=True)
+        if len(_known) > _REMEMBERED:
+            _known.popitem(last=False)
+    return _known[key]

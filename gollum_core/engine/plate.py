@@ -1,0 +1,231 @@
+"""Fills a plate: held parameters, few reagents, no near-copies, controls and replicates."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
+from itertools import cycle, islice, pairwise
+from statistics import fmean
+
+import torch
+from torch import Tensor
+
+from gollum_core.campaign.parameters import Conditions
+from gollum_core.campaign.plates import Pick, Request
+from gollum_core.campaign.snapshot import NothingLeftError, Snapshot
+from gollum_core.engine.acquisition import Admits, pick_batch
+from gollum_core.engine.exploration import spread_out
+from gollum_core.engine.models import Models
+from gollum_core.engine.terms import amounts
+from gollum_core.errors import listing
+from gollum_core.progress import Progress
+
+_NEAR = 0.12
+"""Runs are near-copies if their labels agree and no amount differs by this share of its range."""
+_PROMISING = 0.1
+"""Without results, the share of the candidates that the background narrows a first plate to."""
+
+
+def control_variants(snapshot: Snapshot, request: Request) -> list[Conditions]:
+    """The control at each set of held levels that the plate might get."""
+    held = _held(snapshot, request)
+    if not request.control or not request.controls:
+        return []
+    rows = [*snapshot.candidates, *snapshot.measured, *request.kept.values()]
+    return [
+        _at(request.control, dict(zip(held, levels, strict=True)))
+        for levels in sorted({tuple(row[i] for i in held) for row in rows})
+    ]
+
+
+def _held(snapshot: Snapshot, request: Request) -> list[int]:
+    return [i for i, p in enumerate(snapshot.parameters) if p.name in request.holds]
+
+
+def _at(row: Conditions, levels: dict[int, str]) -> Conditions:
+    return tuple(levels.get(index, level) for index, level in enumerate(row))
+
+
+class Plate:
+    def __init__(self, models: Models, request: Request, progress: Progress) -> None:
+        self._features, self._request, self._progress = models.features, request, progress
+        self._snapshot = snapshot = models.features.snapshot
+        self._criteria = models.criteria()
+        # Chance takes a new turn with each round. Ties go to the first, so it settles them too.
+        self._chance = random.Random(f"{snapshot.seed} {len(snapshot.space.taken)}")
+        self.notes: list[str] = []
+        self._caps = {
+            index: request.most_levels[parameter.name]
+            for index, parameter in enumerate(snapshot.parameters)
+            if parameter.name in request.most_levels
+        }
+        self._amounts = self._fine_amounts() if request.size > 1 else {}
+
+    def fill(self) -> list[Pick]:
+        request, snapshot = self._request, self._snapshot
+        picks = [Pick(row, run_id=run_id) for run_id, row in request.kept.items()]
+        kept = set(request.kept.values())
+        candidates = [row for row in snapshot.candidates if row not in kept]
+        self._chance.shuffle(candidates)
+        earlier = self._best_runs()
+        held = self._held_levels(candidates if request.new else earlier)
+        candidates, earlier = (
+            [r for r in rows if r == _at(r, held)] if held else rows
+            for rows in (candidates, earlier)
+        )
+
+        if request.control and request.controls:
+            control = snapshot.space.runnable([_at(request.control, held)])
+            picks += [Pick(row, kind="control") for row in control] * request.controls
+            if not control:
+                self.notes.append(
+                    "The control is withdrawn or ruled out, so new runs have its wells."
+                )
+            elif control != [request.control]:
+                self.notes.append("The control is run at the levels that this plate holds.")
+        for row in islice(cycle(earlier), request.replicates):
+            if self._within_caps(self._features.indices([row]), self._indices(picks)).all():
+                picks.append(Pick(row, kind="replicate"))
+        # Before there are results, the plate's own first picks are run twice.
+        twice = 0 if earlier else request.replicates
+        taken = {pick.conditions for pick in picks}
+        candidates = [row for row in candidates if row not in taken]
+        new = self._choose(candidates, request.size - len(picks) - twice, picks)
+        picks += [*map(Pick, new), *(Pick(r, kind="replicate") for r in islice(cycle(new), twice))]
+        if not picks:
+            raise NothingLeftError("No candidate or earlier run fits what this plate has to hold.")
+        return picks
+
+    def _indices(self, picks: Sequence[Pick]) -> list[int]:
+        return self._features.indices([pick.conditions for pick in picks]).tolist()
+
+    def _best_runs(self) -> list[Conditions]:
+        """The conditions that could be repeated: those within the limits first, then by merit."""
+        snapshot, results = self._snapshot, defaultdict(list)
+        if not self._request.replicates:
+            return []
+        for row, value in zip(snapshot.measured, snapshot.values, strict=True):
+            results[row].append(snapshot.goal.merit(value))
+        misses = {
+            row
+            for limit in snapshot.limits
+            for aim in snapshot.aims
+            for row, value in zip(aim.measured, aim.values, strict=True)
+            if aim.goal.result == limit.result and not limit.holds(value)
+        }
+        rows = snapshot.space.runnable(list(results))
+        return sorted(rows, key=lambda row: (row in misses, -fmean(results[row])))
+
+    def _held_levels(self, rows: Sequence[Conditions]) -> dict[int, str]:
+        """As set, as the kept runs have them, or else those of the best row with enough others."""
+        request, parameters = self._request, self._snapshot.parameters
+        held, levels = _held(self._snapshot, request), {}
+        for index in held:
+            name, kept = parameters[index].name, {row[index] for row in request.kept.values()}
+            wanted = None if request.refill and kept else request.holds[name]
+            if len(own := kept | ({parameters[index].level(wanted)} if wanted else set())) > 1:
+                raise NothingLeftError(
+                    f"“{name}” is held for the plate, but the plan and the pinned runs have "
+                    f"{listing(sorted(own))}. Unpin those that differ."
+                )
+            if own:
+                levels[index] = own.pop()
+        rows = [row for row in rows if row == _at(row, levels)] if levels else rows
+        if levels and request.new and not rows:
+            said = listing(f"{parameters[index].name} {level}" for index, level in levels.items())
+            raise NothingLeftError(f"No candidates are left with {said}.")
+        if len(levels) == len(held) or not rows:
+            return levels
+        first = rows[0]
+        if request.new:
+            sizes = Counter(tuple(row[i] for i in held) for row in rows)
+            enough = min(request.new, max(sizes.values()))
+            (first,) = self._choose(
+                [r for r in rows if sizes[tuple(r[i] for i in held)] >= enough], 1, []
+            )
+        return {index: first[index] for index in held}
+
+    def _choose(
+        self, rows: Sequence[Conditions], size: int, present: Sequence[Pick]
+    ) -> list[Conditions]:
+        features, on_plate = self._features, self._indices(present)
+        candidates, chosen = features.indices(rows), list[int]()
+        while len(chosen) < size:
+            before = on_plate + chosen
+            candidates = candidates[~torch.isin(candidates, torch.tensor(chosen, dtype=torch.long))]
+            candidates = candidates[self._within_caps(candidates, before)]
+            if not len(candidates):
+                break
+            # Near-copies come last, when nothing else is left.
+            distinct = candidates[self._distinct(candidates, before)]
+            admits = partial(self._admits, before, bool(len(distinct)))
+            restricted = admits if self._caps or self._amounts else None
+            chosen += self._some(
+                distinct if len(distinct) else candidates, size - len(chosen), before, restricted
+            )
+        return [features.points[point] for point in chosen]
+
+    def _some(
+        self, candidates: Tensor, size: int, before: list[int], admits: Admits | None
+    ) -> list[int]:
+        features, snapshot = self._features, self._snapshot
+        if snapshot.method == "random":
+            return candidates[: 1 if admits else size].tolist()
+        running = torch.cat(
+            [features.indices(snapshot.running), torch.tensor(before, dtype=torch.long)]
+        )
+        if self._criteria is None:
+            if snapshot.goal.target is None and (hints := features.hints(self._progress)):
+                order = hints[1].mean(0)[candidates].argsort(descending=True, stable=True)
+                candidates = candidates[order[: max(2 * size, int(_PROMISING * len(order)))]]
+            return spread_out(features, running, candidates, size, admits)
+        made = features.indices(list(filter(snapshot.is_given, snapshot.made)))
+        given = torch.tensor(
+            [snapshot.is_given(features.points[p]) for p in running.tolist()], dtype=torch.bool
+        )
+        seed = self._chance.getrandbits(32)
+        return pick_batch(
+            self._criteria, made, running[given], candidates, size, seed=seed, admits=admits
+        )
+
+    def _admits(
+        self, before: list[int], strictly: bool, points: Tensor, picks: list[int]
+    ) -> Tensor:
+        within = self._within_caps(points, before + picks)
+        return within & self._distinct(points, picks[-1:]) if strictly else within
+
+    def _within_caps(self, points: Tensor, present: list[int]) -> Tensor:
+        allowed = torch.ones(len(points), dtype=torch.bool)
+        for index, most in self._caps.items():
+            codes = self._features.codes[:, index]
+            if len(used := torch.unique(codes[present])) >= most:
+                allowed &= torch.isin(codes[points], used)
+        return allowed
+
+    def _fine_amounts(self) -> dict[int, Tensor]:
+        """Every point's amount, for the parameters with settings close enough for near-copies."""
+        fine = {}
+        for index, parameter in enumerate(self._snapshot.parameters):
+            if parameter.numeric:
+                levels = list(
+                    dict.fromkeys([*parameter.levels, *(r[index] for r in self._features.points)])
+                )
+                scaled = dict(zip(levels, amounts(parameter, levels)[:, 0].tolist(), strict=True))
+                offered = sorted({scaled[row[index]] for row in self._snapshot.candidates})
+                if any(high - low < _NEAR for low, high in pairwise(offered)):
+                    fine[index] = torch.tensor(
+                        [scaled[row[index]] for row in self._features.points]
+                    )
+        return fine
+
+    def _distinct(self, points: Tensor, present: list[int]) -> Tensor:
+        distinct = torch.ones(len(points), dtype=torch.bool)
+        if self._amounts and present:
+            others = [i for i in range(len(self._snapshot.parameters)) if i not in self._amounts]
+            codes = self._features.codes[:, others]
+            for point in present:
+                near = (codes[points] == codes[point]).all(1)
+                for values in self._amounts.values():
+                    near &= (values[points] - values[point]).abs() < _NEAR
+                distinct &= ~near
+        return distinct

@@ -1,0 +1,67 @@
+"""Two results against each other, with the Pareto front and the limits."""
+
+import html
+
+import plotly.graph_objects as go
+
+from gollum_core.campaign import goals
+from gollum_core.campaign.parameters import conditions_of, parameters_of
+from gollum_core.campaign.records import State
+from gollum_core.errors import shortened
+
+
+def trade_off_figure(state: State, across: str) -> go.Figure:
+    setup, parameters, up = state.setup, parameters_of(state), state.setup.goal.result
+    front, within = (
+        {run.id for run in runs} for runs in (goals.pareto_front(state), goals.within_limits(state))
+    )
+    done = {run.id for run in goals.contenders(state)}
+    groups = (
+        (
+            "Not shown to meet the limits",
+            done - within,
+            {"color": "#999", "symbol": "x-thin", "line": {"width": 1.5, "color": "#999"}},
+        ),
+        ("Within the limits" if setup.limits else "Measured", within - front, {"color": "#0072B2"}),
+        (
+            "Pareto front" if setup.trade_offs else "Best",
+            front,
+            {"color": "#E69F00", "symbol": "diamond", "size": 12},
+        ),
+    )
+    figure = go.Figure()
+    for name, ids, marker in groups:
+        runs = [run for run in state.runs if run.id in ids]
+        x, y = (
+            [goals.result_of(state, r, each, parameters) for r in runs] for each in (across, up)
+        )
+        texts = [
+            "<br>".join([f"Run {run.id}", *map(_literal, conditions_of(run.cells, parameters))])
+            for run in runs
+        ]
+        figure.add_scatter(
+            x=x,
+            y=y,
+            text=texts,
+            name=name,
+            mode="markers",
+            marker={"size": 8} | marker,
+            hoverinfo="text+x+y",
+        )
+    for limit in setup.limits:
+        draw = {across: figure.add_vline, up: figure.add_hline}.get(limit.result)
+        for end in (limit.lowest, limit.highest):
+            if draw and end is not None:
+                draw(end, line={"dash": "dash", "color": "#999", "width": 1})
+    return figure.update_layout(
+        xaxis_title=_literal(across),
+        yaxis_title=_literal(up),
+        showlegend=True,
+        height=360,
+        margin={"l": 0, "r": 0, "t": 30, "b": 0},
+        legend={"orientation": "h", "y": 1.12},
+    )
+
+
+def _literal(text: str) -> str:
+    return html.escape(shortened(text, 60), quote=False)

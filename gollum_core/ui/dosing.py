@@ -1,0 +1,136 @@
+"""The scale and the reagents, for amounts on the run sheet."""
+
+import pandas as pd
+import streamlit as st
+
+from gollum_core.campaign import dosing
+from gollum_core.campaign.parameters import parameters_of
+from gollum_core.campaign.plans import Reagent
+from gollum_core.errors import shortened
+from gollum_core.sheets.numbers import read_quantity
+from gollum_core.ui import widgets
+from gollum_core.ui.paging import paged
+from gollum_core.ui.session import Opened
+from gollum_core.ui.text import say
+
+_LEVELS_AT_ONCE = 12
+
+
+def amounts(campaign: Opened) -> None:
+    state, setup = campaign.state, campaign.state.setup
+    say("With these, the run sheet has mg or µL for each well, and totals.", "quiet")
+    constants = {c.name: c.constant for c in setup.columns if c.constant}
+    names = [p.name for p in parameters_of(state) if not p.numeric]
+    names += [name for name, cell in constants.items() if not read_quantity(cell)]
+    with widgets.row():
+        say("Scale of one run", "label")
+        widgets.number(
+            campaign, "Scale in mmol", setup.millimoles, "Changed the scale", dosing.set_scale
+        )
+        say("mmol", "label")
+        st.selectbox(
+            "Add a reagent",
+            [name for name in names if name not in (reagent.name for reagent in setup.reagents)],
+            None,
+            placeholder="Add a reagent: choose, or type a name",
+            accept_new_options=True,
+            label_visibility="collapsed",
+            **campaign.saving(
+                "reagent", len(setup.reagents), "Added a reagent", dosing.add_reagent
+            ),
+        )
+    for index, reagent in enumerate(setup.reagents, start=1):
+        with st.container(border=True):
+            _amount(campaign, index, reagent)
+            levels = list(enumerate(dosing.levels_to_dose(state, reagent).items(), start=1))
+            for place, (level, mass) in paged(levels, _LEVELS_AT_ONCE, f"dose {reagent.name}"):
+                with widgets.row():
+                    _figures(campaign, f"{index}.{place}", reagent, level, mass)
+    if (totals := dosing.totals(state, state.bench()))["reagent"]:
+        say("", lead="Totals for the suggested and running experiments")
+        st.dataframe(pd.DataFrame(totals).astype(str), hide_index=True)
+
+
+def _amount(campaign: Opened, index: int, reagent: Reagent) -> None:
+    name, state = reagent.name, campaign.state
+    event = f"Changed the amount of {name}"
+    columns = [
+        column.name
+        for column in state.setup.columns
+        if column.role != "result"
+        and (
+            column.numeric
+            or column.formula
+            or column.name == reagent.amount_from
+            or _holds_amounts(campaign, column.name)
+        )
+    ]
+    with widgets.row():
+        with st.container(width=130):
+            say("", lead=name)
+        st.selectbox(
+            f"Amount of reagent {index}",
+            [None, *columns],
+            [None, *columns].index(reagent.amount_from) if reagent.amount_from in columns else 0,
+            lambda column: f"as in {column}" if column else "always",
+            label_visibility="collapsed",
+            **campaign.saving(
+                f"from-{hash(name)}",
+                reagent.amount_from,
+                event,
+                lambda state, column: dosing.change_reagent(state, name, amount_from=column),
+            ),
+        )
+        if reagent.amount_from is None:
+            widgets.number(
+                campaign,
+                f"Equivalents of reagent {index}",
+                reagent.equivalents,
+                event,
+                lambda state, value: dosing.change_reagent(state, name, equivalents=value or 0),
+                about=name,
+            )
+        st.selectbox(
+            f"Unit of reagent {index}",
+            [False, True],
+            int(reagent.per_cent),
+            lambda per_cent: "mol%" if per_cent else "equiv",
+            label_visibility="collapsed",
+            width=100,
+            **campaign.saving(
+                f"unit-{hash(name)}",
+                reagent.per_cent,
+                event,
+                lambda state, value: dosing.change_reagent(state, name, per_cent=value),
+            ),
+        )
+        widgets.action(campaign, "Remove", f"Stopped dosing {name}", dosing.remove_reagent, name)
+
+
+def _holds_amounts(campaign: Opened, name: str) -> bool:
+    column = campaign.state.setup.column(name)
+    cells = (run.cells.get(name, "") for run in campaign.state.runs[:50])
+    return bool(column.constant or column.follows) and any(map(read_quantity, cells))
+
+
+def _figures(
+    campaign: Opened, place: str, reagent: Reagent, level: str, mass: float | None
+) -> None:
+    with st.container(width=190):
+        say(shortened(level, 40))
+    for figure, label, unit, usual in (
+        ("molar_masses", "Molar mass", "g/mol, or a stock of", f"{mass:.2f}" if mass else ""),
+        ("stocks", "Stock", "mol/L", ""),
+    ):
+        widgets.number(
+            campaign,
+            f"{label} {place}",
+            getattr(reagent, figure).get(level),
+            f"Changed the {label.lower()} of {shortened(level, 40)}",
+            lambda state, value, figure=figure: dosing.set_figure(
+                state, reagent.name, figure, level, value
+            ),  # type: ignore[misc]
+            about=(reagent.name, level),
+            placeholder=usual,
+        )
+        say(unit, "label")

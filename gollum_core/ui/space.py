@@ -1,0 +1,140 @@
+"""The parameters and their levels."""
+
+from collections import Counter
+
+import streamlit as st
+
+from gollum_core.campaign import shaping
+from gollum_core.campaign.parameters import Parameter, parameters_of
+from gollum_core.errors import counted, shortened
+from gollum_core.ui import data, widgets
+from gollum_core.ui.paging import paged
+from gollum_core.ui.session import Opened
+from gollum_core.ui.text import say
+
+_LEVELS_AT_ONCE = 12
+_MOST_TO_GIVE = 1_000
+_HOW = "One a line, or with semicolons between. A SMILES goes after a tab, as pasted from Excel."
+
+
+def levels(campaign: Opened) -> None:
+    parameters = {parameter.name: parameter for parameter in parameters_of(campaign.state)}
+    if not parameters:
+        say("Add each thing that you vary as a parameter, with its levels.", "info")
+        return
+    with st.container(horizontal=True):
+        name = st.selectbox("Parameter", list(parameters), key=f"parameter-{campaign.id}")
+        parameter = parameters[name]
+        if len(parameter.choices) <= _MOST_TO_GIVE:
+            _given(campaign, parameter)
+    if parameter.numeric and not campaign.state.has_list():
+        data.settings(campaign, parameter)
+    uses = Counter(
+        parameter.level(r.cells.get(name, "")) for r in campaign.state.with_status("done")
+    )
+    say("Untick a level that has run out. Its results still teach the model.", "quiet")
+    for index, level in paged(
+        list(enumerate(widgets.in_order(parameter.choices, parameter))), _LEVELS_AT_ONCE, f"levels {name}"
+    ):
+        with widgets.row(f"level-{index}"):
+            _level(campaign, parameter, index, level, uses[level])
+    key = campaign.form_key(f"more levels {name}")
+    with st.form(key, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_area("Add levels", key=f"{key} text", height=68, placeholder=_HOW)
+        st.form_submit_button("Add them", on_click=_add_levels, args=(campaign, name, key))
+
+
+def _add_levels(campaign: Opened, name: str, key: str) -> None:
+    text = st.session_state[f"{key} text"]
+    campaign.submit(
+        f"Added to {name}", lambda s: shaping.add_levels(s, name, shaping.read_levels(text))
+    )
+
+
+def _given(campaign: Opened, parameter: Parameter) -> None:
+    options = list(dict.fromkeys(filter(None, [*parameter.choices, parameter.given])))
+    st.selectbox(
+        "Given, not chosen: suggest only for",
+        options,
+        options.index(parameter.given) if parameter.given else None,
+        widgets.labels(options),
+        placeholder="any level",
+        help="For a substrate, say. The model still learns from the runs with other levels.",
+        **campaign.saving(
+            f"given-{hash(parameter.name)}",
+            parameter.given,
+            f"Changed the given {parameter.name}",
+            lambda state, level: shaping.set_given(state, parameter.name, level),
+        ),
+    )
+    if parameter.given:
+        event = f"Let the model choose {parameter.name}"
+        with st.container(width="content", height="stretch", vertical_alignment="bottom"):
+            widgets.action(campaign, "Any level", event, shaping.set_given, parameter.name, None)
+
+
+def _level(campaign: Opened, parameter: Parameter, index: int, level: str, results: int) -> None:
+    name, available = parameter.name, level not in parameter.withdrawn
+    about, short = hash((name, level)), shortened(level, 40)
+    st.checkbox(
+        f"Level {index + 1} is available",
+        available,
+        label_visibility="collapsed",
+        **campaign.saving(
+            f"available-{about}",
+            available,
+            f"{'Withdrew' if available else 'Brought back'} {short}",
+            lambda state, value: shaping.set_available(state, name, level, value),
+        ),
+    )
+    with st.container(width=290):
+        say(f"· {counted(results, 'result') if results else 'untried, so uncertain'}", lead=short)
+    if not parameter.numeric:
+        smiles = parameter.smiles.get(level, "")
+        st.text_input(
+            f"SMILES of level {index + 1}",
+            smiles,
+            placeholder="SMILES, optional",
+            label_visibility="collapsed",
+            **campaign.saving(
+                f"smiles-{about}",
+                smiles,
+                f"Changed the SMILES of {short}",
+                lambda state, text: shaping.set_smiles(state, name, level, text),
+            ),
+        )
+    widgets.number(
+        campaign,
+        f"Price of level {index + 1}",
+        parameter.prices.get(level),
+        f"Changed the price of {short}",
+        lambda state, price: shaping.set_price(state, name, level, price),
+        about=about,
+        placeholder="price a run",
+    )
+
+
+def new_parameter(campaign: Opened) -> None:
+    key = campaign.form_key("new parameter")
+
+    def add() -> None:
+        name, text = (st.session_state[f"{key} {part}"] for part in ("name", "levels"))
+        so_far = st.session_state.get(f"{key} so far", "")
+        campaign.submit(
+            f"Added the parameter {name}",
+            lambda state: shaping.add_parameter(state, name, shaping.read_levels(text), so_far),
+        )
+
+    with (
+        st.expander("Add a parameter", expanded=not campaign.state.runs),
+        st.form(key, border=False),
+    ):
+        st.text_input(
+            "Its name", key=f"{key} name", placeholder="ligand, or temperature (°C)", max_chars=120
+        )
+        st.text_area(
+            "Its levels", key=f"{key} levels", placeholder=f"{_HOW} Or a range: 20 to 80 by 20"
+        )
+        if campaign.state.made():
+            st.text_input("The level that all runs so far had", key=f"{key} so far")
+        st.form_submit_button("Add the parameter", on_click=add)

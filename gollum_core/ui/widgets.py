@@ -1,0 +1,64 @@
+"""Small arrangements that several pages share."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from gollum_core.campaign.parameters import Parameter
+from gollum_core.campaign.records import State
+from gollum_core.errors import shortened
+from gollum_core.ui.session import Opened
+
+
+def row(key: str | None = None) -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center", wrap=False, key=key)
+
+
+def action(
+    campaign: Opened, label: str, event: str, edit: Callable[..., State], *arguments: Any
+) -> None:
+    """A button that saves `edit(state, *arguments)`."""
+    key = campaign.key(label, repr(arguments))
+    st.button(label, key=key, on_click=campaign.change, args=(event, edit, *arguments))
+
+
+def number(
+    campaign: Opened,
+    label: str,
+    value: float | None,
+    event: str,
+    edit: Callable[[State, float | None], State],
+    *,
+    about: object = "",
+    placeholder: str = "",
+) -> None:
+    """A narrow box that may be empty. `about` tells it from others with its label."""
+    st.number_input(
+        label,
+        value=None if value is None else float(value),
+        format="%g",
+        placeholder=placeholder,
+        label_visibility="collapsed",
+        width=110,
+        **campaign.saving(f"{label}-{hash(about)}", value, event, edit),
+    )
+
+
+def in_order(levels: Iterable[str], parameter: Parameter) -> list[str]:
+    """With L2 before L10. Amounts are in order already."""
+
+    def key(level: str) -> str:
+        return re.sub("[0-9]+", lambda digits: digits[0].zfill(9), level.lower())
+
+    return list(levels) if parameter.numeric else sorted(levels, key=key)
+
+
+def labels(levels: Iterable[str]) -> Callable[[str], str]:
+    """Short labels for a menu. Streamlit finds the choice by its label, so no two are alike."""
+    whole: Sequence[str] = list(levels)
+    short = {level: shortened(level, 60) or "(blank)" for level in whole}
+    unique = len(set(short.values())) == len(short)
+    return lambda level: short.get(level, level) if unique else level or "(blank)"

@@ -1,0 +1,17 @@
+import streamlit as st
+
+from gollum_core.ui import goals, session
+from gollum_core.ui.text import say
+
+campaign = session.open_campaign()
+say("", "title", lead=campaign.state.setup.name)
+session.show_refusal()
+
+results, earlier = st.columns([2, 1], gap="large")
+with results:
+    st.subheader("Goals and limits")
+    goals.results(campaign)
+    session.link("plate", "Continue to the plate")
+with earlier:
+    st.subheader("Earlier work")
+    goals.earlier_work(campaign)

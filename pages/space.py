@@ -1,0 +1,21 @@
+import streamlit as st
+
+from gollum_core.ui import rules, session, space
+from gollum_core.ui.text import say
+
+campaign = session.open_campaign()
+say("", "title", lead=campaign.state.setup.name)
+session.show_refusal()
+
+levels, allowed = st.columns([11, 9], gap="large")
+with levels:
+    st.subheader("Parameters and levels")
+    space.new_parameter(campaign)
+    space.levels(campaign)
+with allowed:
+    st.subheader("Rules")
+    with st.container():
+        rules.overview(campaign)
+    rules.new_exclusion(campaign)
+    rules.new_sum(campaign)
+    session.link("goals", "Continue to the goals")
