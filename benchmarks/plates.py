@@ -44,7 +44,9 @@ def task_named(folder: Path, name: str) -> Task:
 
 
 def started(task: Task, rows: list[int], seed: int) -> Campaign:
-    return campaign_with(task, rows, Trial(task.name, "", task.columns, "gollum", "search", 1, seed))
+    return campaign_with(
+        task, rows, Trial(task.name, "", task.columns, "gollum", "search", 1, seed)
+    )
 
 
 def record(campaign: Campaign, task: Task, rows: list[int]) -> list[int]:

@@ -92,13 +92,12 @@ def browser():
 def page(browser):
     """A page of 1440 × 900 that may show no crash and ask nothing of another computer."""
     context = browser.new_context(viewport={"width": 1440, "height": 900})
-    context.set_default_timeout(int(os.environ.get("TO",90_000)))
-    expect.set_options(timeout=int(os.environ.get("TO",90_000)))
+    context.set_default_timeout(90_000)
+    expect.set_options(timeout=90_000)
     asked = []
     context.on("request", lambda request: asked.append(request.url))
     page = context.new_page()
     yield page
-    page.screenshot(path="/tmp/last.png")#SHOT
     crashes = page.get_by_test_id("stException").count()
     context.close()
     assert crashes == 0

@@ -32,7 +32,7 @@ def enter(page, name, text, role="spinbutton"):
 
 
 def until(page, holds):
-    for _ in range(int(__import__("os").environ.get("TO",90000))//100):
+    for _ in range(900):
         if holds():
             return
         page.wait_for_timeout(100)
@@ -59,7 +59,6 @@ def set_up(page, app, now):
     button(page, "Add the rule").click()
     shows(page, "No base KOtBu with temp (°C) 80 or above · removes 216 candidates")
     shows(page, "boiling point of THF, 66 °C: 180 candidates")
-    page.screenshot(path="/tmp/s1.png")#SHOT
     page.get_by_role("button", name="Exclude", exact=True).click()
     shows(page, "4,788 candidates")
 
@@ -68,7 +67,6 @@ def set_up(page, app, now):
         enter(page, "Another result that you measure", name, "textbox")
         enter(page, f"Result {row} is at {end}", value)
         shows(page, f"{name} {'≥' if end == 'least' else '≤'} {value}")
-    page.screenshot(path="/tmp/s2.png")#SHOT
 
     button(page, "Continue to the plate").click()
     choose(page, "Parameter 4 on a plate", "held, as the model picks")
@@ -88,7 +86,9 @@ def new_plate(page, now):
     shows(page, "24 drafts")
     drafts = now().with_status("draft")
     assert len({run.cells[TEMP] for run in drafts}) == 1
-    assert not [r for r in drafts if r.cells[TEMP] == "80" and {"THF", "KOtBu"} & {*r.cells.values()}]
+    assert not [
+        r for r in drafts if r.cells[TEMP] == "80" and {"THF", "KOtBu"} & {*r.cells.values()}
+    ]
     return drafts
 
 
@@ -106,13 +106,14 @@ def send_back(page, sheet, results, summary):
     shows(page, "Upload a filled-in run sheet")
     upload(page, filled)
     shows(page, summary)
-    page.screenshot(path="/tmp/s5.png")#SHOT
     button(page, "Merge into the campaign").click()
     expect(button(page, "Merge into the campaign")).to_have_count(0)
     go(page, "Next experiments")
 
 
-def test_three_plates_with_limits_a_held_temperature_and_an_excel_round_trip(page, app, folder, tmp_path):
+def test_three_plates_with_limits_a_held_temperature_and_an_excel_round_trip(
+    page, app, folder, tmp_path
+):
     def now():
         return saved(page, folder)
 
@@ -139,7 +140,9 @@ def test_three_plates_with_limits_a_held_temperature_and_an_excel_round_trip(pag
     button(page, f"Pin run {pinned}").click()
     expect(cell(page, 0, 1)).to_have_text("draft, pinned")
     button(page, f"Reject run {rejected}").click()
-    until(page, lambda: len({r.id for r in now().with_status("draft")} - {r.id for r in drafts}) == 1)
+    until(
+        page, lambda: len({r.id for r in now().with_status("draft")} - {r.id for r in drafts}) == 1
+    )
     shows(page, "24 drafts")
     expect(cell(page, 1, 2)).to_have_text("A2")
     second = export("second")
@@ -162,7 +165,6 @@ def test_three_plates_with_limits_a_held_temperature_and_an_excel_round_trip(pag
     button(page, "Add to the plate").click()
     expect(cell(page, 23, 1)).to_have_text("draft, own idea")
     expect(cell(page, 23, 8)).to_contain_text(" to ")
-    page.wait_for_timeout(8000); page.screenshot(path="/tmp/s3.png"); go(page,"Plate"); page.wait_for_timeout(2500); page.screenshot(path="/tmp/s4.png"); go(page,"Next experiments"); shows(page,"24 drafts")#SHOT
 
     # The last plate's results are pasted into the table, three columns at once.
     block = "\n".join(
@@ -188,11 +190,12 @@ def test_three_plates_with_limits_a_held_temperature_and_an_excel_round_trip(pag
     shows(page, "Within the limits")
     button(page, "Exclude the whole plate").click()
     shows(page, "Include the whole plate")
-    page.wait_for_timeout(1000); page.screenshot(path="/tmp/s6.png")#SHOT
     assert len(now().values()) == 48
 
 
-def test_a_flagged_draft_is_excluded_with_one_click_and_a_background_added(page, app, folder, tmp_path):
+def test_a_flagged_draft_is_excluded_with_one_click_and_a_background_added(
+    page, app, folder, tmp_path
+):
     text = "base,solvent,temp,yield\nNaH,THF,25,40\nK2CO3,DMF,120,60\n"
     start(page, app, tmp_path / "risky.csv", text)
     go(page, "Next experiments")

@@ -123,9 +123,7 @@ def _task(folder: Path, name: str, entry: object, names_only: bool) -> Task:
     if gaps := [sheet.row_numbers[row] for row in np.flatnonzero(np.isnan(values))]:
         raise InputError(f"Every row needs a result, but row {listing(gaps)} of {file} has none.")
     table = pd.DataFrame(sheet.rows, columns=sheet.headers)[columns]
-    state = start_campaign(
-        from_frame(table.assign(**{target: cells})), name, target, parameters
-    )
+    state = start_campaign(from_frame(table.assign(**{target: cells})), name, target, parameters)
     read = parameters_of(state)
     if unlinked := sorted(
         smiles.keys() - {parameter.name for parameter in read if parameter.smiles}

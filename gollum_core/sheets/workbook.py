@@ -118,7 +118,9 @@ def _choose(tabs: Sequence[Tab], name: str | None) -> tuple[Tab, list[str]]:
     visible = [tab for tab in filled if tab.visible] or filled
     tables = [tab for tab in visible if _is_table(tops[tab])] or visible
     # A run sheet comes with its layout and totals.
-    tables = [tab for tab in tables if "run_id" in tops[tab][0].values()] or tables
+    run_sheets = [tab for tab in tables if "run_id" in tops[tab][0].values()]
+    if len(run_sheets) == 1 and run_sheets[0].name == "Experiments":
+        return run_sheets[0], []
     if len(tables) > 1:
         raise SeveralSheetsError([tab.name for tab in tables])
     others = listing(f"“{tab.name}”" for tab in filled if tab is not tables[0])

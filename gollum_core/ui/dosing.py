@@ -48,7 +48,7 @@ def amounts(campaign: Opened) -> None:
                     _figures(campaign, f"{index}.{place}", reagent, level, mass)
     if (totals := dosing.totals(state, state.bench()))["reagent"]:
         say("", lead="Totals for the suggested and running experiments")
-        st.dataframe(pd.DataFrame(totals).astype(str), hide_index=True)
+        st.dataframe(pd.DataFrame(totals).map(lambda v: str(v).removesuffix(".0")), hide_index=True)
 
 
 def _amount(campaign: Opened, index: int, reagent: Reagent) -> None:

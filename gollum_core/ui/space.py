@@ -34,7 +34,9 @@ def levels(campaign: Opened) -> None:
     )
     say("Untick a level that has run out. Its results still teach the model.", "quiet")
     for index, level in paged(
-        list(enumerate(widgets.in_order(parameter.choices, parameter))), _LEVELS_AT_ONCE, f"levels {name}"
+        list(enumerate(widgets.in_order(parameter.choices, parameter))),
+        _LEVELS_AT_ONCE,
+        f"levels {name}",
     ):
         with widgets.row(f"level-{index}"):
             _level(campaign, parameter, index, level, uses[level])
