@@ -81,7 +81,8 @@ def with_limits(folder: Path, name: str, way: str, seed: int) -> Figures:
     """
     limits = coupling.LIMITS if way == "gollum" else None
     campaign = Campaign.from_levels(coupling.LEVELS, {"yield": "max"}, limits=limits, seed=seed)
-    noise, late, found = random.Random(seed), None, []
+    noise, late = random.Random(seed), None
+    found: list[Figures] = []
     for _ in range(4):
         plate = campaign.suggest(WELLS, hold="temp (°C)")
         values = [coupling.results(row, seed, noise) for row in plate.to_dict("records")]
@@ -127,9 +128,9 @@ def compare(part: str, options: argparse.Namespace, seeds: Sequence[int]) -> Non
         table = pd.DataFrame(Parallel(options.jobs)(jobs), index).groupby(["way", "seed"]).mean()
         print(f"\n{part} on {', '.join(names)}; in brackets, {ways[0]} minus this, paired")
         for way in ways:
+            own, lead = table.xs(way), table.xs(ways[0]) - table.xs(way)
             cells = [
-                f"{figure} {summary(table.loc[way][figure])} ({summary(table.loc[ways[0]][figure] - table.loc[way][figure])})"
-                for figure in table
+                f"{each} {summary(own[each])} ({summary(lead[each])})" for each in table.columns
             ]
             print(f"{way}: {'; '.join(cells)}", flush=True)
 
