@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -160,7 +161,14 @@ class Campaign:
         names = [hold] if isinstance(hold, str) else hold or ()
         held = hold if isinstance(hold, Mapping) else dict.fromkeys(names)
         holds = {name: None if level is None else cell_of(level) for name, level in held.items()}
-        request = plates.Request(n, holds, most_levels or {}, replicates=replicates)
+        # A campaign from the app brings its own plan for plates, and its pinned runs.
+        plan = plates.request_for(self.state, n)
+        request = replace(
+            plan,
+            holds={**plan.holds, **holds},
+            most_levels={**plan.most_levels, **(most_levels or {})},
+            replicates=replicates or plan.replicates,
+        )
         return self._frame(self.suggest_runs(request, progress))
 
     def suggest_runs(self, request: plates.Request, progress: Progress) -> list[Run]:
@@ -178,7 +186,11 @@ class Campaign:
         )
         by_id = {run.id: run for run in self.state.runs}
         picked = [by_id[run_id] for run_id in ids]
-        for note in [*outcome.notes, *flagged(self.state, picked)]:
+        for note in [
+            *outcome.notes,
+            *flagged(self.state, picked),
+            *shaping.lacking_partners(self.state, picked),
+        ]:
             log.warning(note)
         return picked
 

@@ -25,7 +25,7 @@ def choose(page, name, option):
     entry.click()
 
 
-def enter(page, name, text, role="spinbutton"):
+def enter(page, name, text, role="textbox"):
     box = page.get_by_role(role, name=name, exact=True)
     box.fill(text)
     box.press("Enter")
@@ -55,7 +55,7 @@ def set_up(page, app, now):
     choose(page, "Levels 1 of the rule", "KOtBu")
     page.keyboard.press("Escape")
     choose(page, "Parameter 2 of the rule", TEMP)
-    enter(page, "At or above 2 of the rule", "80")
+    enter(page, "At or above 2 of the rule", "80", "spinbutton")
     button(page, "Add the rule").click()
     shows(page, "No base KOtBu with temp (°C) 80 or above · removes 216 candidates")
     shows(page, "boiling point of THF, 66 °C: 180 candidates")
@@ -64,7 +64,7 @@ def set_up(page, app, now):
 
     button(page, "Continue to the goals").click()
     for row, (name, end, value) in enumerate([("ee", "least", "95"), ("impurity", "most", "2")], 2):
-        enter(page, "Another result that you measure", name, "textbox")
+        enter(page, "Another result that you measure", name)
         enter(page, f"Result {row} is at {end}", value)
         shows(page, f"{name} {'≥' if end == 'least' else '≤'} {value}")
 
@@ -73,6 +73,10 @@ def set_up(page, app, now):
     enter(page, "Scale in mmol", "0.1")
     choose(page, "Add a reagent", "base")
     enter(page, "Equivalents of reagent 1", "2")
+    for text, stocks in (("1,5", {"Cs2CO3": 1.5}), ("", {})):
+        enter(page, "Stock 1.1", text)
+        until(page, lambda stocks=stocks: now().setup.reagents[0].stocks == stocks)
+        page.wait_for_timeout(500)
     enter(page, "Stock 1.2", "0.5")
     until(page, lambda: now().setup.reagents[0].stocks == {"DBU": 0.5})
     button(page, "Continue to the next experiments").click()
@@ -128,7 +132,7 @@ def test_three_plates_with_limits_a_held_temperature_and_an_excel_round_trip(
     first = export("first")
     book = openpyxl.load_workbook(first)
     assert book.sheetnames == ["Experiments", "Plate 1", "Totals"]
-    assert ("base", "DBU", 4, 1600, "µL") in list(book["Totals"].values)
+    assert (1, "base", "DBU", 4, 1600, "µL") in list(book["Totals"].values)
 
     # The yields come next morning, and the second plate starts before any ee is known.
     send_back(page, first, ["yield", "impurity"], "24 new, 0 changed, 0 unchanged")

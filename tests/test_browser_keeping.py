@@ -18,8 +18,8 @@ dppf\tKF\t80\t60
 """
 
 
-def enter(page, name, text, role="textbox"):
-    box = page.get_by_role(role, name=name, exact=True)
+def enter(page, name, text):
+    box = page.get_by_role("textbox", name=name, exact=True)
     box.fill(text)
     box.press("Enter")
 
@@ -42,7 +42,7 @@ def test_pasted_cells_and_every_question_about_them(page, app, folder):
     expect(button(page, "None was used")).to_have_count(0)
     button(page, "Merge them").click()
     shows(page, "3 values: XPhos, <b>x</b>, dppf")
-    enter(page, "Number for word 1", "22", "spinbutton")
+    enter(page, "Number for word 1", "22")
     shows(page, "is suggested from")
     expect(page.get_by_role("textbox", name="Reading 2")).to_have_value("95")
     enter(page, "Reading 3", "none of it")

@@ -170,6 +170,7 @@ def test_withdrawn_and_off_grid_runs_teach_and_a_new_level_is_uncertain(caplog):
     assert (set(batch["ligand"]), set(batch["temp"])) == ({"L2", "L3", "L4"}, {60, 80})
     assert len(snapshot_of(campaign.state).values) == 7
     assert "least certain: L4" in caplog.text
+    assert 83 not in set(campaign.suggest(4, replicates=4)["temp"])
 
 
 def test_a_given_substrate_learns_from_all_and_is_ranked_on_its_own():
@@ -264,3 +265,45 @@ def test_an_own_idea_has_to_be_runnable_on_its_plate():
         plates.add_own(state, idea | {"temp": "80"})
     with pytest.raises(InputError, match="withdrawn"):
         plates.add_own(shaping.set_available(state, "ligand", "L1", False), idea)
+
+
+def test_a_refill_keeps_to_the_hold_and_cap_of_wells_that_have_results():
+    state = plates.set_most_levels(
+        plates.set_hold(screened().state, "temp (°C)", True), "ligand", 1
+    )
+    state = fitted(state, 4)
+    *started, last = (run.id for run in state.with_status("draft"))
+    state = fitted(
+        plates.reject(runs.record_results(state, "yield", dict.fromkeys(started, "0")), last)
+    )
+    on_plate = [run.cells for run in state.bench()]
+    assert (len(on_plate), len({(c["ligand"], c["temp (°C)"]) for c in on_plate})) == (4, 1)
+    assert plates.against_plan(state) is None
+    other = "20" if on_plate[0]["temp (°C)"] != "20" else "40"
+    assert plates.against_plan(plates.set_hold(state, "temp (°C)", True, other)).endswith(
+        f"{other}."
+    )
+
+
+def test_a_limit_on_cost_holds_on_a_first_plate(caplog):
+    state = Campaign.from_levels(
+        {"ligand": ["A", "B", "C"], "temp": [20, 40]}, {"yield": "max"}
+    ).state
+    state = shaping.set_price(shaping.set_price(state, "ligand", "A", 100), "ligand", "B", 5)
+    batch = Campaign(goals.set_limit(state, Limit(COST, highest=5))).suggest(6)
+    assert sorted(batch[COST]) == [0, 0, 5, 5]
+    assert "count as free: C" in caplog.text
+
+
+def test_a_control_at_a_new_temperature_is_held_to_its_prediction():
+    state = screened().state
+    best = goals.within_limits(state)[0]
+    other = "60" if best.cells["temp (°C)"] == "80" else "80"
+    state = plates.set_plan(
+        plates.set_hold(state, "temp (°C)", True, other), control=best.id, controls=1
+    )
+    state = fitted(state, 2)
+    (control,) = (run for run in state.bench() if run.kind == "control")
+    for value, found in ((coupling.results(control.cells)["yield"], []), (3, [True])):
+        after = runs.record_results(state, "yield", {control.id: str(value)})
+        assert [drift.predicted for drift in repeats.drifts(after)] == found

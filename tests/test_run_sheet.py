@@ -153,3 +153,78 @@ def test_a_row_without_an_id_fills_the_run_that_waits_for_it():
     state = started(campaign_from("ligand,temp,yield,ee\nL1,60,5,\nL2,80,9,70\nL3,60,1,2"), 1)
     after, _ = merge(state, read_sheet(b"ligand,temp,yield,ee\nL1,80.0,33,\nL1,60,5,91"))
     assert (len(after.runs), after.values(), after.values("ee")) == (4, [5, 9, 1, 33], [91, 70, 2])
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "dose"),
+    [
+        ("base loading (equiv)", "2", 40),
+        ("cat_mol_pct", "5", 1),
+        ("loading", "5", 1),
+        ("cat amount (mg)", "5", 5),
+        ("amount", "5 mg", 5),
+        ("amount", "20 µmol", 4),
+        ("Pd (ppm)", "500", "?"),
+        ("cat (wt%)", "5", "?"),
+    ],
+)
+def test_a_dose_goes_by_the_unit_of_its_column(header, cell, dose):
+    state = campaign_from(f"cat,{header},yield\nA,{cell},5\nB,{cell},6")
+    state = dosing.add_reagent(dosing.set_scale(state, 0.1), "cat")
+    state = dosing.change_reagent(
+        dosing.set_figure(state, "cat", "molar_masses", "A", 200), "cat", amount_from=header
+    )
+    assert dosing.dose_columns(state, state.runs[:1]) == {"cat: add (mg)": [dose]}
+
+
+def test_totals_are_by_plate_and_leave_out_finished_runs():
+    state = dosing.add_reagent(
+        dosing.set_scale(started(started(campaign_from(SMALL), 2), 3), 1), "X"
+    )
+    state = runs.record_results(
+        dosing.set_figure(state, "X", "molar_masses", "X", 10), "yield", {7: "5"}
+    )
+    totals = dosing.totals(state, state.bench())
+    assert (totals["plate"], totals["total"]) == ([2, 1], [30, 10])
+
+
+NOTEBOOK = """ELN,ligand,temp,solvent,yield,notes
+JB-3,L1,60,THF,5,
+JB-4,L2,80,THF,9,dark
+JB-5,L2,80,THF,7,
+"""
+
+
+def test_a_changed_constant_is_refused_and_notes_and_exclusions_come_back():
+    state = started(campaign_from(NOTEBOOK), 2)
+    with pytest.raises(InputError, match="solvent “DMF” in place of “THF”"):
+        merge(state, filled(state, lambda rows: rows[0].update({"solvent": "DMF", "yield": 5})))
+    for note in ("cloudy", "cloudy; wrong base"):
+        change = {"notes": note, "yield": 850}
+        state, lines = merge(state, filled(state, lambda rows, c=change: rows[0].update(c)))
+        assert (state.bench()[0].cells["notes"], lines[-1].doubtful) == (note, True)
+    header = "run_id,state,yield"
+    after, _ = merge(state, read_sheet(f"{header}\n{state.bench()[0].id},excluded,850".encode()))
+    assert after.values() == [5, 9, 7]
+
+
+def test_the_sheets_own_ids_tell_a_correction_from_a_replicate():
+    state = campaign_from(NOTEBOOK)
+    after, lines = merge(state, read_sheet(NOTEBOOK.replace("THF,7", "THF,77").encode()))
+    assert (after.values(), kinds(lines)) == ([5, 9, 77], ["changed", "unchanged", "unchanged"])
+    named = NOTEBOOK.replace("ELN", "run_id")
+    assert kinds(merge(campaign_from(named), read_sheet(named.encode()))[1]) == ["unchanged"] * 3
+    (line,) = merge(state, read_sheet(b"ligand,temp,yield\nL1,60,50"))[1]
+    assert "A replicate of run 1" in line.text
+
+
+def test_excels_last_digit_is_no_change():
+    state = campaign_from("ligand,size\nL1,1516.6416666666664\nL2,3.3333333333333335")
+    assert merge(state, read_sheet(run_workbook(state, state.made())))[0] == state
+
+
+def test_a_replaced_draft_that_was_run_after_all_takes_no_other_runs_well():
+    rows = list(snapshot_of(campaign_from(SMALL)).space)
+    state = replace_drafts(replace_drafts(campaign_from(SMALL), [Pick(rows[0])]), [Pick(rows[1])])
+    state = runs.record_results(state, "yield", {7: "5"})
+    assert [(run.plate, run.well) for run in state.runs[6:]] == [(None, None), (1, 1)]

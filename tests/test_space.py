@@ -12,6 +12,8 @@ from gollum_core.campaign import edits, rules, shaping, ties
 from gollum_core.campaign.hazards import flag_texts, flags_of
 from gollum_core.campaign.parameters import parameters_of
 from gollum_core.campaign.plans import Clause, Exclusion, Sum
+from gollum_core.campaign.plates import Pick, replace_drafts
+from gollum_core.campaign.runs import set_excluded
 from gollum_core.campaign.snapshot import snapshot_of
 
 
@@ -185,8 +187,44 @@ def test_dangers_are_flagged_and_each_has_a_rule_that_excludes_it():
         ("solvent,temp,yield\nCH2Cl2,rt,1\nDMSO,60,2", [("CH2Cl2", "60")]),
         ("base,ligand,solvent,yield\nNaH (60%),L1,DMSO,1\nKOH,L2,DMSO,2", [("NaH (60%)", "L2")]),
         ("solvent,ligand,temp,yield\nMeOH,L1,80,1\nDMF,L2,80,2", [("MeOH", "L2")]),
+        (
+            'base,solvent,yield\nNaH,THF,1\nKOH,"N,N-dimethylformamide",2',
+            [("NaH", "N,N-dimethylformamide")],
+        ),
+        ("base,solvent,yield\nNaH,THF,1\nKOH,dry DMSO-d6,2", [("NaH", "dry DMSO-d6")]),
+        (
+            "solvent,T/°C,yield\nTHF-water (4:1),20,1\n2-methyl THF,70,2",
+            [("THF-water (4:1)", "70")],
+        ),
+        ("solvent,temp,yield\nC1CCOC1,20,1\nCS(=O)C,70,2", [("C1CCOC1", "70")]),
+        ("solvent,temp,yield\nDMSO,rt,1\nTHF,80,2\nDMSO,60,2", []),
+        ("solvent,temp_K,yield\nTHF,298,1\nDMSO,323,2", []),
         ("base,solvent,time,yield\nNaHCO3,THF,25,40\nNaHMDS,DMF,120,60", []),
     ],
 )
 def test_flags_see_mixtures_other_names_kelvin_and_constant_columns(text, rows):
     assert list(flagged(text)[1]) == rows
+
+
+def test_a_sum_outlives_an_excluded_slip_and_a_new_level_in_a_list():
+    rows = ["10,90,A,5", "40,60,A,7", "60,40,B,1"]
+    slip = campaign_from("\n".join(["water,MeCN,salt,yield", *rows, "10,9,B,2"]))
+    assert {int(a) + int(b) for a, b, _ in space(set_excluded(slip, [4], True))} == {100}
+    listed = campaign_from("\n".join(["water,MeCN,salt,yield", *rows, "10,90,B,"]))
+    assert list(space(shaping.add_levels(listed, "water", {"75": ""}))) == [
+        ("10", "90", "B"),
+        ("75", "25", "B"),
+    ]
+
+
+def test_a_new_level_needs_what_goes_with_it():
+    rows = [f"L{i},Pd-L{i},B{j}x,{i}.{j}" for i in range(3) for j in range(5)]
+    state = shaping.add_levels(
+        campaign_from("\n".join(["ligand,catalyst,base,yield", *rows])), "ligand", {"new": ""}
+    )
+    for cell, notes in (("", 1), ("Pd-new", 0)):
+        state = replace_drafts(
+            shaping.set_partner(state, "catalyst", "new", cell), [Pick(("new", "B0x"))]
+        )
+        assert state.bench()[0].cells["catalyst"] == cell
+        assert len(shaping.lacking_partners(state, state.bench())) == notes

@@ -1,6 +1,5 @@
 """What a chemist should look at before trusting how the sheet was read."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator
 from itertools import product
@@ -14,7 +13,7 @@ from gollum_core.campaign.roles import DATE, IDENTIFIER
 from gollum_core.campaign.structures import is_smiles
 from gollum_core.campaign.twins import twins
 from gollum_core.errors import listing
-from gollum_core.sheets.numbers import read_quantity
+from gollum_core.sheets.numbers import differ, read_quantity
 from gollum_core.sheets.results import is_clock, is_pending
 from gollum_core.sheets.workbook import NOT_CALCULATED
 
@@ -170,7 +169,7 @@ def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
             run
             for run in state.runs
             if (cell := run.cells.get(column))
-            and _differ(cell, by_level.get(parameter.level(run.cells.get(name, "")), ""))
+            and differ(cell, by_level.get(parameter.level(run.cells.get(name, "")), ""), 0.01)
         ]
         if odd:
             yield f"“{column}” in {places(odd)} differs from other rows with that {name}."
@@ -195,13 +194,6 @@ def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
     numbers = [level for level in parameter.choices if read_quantity(level)]
     if len(numbers) > len(parameter.choices) / 2 and not holds_numbers(name, numbers):
         yield f"“{name}” mixes units or holds codes, so its levels count as labels, in no order."
-
-
-def _differ(first: str, second: str) -> bool:
-    one, other = read_quantity(first), read_quantity(second)
-    return (
-        not math.isclose(one.value, other.value, rel_tol=0.01) if one and other else first != second
-    )
 
 
 def _about_levels(state: State, parameter: Parameter) -> Iterator[str]:

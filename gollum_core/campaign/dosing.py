@@ -13,16 +13,26 @@ from gollum_core.campaign.reagents import is_none
 from gollum_core.campaign.records import Run, State
 from gollum_core.campaign.structures import molar_mass
 from gollum_core.errors import InputError
-from gollum_core.sheets.numbers import read_quantity
+from gollum_core.sheets.numbers import Quantity, read_quantity
 from gollum_core.sheets.table import tidy
+from gollum_core.sheets.units import convert
 from gollum_core.sheets.write import Value
+
+_UNIT_WORDS = {
+    "equiv": {"eq", "equiv", "equivs", "equivalents"},
+    "wt%": {"wt"},
+    "mol%": {"%", "pct", "percent"},
+    **{unit: {unit.lower()} for unit in ("mg", "mmol", "mL", "ppm")},
+    "µL": {"ul", "µl"},
+    "M": {"conc", "concentration", "molarity"},
+}
 
 
 @dataclass(frozen=True)
 class Dose:
     level: str
     amount: float | None
-    """None where the molar mass or the equivalents are not known."""
+    """None where the molar mass is not known, or the amount is in a unit such as ppm or mM."""
     unit: str
 
 
@@ -43,9 +53,8 @@ def remove_reagent(state: State, name: str) -> State:
 
 def change_reagent(state: State, name: str, **fields: Any) -> State:
     _check_positive(fields.get("equivalents"))
-    if source := fields.get("amount_from"):
-        cells = " ".join([source, *{run.cells.get(source, "") for run in state.runs}])
-        fields["per_cent"] = "%" in cells or "loading" in headers.words(source)
+    if "amount_from" in fields:
+        fields["per_cent"] = "loading" in headers.words(fields["amount_from"] or "")
     reagents = (replace(r, **fields) if r.name == name else r for r in state.setup.reagents)
     return state.with_setup(reagents=tuple(reagents))
 
@@ -81,6 +90,19 @@ def _level(state: State, name: str, run: Run, parameters: dict[str, Parameter]) 
     return (run.cells.get(name) or column.constant or "") if column else name
 
 
+def unit_of(state: State, reagent: Reagent) -> str:
+    """The unit that the amount's column states. Only without one does `per_cent` count."""
+    column = next((c for c in state.setup.columns if c.name == reagent.amount_from), None)
+    if column is None:
+        return ""
+    cells = (*column.added[:1], *(run.cells.get(column.name, "") for run in state.runs[:20]))
+    written = (quantity.unit for quantity in map(read_quantity, cells) if quantity)
+    stated = (headers.unit(column.name), headers.unit(f"({column.unit})"), *written)
+    words = headers.words(column.name)
+    named = (unit for unit, names in _UNIT_WORDS.items() if words & names)
+    return next(filter(None, (*stated, *named)), "")
+
+
 def doses(state: State, runs: Sequence[Run]) -> dict[str, list[Dose | None]]:
     """By reagent, each run's dose, or None for a run without it."""
     setup, parameters = state.setup, {p.name: p for p in parameters_of(state)}
@@ -90,20 +112,36 @@ def doses(state: State, runs: Sequence[Run]) -> dict[str, list[Dose | None]]:
 
     def dose(reagent: Reagent, run: Run) -> Dose | None:
         level = _level(state, reagent.name, run, parameters)
-        equivalents: float | None = reagent.equivalents
+        amount: Quantity | None = Quantity(reagent.equivalents, "")
         if reagent.amount_from:
-            quantity = read_quantity(_level(state, reagent.amount_from, run, parameters))
-            equivalents = quantity and quantity.value
-        equivalents = equivalents and equivalents / (100 if reagent.per_cent else 1)
-        if is_none(level) or equivalents == 0:
+            amount = read_quantity(_level(state, reagent.amount_from, run, parameters))
+        # A column that is no parameter has no cell in a new run, and that does not mean none.
+        unknown = not level and reagent.name not in parameters
+        if run.excluded or (is_none(level) and not unknown) or (amount and not amount.value):
             return None
-        if stock := reagent.stocks.get(level):
-            return Dose(level, equivalents and 1000 * scale * equivalents / stock, "µL")
         smiles = (
             parameters[reagent.name].smiles.get(level, "") if reagent.name in parameters else ""
         )
-        mass = reagent.molar_masses.get(level) or molar_mass(smiles)
-        return Dose(level, equivalents and mass and scale * equivalents * mass, "mg")
+        mass, stock = (
+            reagent.molar_masses.get(level) or molar_mass(smiles),
+            reagent.stocks.get(level),
+        )
+        unit = "µL" if stock else "mg"
+        if amount is None or unknown:
+            return Dose(level, None, unit)
+        given = amount.unit or unit_of(state, reagent) or ("mol%" if reagent.per_cent else "equiv")
+        if (volume := convert(amount.value, given, "µL")) is not None:
+            return Dose(level, volume, "µL")
+        if (weight := convert(amount.value, given, "mg")) is not None:
+            return Dose(level, mass and 1000 * weight / mass / stock if stock else weight, unit)
+        shares = {"equiv": 1.0, "mol%": 0.01, "%": 0.01}
+        millimoles = (
+            scale * amount.value * shares[given]
+            if given in shares
+            else convert(amount.value, given, "mmol")
+        )
+        each = 1000 / stock if stock else mass
+        return Dose(level, millimoles and each and millimoles * each, unit)
 
     return {reagent.name: [dose(reagent, run) for run in runs] for reagent in setup.reagents}
 
@@ -121,15 +159,20 @@ def dose_columns(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
 
 
 def totals(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
-    """What the runs take of each level in all, with nothing to spare."""
-    amounts: defaultdict[tuple[str, str, str], list[float | None]] = defaultdict(list)
+    """What each plate's runs that are still to finish take of each level, with nothing to spare."""
+    runs = [run for run in runs if state.status(run) in ("draft", "running")]
+    amounts: defaultdict[tuple[int, str, str, str], list[float | None]] = defaultdict(list)
     for name, own in doses(state, runs).items():
-        for dose in sorted(filter(None, own), key=lambda dose: dose.level):
-            amounts[name, dose.level, dose.unit].append(dose.amount)
+        for run, dose in zip(runs, own, strict=True):
+            if dose:
+                amounts[-(run.plate or 0), name, dose.level, dose.unit].append(dose.amount)
+    keys = sorted(amounts)
+    sums = (None if None in amounts[key] else sum(filter(None, amounts[key])) for key in keys)
     return {
-        "reagent": [name for name, _, _ in amounts],
-        "level": [level for _, level, _ in amounts],
-        "wells": [len(each) for each in amounts.values()],
-        "total": [_rounded(None if None in e else sum(filter(None, e))) for e in amounts.values()],
-        "unit": [unit for _, _, unit in amounts],
+        "plate": [-key[0] or "" for key in keys],
+        "reagent": [key[1] for key in keys],
+        "level": [key[2] for key in keys],
+        "wells": [len(amounts[key]) for key in keys],
+        "total": list(map(_rounded, sums)),
+        "unit": [key[3] for key in keys],
     }

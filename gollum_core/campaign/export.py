@@ -44,7 +44,11 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
         and any(run.cells.get(column.name) for run in runs)
     ]
     for column in conditions:
-        if column.name != RUN_ID:
+        if column.name == RUN_ID:
+            own = [run.cells.get(RUN_ID, str(run.id)) for run in runs]
+            if any(not label.isdecimal() for label in own):
+                table["own ID"] = [run.cells.get(RUN_ID) for run in runs]
+        else:
             usual = column.constant or column.aliases.get("", "")
             cells = [run.cells.get(column.name) or usual for run in runs]
             table[column.name] = [_value(cell, column) for cell in cells]

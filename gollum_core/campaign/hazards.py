@@ -11,7 +11,6 @@ from gollum_core.campaign.plans import Clause, Exclusion
 from gollum_core.campaign.reagents import components
 from gollum_core.campaign.records import Setup
 from gollum_core.sheets.numbers import read_quantity
-from gollum_core.sheets.units import convert
 
 NO_ASSESSMENT = "These suggestions are no safety assessment. Assess each run before you start it."
 
@@ -90,7 +89,7 @@ def _substances(setup: Setup, parameters: Sequence[Parameter]) -> Iterator[_Sour
     for parameter in (p for p in parameters if not p.numeric and len(p.levels) <= 1_000):
         for level in parameter.levels:
             clause = (Clause(parameter.name, (level,)),)
-            yield parameter.name, level, components(level), clause
+            yield parameter.name, level, components(level, parameter.smiles.get(level, "")), clause
             for name, by_level in parameter.followers.items():
                 if headers.names_condition(name) and not headers.names_structure(name):
                     yield name, by_level.get(level, ""), components(by_level.get(level, "")), clause
@@ -128,10 +127,15 @@ def _boiling(setup: Setup, parameters: Sequence[Parameter]) -> Iterator[Flag]:
             parameter = by_name.get(column.name)
             cells = parameter.levels if parameter else (column.constant or "",)
             quantities = [quantity for quantity in map(read_quantity, cells) if quantity]
-            unit = next(
-                (q.unit for q in quantities if q.unit), headers.unit(column.name) or column.unit
+            unit = next((q.unit for q in quantities if q.unit), column.unit)
+            words = headers.words(f"{column.name} {unit}")
+            limit = (
+                point + 273.15
+                if words & {"k", "kelvin"}
+                else point * 1.8 + 32
+                if "f" in words
+                else point
             )
-            limit = convert(point, "°C", unit) or point
             if parameter and any((parameter.amount(level) or 0) > limit for level in cells):
                 above = Clause(column.name, highest=limit, negated=True)
                 yield Flag(said, Exclusion((*clauses, above)))

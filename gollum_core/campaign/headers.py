@@ -43,7 +43,7 @@ _DESCRIPTOR = _vocabulary("mw cas density supplier vendor pka inchi inchikey for
 _IDENTIFIER = _vocabulary(
     "id ids entry index idx no nr number run exp expt experiment notebook eln page well plate "
     "vial batch lot sample barcode position row column replicate rep round iteration order rxn "
-    "reaction name code ref reference priority status state purpose lab #"
+    "reaction name code ref reference priority status state purpose own lab #"
 )
 _REMARK = _vocabulary(
     "note notes comment comments remark remarks observation observations obs description "
@@ -115,7 +115,7 @@ def names_temperature(header: str) -> bool:
     found = words(header)
     return (
         bool(found & {"temp", "temperature", "temperatur"})
-        or header == "T"
+        or bool(re.fullmatch(r"T([ _/(\[]+(°|deg)? ?[CKF][)\]]?)?", header))
         or unit(header) in ("°C", "K")
     )
 

@@ -10,7 +10,7 @@ from gollum_core.campaign.records import Run, State
 from gollum_core.campaign.runs import RUN_ID, cells_for, record_results
 from gollum_core.campaign.snapshot import Snapshot, snapshot_of
 from gollum_core.errors import InputError, listing
-from gollum_core.sheets.numbers import read_quantity
+from gollum_core.sheets.numbers import differ, read_quantity
 from gollum_core.sheets.table import Sheet
 
 
@@ -48,7 +48,9 @@ def named_run(state: State, unmatched: Mapping[int, Run], label: str) -> Run:
     run_id = int(number.value) if number and number.value.is_integer() else None
     if run_id is not None and run_id in unmatched:
         return unmatched[run_id]
-    if any(run.id == run_id for run in state.runs):
+    if own := next((r for r in unmatched.values() if r.cells.get(RUN_ID) == label), None):
+        return own
+    if any(run.id == run_id or run.cells.get(RUN_ID) == label for run in state.runs):
         raise InputError(f"Run {label} is in the table twice. Give a replicate no run ID.")
     raise InputError(f"This campaign has no run {label}.")
 
@@ -56,13 +58,9 @@ def named_run(state: State, unmatched: Mapping[int, Run], label: str) -> Run:
 def new_run(
     state: State, parameters: Sequence[Parameter], cells: Mapping[str, str], run_id: int
 ) -> Run:
-    """A run for a row, as yet without its results."""
+    """A run for a row. Its results are among its cells, and have yet to be recorded."""
     own = cells_for(state, parameters, row_conditions(cells, parameters))
-    given = {
-        c.name: cells[c.name]
-        for c in state.setup.columns
-        if cells.get(c.name) and c.role != "result"
-    }
+    given = {c.name: cells[c.name] for c in state.setup.columns if cells.get(c.name)}
     return Run(run_id, "running", own | given)
 
 
@@ -90,10 +88,11 @@ def _rows(table: Sheet) -> list[dict[str, str]]:
 
 
 def row_conditions(cells: Mapping[str, str], parameters: Sequence[Parameter]) -> Conditions:
-    if missing := [p.name for p in parameters if p.name not in cells]:
+    # A parameter that was added later has a level for the rows without it.
+    if missing := [p.name for p in parameters if p.name not in cells and not p.level("")]:
         raise InputError(f"The table lacks the column {listing(missing)}.")
     for parameter in parameters:
-        cell = cells[parameter.name]
+        cell = cells.get(parameter.name, "")
         if cell in parameter.known_cells:
             continue
         if not cell:
@@ -137,7 +136,7 @@ def check_fixed(
             or headers.names_prediction(name)
         ):
             continue
-        if (read_quantity(given) or given) != (read_quantity(usual) or usual):
+        if differ(given, usual, 1e-9):
             raise InputError(
                 f"A row has {name} “{given}” in place of “{usual}”, but “{name}” is not a "
                 "parameter. To vary it, start a campaign that has it among its parameters."

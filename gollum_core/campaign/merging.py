@@ -1,31 +1,26 @@
 """A filled-in sheet taken into a campaign, so that nothing in it counts twice."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
-from gollum_core.campaign.headers import names_prediction
+from gollum_core.campaign.headers import names_prediction, names_remark
 from gollum_core.campaign.incoming import check_fixed, named_run, new_run, row_conditions
 from gollum_core.campaign.parameters import Conditions, Parameter, conditions_of, parameters_of
-from gollum_core.campaign.readings import rule_of
+from gollum_core.campaign.preview import Line, Preview
+from gollum_core.campaign.readings import read_results, rule_of
 from gollum_core.campaign.records import Run, State
+from gollum_core.campaign.roles import IDENTIFIER, NOTES
+from gollum_core.campaign.run_sheet import ADDED_COLUMNS, UNASSESSED
 from gollum_core.campaign.runs import RUN_ID, record_results
 from gollum_core.errors import InputError, listing
+from gollum_core.sheets.numbers import differ
 from gollum_core.sheets.table import Sheet
 
 Cells = Mapping[str, str]
-
-
-@dataclass(frozen=True)
-class Line:
-    """What becomes of one row."""
-
-    row: int
-    run_id: int
-    kind: Literal["new", "changed", "unchanged"]
-    """New is a run or result that the campaign lacks. Changed replaces what it has."""
-    text: str
+_NOISE = 1e-12
+"""Excel keeps 15 digits."""
 
 
 def merge(state: State, sheet: Sheet) -> tuple[State, list[Line]]:
@@ -44,7 +39,7 @@ def merge(state: State, sheet: Sheet) -> tuple[State, list[Line]]:
     }
     matches = _Matcher(state, parameters, typed).match(rows)
 
-    before, runs = {run.id: run for run in state.runs}, {run.id: run for run in state.runs}
+    runs = {run.id: run for run in state.runs}
     entries: defaultdict[str, dict[int, str]] = defaultdict(dict)
     same = _Sameness(state, results)
     ids = {}
@@ -53,8 +48,18 @@ def merge(state: State, sheet: Sheet) -> tuple[State, list[Line]]:
             run = _as_run(matches[number], cells, parameters, state)
         else:
             run = new_run(state, parameters, cells, max(runs, default=0) + 1)
-        if run is not before.get(run.id):
-            check_fixed(state, parameters, cells, conditions_of(run.cells, parameters))
+        news = {
+            n: cell
+            for n, cell in cells.items()
+            if number not in matches or differ(cell, run.cells.get(n, ""), _NOISE)
+        }
+        check_fixed(state, parameters, news, conditions_of(run.cells, parameters))
+        if cells.get("state") == "excluded" and not run.excluded:
+            run = replace(
+                run,
+                excluded=True,
+                stage="running" if run.stage in ("draft", "replaced") else run.stage,
+            )
         runs[run.id], ids[number] = run, run.id
         for result, text in typed[number].items():
             if not same(run, result, text) and not same.is_superseded(run, result, text, cells):
@@ -62,8 +67,8 @@ def merge(state: State, sheet: Sheet) -> tuple[State, list[Line]]:
     after = replace(state, runs=tuple(runs.values()))
     for result, texts in entries.items():
         after = record_results(after, result, texts, strict=False)
-    now = {run.id: run for run in after.runs}
-    return after, [_line(n, before.get(i), now[i], state, results) for n, i in ids.items()]
+    after = read_results(after)
+    return after, Preview(state, after, results).lines(ids)
 
 
 def merge_as_shown(state: State, sheet: Sheet, shown: Sequence[Line]) -> State:
@@ -75,20 +80,16 @@ def merge_as_shown(state: State, sheet: Sheet, shown: Sequence[Line]) -> State:
 
 def unused_columns(state: State, sheet: Sheet) -> list[str]:
     """A note on the columns that are neither the campaign's nor added by its own run sheet."""
-    known = {
-        RUN_ID,
-        "plate",
-        "well",
-        "purpose",
-        "state",
-        "safety",
-        *(c.name for c in state.setup.columns),
-    }
+    known = {*ADDED_COLUMNS, *(column.name for column in state.setup.columns)}
     names = [
         h
         for h in sheet.headers
         if h not in known and not names_prediction(h) and any(sheet.column(h))
     ]
+    if "safety" in sheet.headers and "safety" not in (
+        column.name for column in state.setup.columns
+    ):
+        names += ["safety"] * any(c and not c.endswith(UNASSESSED) for c in sheet.column("safety"))
     return [f"Not recorded, since the campaign has no such column: {listing(names)}."] * bool(names)
 
 
@@ -108,10 +109,10 @@ class _Sameness:
         return not cells.get(RUN_ID) and result in run.results and self._alike(result, first, text)
 
     def _alike(self, result: str, first: str, second: str) -> bool:
-        value = self._rules[result].signed(first)
-        return first == second or (
-            value is not None and value == self._rules[result].signed(second)
-        )
+        one, other = map(self._rules[result].signed, (first, second))
+        if one is None or other is None:
+            return first == second
+        return math.isclose(one, other, rel_tol=_NOISE)
 
 
 class _Matcher:
@@ -133,6 +134,15 @@ class _Matcher:
         for run in sorted(by_id.values(), key=lambda run: state.status(run) != "running"):
             if run.stage != "replaced":
                 free[conditions_of(run.cells, self._parameters)].append(run)
+        # The sheet's own IDs tell replicates apart.
+        for name in (c.name for c in state.setup.columns if c.reason == IDENTIFIER):
+            uses = Counter(run.cells.get(name) for run in state.runs)
+            for number, cells in rows.items():
+                if number not in matches and (label := cells.get(name)) and uses[label] == 1:
+                    runs = free[row_conditions(cells, self._parameters)]
+                    if own := next((run for run in runs if run.cells.get(name) == label), None):
+                        matches[number] = own
+                        runs.remove(own)
         # A run that has the row's results comes before one that is waiting for any.
         for fewest in (1, 0):
             for number, cells in rows.items():
@@ -170,37 +180,15 @@ def _as_run(run: Run, cells: Cells, parameters: Sequence[Parameter], state: Stat
                 "this another campaign's sheet? If you ran other reagents, clear that row's run ID."
             )
         changes[parameter.name] = given
-    for name in state.setup.named("ignored"):
+    for column in state.setup.columns:
+        name, own = column.name, run.cells.get(column.name, "")
+        remark = column.reason == NOTES or names_remark(name)
+        label = column.reason == IDENTIFIER and not own
         if (
-            cells.get(name)
-            and not run.cells.get(name)
-            and state.setup.column(name).constant is None
-            and name != RUN_ID
+            column.role == "ignored"
+            and (remark or label)
+            and name not in ADDED_COLUMNS
+            and cells.get(name, "") not in ("", own)
         ):
             changes[name] = cells[name]
     return replace(run, cells={**run.cells, **changes}) if changes else run
-
-
-def _line(row: int, old: Run | None, new: Run, state: State, results: Sequence[str]) -> Line:
-    parts, replaces = [], False
-    for name, cell in new.cells.items() if old else ():
-        if old and (was := old.cells.get(name, "")) != cell:
-            parts.append(f"{name} {was} → {cell}" if was else f"{name} {cell}")
-            replaces |= bool(was)
-    for result in results:
-        was = old.results[result].typed if old and result in old.results else ""
-        if (
-            (now := new.results.get(result))
-            and now.typed != was
-            and not state.is_pending(result, now.typed)
-        ):
-            had = not state.is_pending(result, was)
-            unread = " (no number, so not counted)" if now.value is None else ""
-            parts.append(f"{result} {f'{was} → ' * had}{now.typed}{unread}")
-            replaces |= had
-    if old is None:
-        levels = ", ".join(new.cells.get(name, "") for name in state.setup.named("parameter"))
-        return Line(row, new.id, "new", f"a new run ({levels}): {', '.join(parts) or 'running'}")
-    return Line(
-        row, new.id, "changed" if replaces else "new" if parts else "unchanged", ", ".join(parts)
-    )

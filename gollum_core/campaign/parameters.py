@@ -137,6 +137,8 @@ def _merge_spaces(counts: Counter[str]) -> dict[str, str]:
 def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -> Parameter:
     typed = Counter(run.cells.get(column.name, BLANK) for run in runs)
     typed.update(dict.fromkeys(column.added, 0))
+    if column.aliases.get(BLANK) in column.added:
+        typed.update({BLANK: 0})
     meant: Counter[str] = Counter()
     for cell, count in typed.items():
         meant[column.aliases.get(cell, cell)] += count
@@ -209,8 +211,11 @@ def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -
     )
     own = {parameter.level(level): text for level, text in column.smiles.items()}
     for other in columns:
-        if other.follows == column.name and other.role == "structure":
-            followers[other.name] = followers[other.name] | own
+        if other.follows == column.name:
+            filled = {parameter.level(level): cell for level, cell in other.filled.items()}
+            followers[other.name] = followers[other.name] | (
+                own if other.role == "structure" else filled
+            )
     return replace(
         parameter,
         smiles=smiles | own,

@@ -54,8 +54,8 @@ class Clause:
     highest: float | None = None
     negated: bool = False
 
-    def covers(self, number: float | None) -> bool:
-        return number is not None and _within(number, self.lowest, self.highest)
+    def covers(self, number: float) -> bool:
+        return _within(number, self.lowest, self.highest)
 
 
 @dataclass(frozen=True)

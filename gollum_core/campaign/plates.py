@@ -40,6 +40,8 @@ class Request:
     """The drafts that stay, by run ID."""
     refill: bool = False
     """Whether they also stay in their wells."""
+    beside: tuple[Conditions, ...] = ()
+    """In a refill, all that is on the plate already, started or not. It sets holds and caps."""
 
     @property
     def new(self) -> int:
@@ -89,7 +91,8 @@ def request_for(state: State, size: int | None, *, repeats_only: bool = False) -
     holds, caps = _current(state, plan.holds), _current(state, plan.most_levels)
     if size is None:
         size = len(kept) + len(_rejected(state))
-        return Request(size, holds, caps, kept=kept, refill=True)
+        beside = [conditions_of(run.cells, parameters) for run in _open_plate(state)]
+        return Request(size, holds, caps, kept=kept, refill=True, beside=tuple(beside))
     # A pinned run gives way to what has been withdrawn or ruled out since.
     runnable = space_of(state, parameters).runnable(list(kept.values()))
     kept = {run_id: row for run_id, row in kept.items() if row in runnable}
@@ -102,6 +105,32 @@ def request_for(state: State, size: int | None, *, repeats_only: bool = False) -
     if repeats_only:
         replicates = max(0, size - len(kept) - controls)
     return Request(size, holds, caps, control, controls, replicates, kept)
+
+
+def _open_plate(state: State) -> list[Run]:
+    """The runs on the plate that is being put together."""
+    open_wells = _rejected(state) or state.with_status("draft")
+    plate = max((run.plate or 0 for run in open_wells), default=None)
+    return [
+        r
+        for r in state.runs
+        if r.plate and r.plate == plate and r.stage not in ("listed", "replaced")
+    ]
+
+
+def against_plan(state: State, more: Sequence[Conditions] = ()) -> str | None:
+    """How the open plate, with any `more` runs, breaks a hold or a cap."""
+    plan, parameters = state.setup.plate, parameters_of(state)
+    rows = [*(conditions_of(run.cells, parameters) for run in _open_plate(state)), *more]
+    for index, parameter in enumerate(parameters):
+        name, levels = parameter.name, [parameter.aimed_at(row[index]) for row in rows]
+        if name in plan.holds and levels:
+            held = parameter.level(plan.holds[name] or levels[0])
+            if set(levels) != {held}:
+                return f"This plate holds “{name}” at {held}."
+        if len(set(levels)) > plan.most_levels.get(name, len(levels)):
+            return f"A plate has at most {counted(plan.most_levels[name], 'level')} of “{name}”."
+    return None
 
 
 def replace_drafts(state: State, picks: Sequence[Pick], *, refill: bool = False) -> State:
@@ -219,9 +248,10 @@ def set_pinned(state: State, run_id: int, pinned: bool) -> State:
 def reject(state: State, run_id: int) -> State:
     """Empty a draft's well for a refill. Its conditions are not suggested again."""
     run = _draft(state, run_id)
-    state = with_runs(state, [_emptied(run)])
-    if run.kind:
-        return state
+    if run.kind == "control":
+        return with_runs(state, [_emptied(run)])
+    twins = [r for r in state.with_status("draft") if r.cells == run.cells and r.kind != "control"]
+    state = with_runs(state, map(_emptied, twins))
     cells = {name: run.cells.get(name, "") for name in state.setup.named("parameter")}
     return state.with_setup(rejected=(*state.setup.rejected, cells))
 
@@ -251,9 +281,8 @@ def add_own(state: State, cells: Mapping[str, str]) -> State:
             raise InputError(
                 f"Give “{parameter.name}” a {'number' if parameter.numeric else 'level'}."
             )
-        shared = {parameter.level(run.cells.get(parameter.name, "")) for run in drafts}
-        if parameter.name in state.setup.plate.holds and shared and level not in shared:
-            raise InputError(f"This plate holds “{parameter.name}” at {min(shared)}.")
+    if not against_plan(state) and (problem := against_plan(state, [row])):
+        raise InputError(problem)
     if not space_of(state, parameters).runnable([row]):
         raise InputError(
             "A rule, or a level that is withdrawn or given, excludes these conditions."

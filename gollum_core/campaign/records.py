@@ -70,6 +70,8 @@ class Column:
     settings: tuple[float, ...] | None = None
     """The values to suggest from, where those in the sheet are not the ones to use."""
     formula: Formula | None = None
+    filled: Mapping[str, str] = field(default_factory=dict)
+    """In a column that follows a parameter, the cells for levels that were added to that."""
     unit: str = ""
     """As given in a row below the header."""
 

@@ -30,7 +30,8 @@ def value_for(rule: Rule, parameter: Parameter, level: str) -> float:
 def _meets(clause: Clause, parameter: Parameter, level: str) -> bool:
     if clause.levels:
         return (level in map(parameter.level, clause.levels)) != clause.negated
-    return clause.covers(parameter.amount(level)) != clause.negated
+    amount = parameter.amount(level)
+    return amount is not None and clause.covers(amount) != clause.negated
 
 
 def describe(rule: Rule) -> str:

@@ -5,11 +5,17 @@ from collections.abc import Sequence
 from gollum_core.campaign import dosing
 from gollum_core.campaign.export import run_table
 from gollum_core.campaign.hazards import NO_ASSESSMENT, flag_texts
+from gollum_core.campaign.headers import names_structure
 from gollum_core.campaign.parameters import conditions_of, parameters_of
 from gollum_core.campaign.plates import well_name
 from gollum_core.campaign.records import Run, State
+from gollum_core.campaign.roles import NOTES
 from gollum_core.campaign.runs import RUN_ID
 from gollum_core.sheets.write import Table, Value, to_excel
+
+ADDED_COLUMNS = (RUN_ID, "plate", "well", "purpose", "state", "safety", "safety flags", "own ID")
+UNASSESSED = "No safety assessment"
+_MOST_PRINTED_EXTRAS = 4
 
 
 def run_sheet(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
@@ -30,9 +36,26 @@ def run_sheet(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
             merged = [new or old for new, old in zip(cells, own or cells, strict=True)]
             front[f"{name} of the run" if name in table or name in results else name] = merged
     flags = flag_texts(state.setup, parameters, [conditions_of(r.cells, parameters) for r in runs])
-    safety: list[Value] = [". ".join([*texts, "No safety assessment"]) for texts in flags]
+    safety: list[Value] = [". ".join([*texts, UNASSESSED]) for texts in flags]
     sheet = front | table | dosing.dose_columns(state, runs) | results
-    return sheet | {"safety" if "safety" not in results else "safety notes": safety}
+    for column in state.setup.columns:
+        if column.reason == NOTES and column.name not in ADDED_COLUMNS:
+            sheet[column.name] = sheet.pop(column.name, [None] * len(runs))
+    own_safety = any(cell and UNASSESSED not in str(cell) for cell in sheet.get("safety", ()))
+    return sheet | {"safety flags" if own_safety else "safety": safety}
+
+
+def _unprinted(state: State) -> set[str]:
+    """The columns that are folded away, so that the rest fit a page."""
+    setup = state.setup
+    names = {f"{n}_{end}_90" for n in setup.aimed()[1:] for end in ("lower", "upper")}
+    for extras in (
+        [c for c in setup.columns if c.follows or c.formula],
+        [c for c in setup.columns if c.constant is not None],
+    ):
+        others = [c for c in extras if c.role != "structure" and not names_structure(c.name)]
+        names |= {c.name for c in extras if c not in others or len(others) > _MOST_PRINTED_EXTRAS}
+    return names
 
 
 def _purpose(run: Run) -> str:
@@ -58,7 +81,9 @@ def plate_layout(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
 
 def shared_conditions(state: State, runs: Sequence[Run]) -> list[str]:
     cells = {n: {run.cells.get(n, "") for run in runs} for n in state.setup.named("parameter")}
-    return [f"{name} {min(own)}" for name, own in cells.items() if len(own) == 1]
+    fixed = [c for c in state.setup.columns if c.constant and not names_structure(c.name)]
+    held = [f"{name} {min(own)}" for name, own in cells.items() if len(own) == 1]
+    return held + [f"{c.name} {c.constant}" for c in fixed if c.name not in ADDED_COLUMNS]
 
 
 def by_plate(runs: Sequence[Run]) -> dict[int, list[Run]]:
@@ -77,4 +102,4 @@ def run_workbook(state: State, runs: Sequence[Run]) -> bytes:
         more[f"Plate {plate}"] = heading, plate_layout(state, own)
     if (totals := dosing.totals(state, runs))["reagent"]:
         more["Totals"] = f"At {state.setup.millimoles:g} mmol a run, with nothing to spare.", totals
-    return to_excel(run_sheet(state, runs), more, footer=NO_ASSESSMENT)
+    return to_excel(run_sheet(state, runs), more, footer=NO_ASSESSMENT, folded=_unprinted(state))

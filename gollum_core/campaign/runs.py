@@ -7,7 +7,7 @@ from dataclasses import replace
 from gollum_core.campaign import headers
 from gollum_core.campaign.parameters import Conditions, Parameter
 from gollum_core.campaign.readings import Rule, read_results, rule_for
-from gollum_core.campaign.records import Formula, Kind, Measurement, Run, State
+from gollum_core.campaign.records import Formula, Measurement, Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.numbers import read_quantity, write_number
 from gollum_core.sheets.results import is_nd, is_pending, named_quantity
@@ -28,16 +28,21 @@ def discard_drafts(state: State) -> State:
 def start_runs(state: State, run_ids: Collection[int]) -> State:
     """Mark runs as under way, so that no later fit replaces or repeats them."""
     started = [
-        replace(run, stage="running", kind=_kind(run))
+        replace(_taken_up(state, run), stage="running")
         for run in state.runs
         if run.id in run_ids and state.status(run) in ("candidate", "draft", "replaced")
     ]
     return with_runs(state, started)
 
 
-def _kind(run: Run) -> Kind:
-    """A rejected run that is taken up after all, on another screen, has its well back."""
-    return "" if run.kind == "rejected" else run.kind
+def _taken_up(state: State, run: Run) -> Run:
+    """A replaced draft that was run after all keeps its well, unless another run has that now."""
+    if run.stage not in ("listed", "replaced") or run.well is None:
+        return run
+    placed = (other for other in state.runs if other.stage in ("draft", "running", "closed"))
+    if any((other.plate, other.well) == (run.plate, run.well) for other in placed):
+        return replace(run, kind="", plate=None, well=None)
+    return replace(run, kind="" if run.kind == "rejected" else run.kind)
 
 
 def set_excluded(state: State, run_ids: Collection[int], excluded: bool) -> State:
@@ -112,7 +117,7 @@ def record_results(
             from_sheet = run.stage == "listed" and state.status(run) in ("done", "lost")
             stage = run.stage if run.stage == "closed" or from_sheet else "running"
             results = {**run.results, result: Measurement(entries[run.id], None)}
-            changed.append(replace(run, stage=stage, results=results, kind=_kind(run)))
+            changed.append(replace(_taken_up(state, run), stage=stage, results=results))
     return read_results(with_runs(state, changed), [result])
 
 

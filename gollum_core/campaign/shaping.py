@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from gollum_core.campaign import headers
 from gollum_core.campaign.amounts import holds_numbers, read_settings
-from gollum_core.campaign.parameters import BLANK, parameter_named
+from gollum_core.campaign.parameters import BLANK, parameter_named, parameters_of
 from gollum_core.campaign.plans import COST, Direction, Goal
-from gollum_core.campaign.records import Column, Setup, State
+from gollum_core.campaign.records import Column, Run, Setup, State
 from gollum_core.campaign.roles import CHOSEN
 from gollum_core.campaign.runs import discard_drafts
 from gollum_core.campaign.structures import is_smiles
@@ -19,6 +19,7 @@ from gollum_core.sheets.table import tidy
 
 MAX_ADDED_LEVELS = 20_000
 _MAX_NAME = 500
+_MOST_PARTNERS = 6
 
 
 def empty_campaign(name: str, result: str, direction: Direction | None = None) -> State:
@@ -102,6 +103,33 @@ def set_smiles(state: State, name: str, level: str, smiles: str) -> State:
         raise InputError(f"“{smiles}” is not a valid SMILES, so {level} stays without one.")
     known = {**state.setup.column(name).smiles, level: smiles}
     return state.with_column(name, smiles={each: text for each, text in known.items() if text})
+
+
+def partners(state: State, name: str) -> list[str]:
+    """The conditions that go with a parameter's level, such as its catalyst, and not its data."""
+    names = [c.name for c in state.setup.columns if c.follows == name and c.role == "ignored"]
+    return [
+        each
+        for each in names
+        if headers.names_condition(each) and not headers.names_descriptor(each)
+    ][:_MOST_PARTNERS]
+
+
+def set_partner(state: State, partner: str, level: str, cell: str) -> State:
+    return state.with_column(
+        partner, filled={**state.setup.column(partner).filled, level: tidy(cell)}
+    )
+
+
+def lacking_partners(state: State, runs: Sequence[Run]) -> list[str]:
+    """A note for each added level among the runs that has no cell in a partner column."""
+    return [
+        f"{level} has no “{partner}” yet. Give it one on the Space page, and suggest again."
+        for parameter in parameters_of(state)
+        for level in map(parameter.level, state.setup.column(parameter.name).added)
+        for partner in partners(state, parameter.name)
+        if any(r.cells.get(parameter.name) == level and not r.cells.get(partner) for r in runs)
+    ]
 
 
 def set_price(state: State, name: str, level: str, price: float | None) -> State:

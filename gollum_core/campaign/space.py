@@ -9,11 +9,12 @@ from functools import cached_property
 
 from gollum_core.campaign.blocks import Block, blocks_of, obey
 from gollum_core.campaign.parameters import BLANK, Conditions, Parameter, conditions_of
-from gollum_core.campaign.plans import Rule
+from gollum_core.campaign.plans import Rule, Sum
 from gollum_core.campaign.records import State
 from gollum_core.campaign.rules import in_force
-from gollum_core.campaign.ties import active_ties, tied_choices
+from gollum_core.campaign.ties import active_ties, sheet_ties, tied_choices
 from gollum_core.errors import counted
+from gollum_core.sheets.numbers import write_number
 
 MAX_SCORED = 20_000
 
@@ -28,6 +29,7 @@ class Space:
     taken: frozenset[Conditions]
     """Conditions that are done, running, lost or rejected."""
     rules: tuple[Rule, ...]
+    rejected: frozenset[Conditions]
 
     @cached_property
     def _blocks(self) -> list[Block]:
@@ -43,6 +45,16 @@ class Space:
     def runnable(self, rows: Sequence[Conditions]) -> list[Conditions]:
         """The rows that could be run now, whether or not they have been before."""
         return self.obeying([row for row in rows if _is_usable(self.parameters, row)])
+
+    def as_set(self, row: Conditions) -> Conditions | None:
+        """The settings that a run was made at, or None for a run off the grid or rejected."""
+        if self.listed is None:
+            row = tuple(map(Parameter.aimed_at, self.parameters, row))
+            if not all(
+                not level or level in own for level, own in zip(row, self.choices, strict=True)
+            ):
+                return None
+        return None if row in self.rejected else row
 
     @cached_property
     def _count(self) -> int:
@@ -108,20 +120,24 @@ def _is_usable(parameters: Sequence[Parameter], row: Conditions) -> bool:
 def space_of(state: State, parameters: tuple[Parameter, ...]) -> Space:
     setup = state.setup
     made = [run.cells for run in state.with_status("done", "running", "lost")]
-    taken = {conditions_of(cells, parameters) for cells in [*made, *setup.rejected]}
+    taken = {conditions_of(cells, parameters) for cells in made}
+    rejected = frozenset(conditions_of(cells, parameters) for cells in setup.rejected)
+    taken |= rejected
     choices = tuple(parameter.usable for parameter in parameters)
     rules = in_force(setup.rules(), parameters)
     if listed := _listed(state, parameters):
         if any(parameter.withdrawn or parameter.given for parameter in parameters):
             listed = {row for row in listed if _is_usable(parameters, row)}
-        return Space(parameters, choices, tuple(sorted(listed)), frozenset(taken), rules)
+        return Space(parameters, choices, tuple(sorted(listed)), frozenset(taken), rules, rejected)
     aims = [{level: p.aimed_at(level) for level in p.levels} for p in parameters]
     taken |= {
         tuple(aim.get(level, level) for aim, level in zip(aims, row, strict=True)) for row in taken
     }
     ties = active_ties(state, parameters)
     rules += tuple(rule for tie in ties for rule in tie.rules)
-    return Space(parameters, tied_choices(parameters, ties), None, frozenset(taken), rules)
+    return Space(
+        parameters, tied_choices(parameters, ties), None, frozenset(taken), rules, rejected
+    )
 
 
 def _listed(state: State, parameters: tuple[Parameter, ...]) -> set[Conditions]:
@@ -132,5 +148,26 @@ def _listed(state: State, parameters: tuple[Parameter, ...]) -> set[Conditions]:
     listed.discard((BLANK,) * len(parameters))
     for index, parameter in enumerate(parameters):
         for level in map(parameter.level, state.setup.column(parameter.name).added):
-            listed |= {(*row[:index], level, *row[index + 1 :]) for row in listed}
+            rules = [
+                r for tie in sheet_ties(state, parameters) if not tie.is_question for r in tie.rules
+            ]
+            rows = [(*row[:index], level, *row[index + 1 :]) for row in listed]
+            for rule in rules:
+                if isinstance(rule, Sum) and parameter.name in rule.parameters:
+                    rows = list(_made_up(rule, parameter.name, parameters, rows))
+            listed.update(itertools.compress(rows, obey(parameters, rows, rules)))
     return listed
+
+
+def _made_up(
+    rule: Sum, changed: str, parameters: Sequence[Parameter], rows: Sequence[Conditions]
+) -> Iterator[Conditions]:
+    """The rows with another part of the sum making up for the one that was changed."""
+    *others, last = sorted(
+        (i for i, p in enumerate(parameters) if p.name in rule.parameters),
+        key=lambda i: parameters[i].name != changed,
+    )
+    for row in rows:
+        rest = round(rule.total - sum(parameters[i].number(row[i]) or 0 for i in others), 10)
+        if rest >= 0:
+            yield (*row[:last], parameters[last].level(write_number(rest)), *row[last + 1 :])

@@ -30,6 +30,13 @@ def is_smiles(text: str) -> bool:
         return Chem.MolFromSmiles(text) is not None
 
 
+def canonical(smiles: str) -> str:
+    from rdkit import Chem, rdBase
+
+    with rdBase.BlockLogs():
+        return str(Chem.CanonSmiles(smiles)) if is_smiles(smiles) else smiles
+
+
 def holds_smiles(cells: Iterable[str]) -> bool:
     """Whether a column is one of SMILES. `B`, `CO` and `NO` alone are more likely names."""
     sample = sorted(set(cells) - {""})[:200]

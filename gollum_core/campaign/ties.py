@@ -36,8 +36,12 @@ _ties = Memo()
 
 
 def ties_of(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
-    """A list of candidates needs none."""
-    cells = [] if state.has_list() else [r.cells for r in state.runs if r.sheet_row]
+    """A list of candidates needs none, since it obeys them by itself."""
+    return [] if state.has_list() else sheet_ties(state, parameters)
+
+
+def sheet_ties(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
+    cells = [run.cells for run in state.runs if run.sheet_row and not run.excluded]
 
     def find() -> list[Tie]:
         rows = list(dict.fromkeys(conditions_of(each, parameters) for each in cells))

@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
 from itertools import cycle, islice, pairwise
-from statistics import fmean
+from statistics import fmean, mode
 
 import torch
 from torch import Tensor
 
+from gollum_core.campaign.goals import cost_of
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.plates import Pick, Request
 from gollum_core.campaign.snapshot import NothingLeftError, Snapshot
@@ -26,12 +27,21 @@ _PROMISING = 0.1
 """Without results, the share of the candidates that the background narrows a first plate to."""
 
 
-def control_variants(snapshot: Snapshot, request: Request) -> list[Conditions]:
+def reserved_points(snapshot: Snapshot, request: Request) -> list[Conditions]:
+    """All that a plate might hold besides candidates."""
+    repeats = map(snapshot.space.as_set, snapshot.measured if request.replicates else ())
+    fixed = [*request.kept.values(), *request.beside, *filter(None, repeats)]
+    return [*fixed, *_control_variants(snapshot, request, fixed)]
+
+
+def _control_variants(
+    snapshot: Snapshot, request: Request, fixed: Sequence[Conditions]
+) -> list[Conditions]:
     """The control at each set of held levels that the plate might get."""
     held = _held(snapshot, request)
     if not request.control or not request.controls:
         return []
-    rows = [*snapshot.candidates, *snapshot.measured, *request.kept.values()]
+    rows = [*snapshot.candidates, *fixed]
     return [
         _at(request.control, dict(zip(held, levels, strict=True)))
         for levels in sorted({tuple(row[i] for i in held) for row in rows})
@@ -54,6 +64,7 @@ class Plate:
         # Chance takes a new turn with each round. Ties go to the first, so it settles them too.
         self._chance = random.Random(f"{snapshot.seed} {len(snapshot.space.taken)}")
         self.notes: list[str] = []
+        self._beside: list[int] = self._features.indices(request.beside).tolist()
         self._caps = {
             index: request.most_levels[parameter.name]
             for index, parameter in enumerate(snapshot.parameters)
@@ -65,7 +76,7 @@ class Plate:
         request, snapshot = self._request, self._snapshot
         picks = [Pick(row, run_id=run_id) for run_id, row in request.kept.items()]
         kept = set(request.kept.values())
-        candidates = [row for row in snapshot.candidates if row not in kept]
+        candidates = self._affordable([row for row in snapshot.candidates if row not in kept])
         self._chance.shuffle(candidates)
         earlier = self._best_runs()
         held = self._held_levels(candidates if request.new else earlier)
@@ -93,7 +104,7 @@ class Plate:
         new = self._choose(candidates, request.size - len(picks) - twice, picks)
         picks += [*map(Pick, new), *(Pick(r, kind="replicate") for r in islice(cycle(new), twice))]
         if not picks:
-            raise NothingLeftError("No candidate or earlier run fits what this plate has to hold.")
+            raise NothingLeftError("No candidate or earlier run fits this plate's holds and cost.")
         return picks
 
     def _indices(self, picks: Sequence[Pick]) -> list[int]:
@@ -113,8 +124,17 @@ class Plate:
             for row, value in zip(aim.measured, aim.values, strict=True)
             if aim.goal.result == limit.result and not limit.holds(value)
         }
-        rows = snapshot.space.runnable(list(results))
-        return sorted(rows, key=lambda row: (row in misses, -fmean(results[row])))
+        ranked = sorted(results, key=lambda row: (row in misses, -fmean(results[row])))
+        rows = dict.fromkeys(filter(None, map(snapshot.space.as_set, ranked)))
+        return self._affordable(snapshot.space.runnable(list(rows)))
+
+    def _affordable(self, rows: list[Conditions]) -> list[Conditions]:
+        """A cost from prices is known ahead, so a limit on it is no matter of chance."""
+        snapshot = self._snapshot
+        priced = {aim.goal.result for aim in snapshot.others if aim.priced}
+        for limit in (limit for limit in snapshot.limits if limit.result in priced):
+            rows = [row for row in rows if limit.holds(cost_of(snapshot.parameters, row))]
+        return rows
 
     def _held_levels(self, rows: Sequence[Conditions]) -> dict[int, str]:
         """As set, as the kept runs have them, or else those of the best row with enough others."""
@@ -122,7 +142,10 @@ class Plate:
         held, levels = _held(self._snapshot, request), {}
         for index in held:
             name, kept = parameters[index].name, {row[index] for row in request.kept.values()}
-            wanted = None if request.refill and kept else request.holds[name]
+            wanted = request.holds[name]
+            if request.beside:
+                usual = mode(row[index] for row in request.beside)
+                kept, wanted = {parameters[index].aimed_at(usual)}, None
             if len(own := kept | ({parameters[index].level(wanted)} if wanted else set())) > 1:
                 raise NothingLeftError(
                     f"“{name}” is held for the plate, but the plan and the pinned runs have "
@@ -198,7 +221,7 @@ class Plate:
         allowed = torch.ones(len(points), dtype=torch.bool)
         for index, most in self._caps.items():
             codes = self._features.codes[:, index]
-            if len(used := torch.unique(codes[present])) >= most:
+            if len(used := torch.unique(codes[self._beside + present])) >= most:
                 allowed &= torch.isin(codes[points], used)
         return allowed
 

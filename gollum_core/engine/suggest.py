@@ -7,6 +7,7 @@ from dataclasses import replace
 import torch
 
 from gollum_core.campaign.parameters import Conditions
+from gollum_core.campaign.plans import COST
 from gollum_core.campaign.plates import Pick, Request
 from gollum_core.campaign.records import Prediction
 from gollum_core.campaign.snapshot import Snapshot
@@ -15,7 +16,7 @@ from gollum_core.engine.fitting import Features, Fit, can_fit
 from gollum_core.engine.methods import features_of
 from gollum_core.engine.models import Models, fit_all
 from gollum_core.engine.outcome import EXPLORING, LatentSpace, Outcome
-from gollum_core.engine.plate import Plate, control_variants
+from gollum_core.engine.plate import Plate, reserved_points
 from gollum_core.engine.threads import one_thread
 from gollum_core.engine.weights import find_on_disk
 from gollum_core.errors import InputError, counted, listing
@@ -30,8 +31,7 @@ def suggest(
 ) -> Outcome:
     """Fit, and pick the next runs. Without results that differ, spread them out."""
     snapshot.check(request)
-    extra = [*request.kept.values(), *control_variants(snapshot, request)]
-    features = features_of(snapshot, progress, extra)
+    features = features_of(snapshot, progress, reserved_points(snapshot, request))
     models = fit_all(features, progress)
     progress("Choosing the experiments", 1)
     with torch.no_grad(), one_thread():
@@ -98,9 +98,20 @@ def _notes(
         }
         if untried:
             yield f"Never tried, so their predictions are the least certain: {listing(untried)}."
+    if any(aim.priced for aim in snapshot.others) and (
+        free := [
+            level
+            for p in snapshot.parameters
+            if p.prices
+            for level in p.usable
+            if level not in p.prices
+        ]
+    ):
+        yield f"Without a price, these count as free: {listing(free)}."
     if len(rows) < request.size:
         which = f" with one {listing(request.holds)}" if request.holds else ""
         which += " within the limits on reagents" if request.most_levels else ""
+        which += " within the cost" * any(limit.result == COST for limit in snapshot.limits)
         left = counted(len(rows), "candidate")
         yield f"You asked for {request.size}, but only {left} remained{which}."
 

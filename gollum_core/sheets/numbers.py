@@ -1,5 +1,6 @@
 """Numbers as chemists write them."""
 
+import math
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -81,6 +82,15 @@ def write_number(value: float) -> str:
 def without_noise(value: float) -> float:
     """To 12 digits, so that 0.30000000000000004 is 0.3."""
     return float(f"{value:.12g}")
+
+
+def differ(first: str, second: str, tolerance: float) -> bool:
+    """Whether two cells say different things. Numbers may differ by this share."""
+    one, other = read_quantity(first), read_quantity(second)
+    if one is None or other is None:
+        return first != second
+    value = other.in_unit(one.unit or other.unit)
+    return value is None or not math.isclose(one.value, value, rel_tol=tolerance)
 
 
 def is_code(text: str) -> bool:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from gollum_core.sheets.numbers import write_number
@@ -39,20 +39,34 @@ def to_csv_file(table: Table) -> bytes:
 
 
 def to_excel(
-    table: Table, more: Mapping[str, tuple[str, Table]] | None = None, footer: str = ""
+    table: Table,
+    more: Mapping[str, tuple[str, Table]] | None = None,
+    footer: str = "",
+    folded: Collection[str] = (),
 ) -> bytes:
-    """A workbook set up for printing. `more` has further sheets by name, each with a heading."""
+    """A workbook set up for printing. `more` has further sheets by name, each with a heading.
+
+    The `folded` columns are there, but hidden until their group is opened.
+    """
     import openpyxl
+    from openpyxl.styles import Alignment
     from openpyxl.worksheet.properties import PageSetupProperties
 
     book: Any = openpyxl.Workbook()
     first = book.worksheets[0]
     first.title, first.freeze_panes, first.print_title_rows = "Experiments", "B2", "1:1"
-    _fill(first, table, top=1)
+    _fill(first, table, top=1, widest=24)
+    for cell, header in zip(first[1], table, strict=True):
+        if header in folded:
+            size = first.column_dimensions[cell.column_letter]
+            size.hidden, size.outlineLevel = True, 1
     for name, (heading, own) in (more or {}).items():
         sheet = book.create_sheet(name)
         sheet.cell(1, 1, heading).data_type = "s"
-        _fill(sheet, own, top=3)
+        _fill(sheet, own, top=3, widest=max(13, 140 // len(own)))
+        sheet.merge_cells(start_row=1, end_row=1, start_column=1, end_column=len(own))
+        sheet["A1"].alignment = Alignment(wrap_text=True, vertical="top")
+        sheet.row_dimensions[1].height = 15 * (1 + len(heading) // (10 * len(own)))
     for sheet in book.worksheets:
         sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
         sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
@@ -63,7 +77,7 @@ def to_excel(
     return out.getvalue()
 
 
-def _fill(sheet: Any, table: Table, top: int) -> None:
+def _fill(sheet: Any, table: Table, top: int, widest: int) -> None:
     from openpyxl.styles import Alignment, Border, Font, Side
     from openpyxl.utils import get_column_letter
 
@@ -83,8 +97,10 @@ def _fill(sheet: Any, table: Table, top: int) -> None:
             elif value is None and ratios:
                 cell.number_format = "@"
         sheet.cell(top, column).font = Font(bold=True)
-        pieces = [*re.split("[ _]", header), *(p for v in values for p in str(v or "").split("\n"))]
-        width = max(len(piece) for piece in pieces) + 3
-        sheet.column_dimensions[get_column_letter(column)].width = min(
-            max(width, 7 if any(values) else 11), 40
+        words = [*re.split("[ _]", header), *(w for v in values for w in str(v or "").split())]
+        lines = [line for value in values for line in str(value or "").split("\n")]
+        # Long texts wrap, and an empty column has room to write in.
+        width = max(
+            *map(len, words), *(min(len(line), 12) for line in lines), 4 if any(values) else 8
         )
+        sheet.column_dimensions[get_column_letter(column)].width = min(width + 1.5, widest)

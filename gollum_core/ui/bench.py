@@ -11,6 +11,7 @@ from gollum_core.campaign.plans import Exclusion
 from gollum_core.campaign.records import State
 from gollum_core.campaign.rules import describe
 from gollum_core.campaign.runs import can_withdraw, start_runs, withdraw_runs
+from gollum_core.campaign.shaping import lacking_partners
 from gollum_core.errors import counted, listing
 from gollum_core.ui import widgets
 from gollum_core.ui.downloads import download_buttons
@@ -24,12 +25,14 @@ def suggestions(campaign: Opened) -> None:
     state, view = campaign.state, lab().views.get(campaign.id)
     runs = state.bench()
     fitted = state.setup.fitted or view.digest
-    stale = fitted != campaign.snapshot.digest
+    stale = fitted != campaign.snapshot.digest or bool(plates.against_plan(state))
     if runs:
         say(_about(state), "line", lead="Next to run:")
         run_table(campaign, runs, height=400)
         _actions(campaign)
         _dangers(campaign)
+        for note in lacking_partners(state, state.with_status("draft")):
+            say(note, "warning")
     else:
         say(
             "Press “Suggest experiments”. The model learns from your results, and the runs most "

@@ -90,20 +90,23 @@ def _amount(campaign: Opened, index: int, reagent: Reagent) -> None:
                 lambda state, value: dosing.change_reagent(state, name, equivalents=value or 0),
                 about=name,
             )
-        st.selectbox(
-            f"Unit of reagent {index}",
-            [False, True],
-            int(reagent.per_cent),
-            lambda per_cent: "mol%" if per_cent else "equiv",
-            label_visibility="collapsed",
-            width=100,
-            **campaign.saving(
-                f"unit-{hash(name)}",
-                reagent.per_cent,
-                event,
-                lambda state, value: dosing.change_reagent(state, name, per_cent=value),
-            ),
-        )
+        if unit := dosing.unit_of(state, reagent):
+            say(unit, "label")
+        else:
+            st.selectbox(
+                f"Unit of reagent {index}",
+                [False, True],
+                int(reagent.per_cent),
+                lambda per_cent: "mol%" if per_cent else "equiv",
+                label_visibility="collapsed",
+                width=100,
+                **campaign.saving(
+                    f"unit-{hash(name)}",
+                    reagent.per_cent,
+                    event,
+                    lambda state, value: dosing.change_reagent(state, name, per_cent=value),
+                ),
+            )
         widgets.action(campaign, "Remove", f"Stopped dosing {name}", dosing.remove_reagent, name)
 
 

@@ -65,18 +65,13 @@ def _words(campaign: Opened, parameter: Parameter) -> None:
         say(f"has {listing(words)} beside numbers. {'' if column.numeric else advice}", lead=name)
         for index, word in enumerate(words):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.number_input(
+                widgets.number(
+                    campaign,
                     f"Number for word {index + 1}",
-                    value=column.numbers.get(word),
-                    format="%g",
-                    label_visibility="collapsed",
-                    width=135,
-                    **campaign.saving(
-                        f"number-{hash((name, word))}",
-                        column.numbers.get(word),
-                        f"Changed the number for “{word}”",
-                        lambda state, n, word=word: levels.set_number(state, name, word, n),  # type: ignore[misc]
-                    ),
+                    column.numbers.get(word),
+                    f"Changed the number for “{word}”",
+                    lambda state, n, word=word: levels.set_number(state, name, word, n),  # type: ignore[misc]
+                    about=(name, word),
                 )
                 say("", lead=word)
 

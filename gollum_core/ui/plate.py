@@ -98,10 +98,9 @@ def _reserved(campaign: Opened) -> None:
         count("Replicate wells", "replicates", "They repeat the best runs so far.")
         st.selectbox(
             "The control repeats",
-            runs,
-            list(runs).index(now.control) if now.control in runs else None,
-            lambda run_id: _describe(state, runs[run_id]),
-            placeholder="no control" if runs else "a run, once there is one",
+            [None, *runs],
+            [None, *runs].index(now.control) if now.control in runs else 0,
+            lambda run_id: "no control" if run_id is None else _describe(state, runs[run_id]),
             **campaign.saving(
                 "control",
                 now.control,

@@ -37,14 +37,12 @@ def filled_sheet(campaign: Opened) -> None:
         say("Nothing is saved until you merge.", lead=f"{summary}.")
         for note in [*sheet.notes, *merging.unused_columns(campaign.state, sheet)]:
             say(note, "warning")
-        news = sorted(
-            (x for x in lines if x.kind != "unchanged"), key=lambda x: x.kind != "changed"
-        )
+        news = [line for line in lines if line.kind != "unchanged"]
         with st.container(height=220 if len(news) > 8 else "content", border=False):
-            for kind, tone in (("changed", "warning"), ("new", "plain")):
-                if own := [f"Run {x.run_id}: {x.text}" for x in news if x.kind == kind]:
+            for doubtful in (True, False):
+                if own := [f"Run {x.run_id}: {x.text}" for x in news if x.doubtful == doubtful]:
                     more = f"\n… and {len(own) - _MOST_LINES:,} more" * (len(own) > _MOST_LINES)
-                    say("\n".join(own[:_MOST_LINES]) + more, tone)  # type: ignore[arg-type]
+                    say("\n".join(own[:_MOST_LINES]) + more, "warning" if doubtful else "plain")
         st.button(
             "Merge into the campaign",
             type="primary",
@@ -59,7 +57,8 @@ def plates(campaign: Opened) -> None:
     own, text = by_plate(state.made()), scale_of(state).text
     for drift in repeats.drifts(state):
         say(
-            f"Its control gave {text(drift.now)}, against {text(drift.before)} before. If "
+            f"Its control gave {text(drift.now)}, against {text(drift.expected)} "
+            f"{'predicted' if drift.predicted else 'before'}. If "
             "something went wrong with the plate, exclude it.",
             "warning",
             lead=f"Plate {drift.plate} drifts.",

@@ -32,6 +32,7 @@ def levels(campaign: Opened) -> None:
     uses = Counter(
         parameter.level(r.cells.get(name, "")) for r in campaign.state.with_status("done")
     )
+    added = set(map(parameter.level, campaign.state.setup.column(name).added))
     say("Untick a level that has run out. Its results still teach the model.", "quiet")
     for index, level in paged(
         list(enumerate(widgets.in_order(parameter.choices, parameter))),
@@ -40,10 +41,30 @@ def levels(campaign: Opened) -> None:
     ):
         with widgets.row(f"level-{index}"):
             _level(campaign, parameter, index, level, uses[level])
+        if level in added:
+            for partner in shaping.partners(campaign.state, name):
+                with widgets.row():
+                    _partner(campaign, parameter, level, partner)
     key = campaign.form_key(f"more levels {name}")
     with st.form(key, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_area("Add levels", key=f"{key} text", height=68, placeholder=_HOW)
         st.form_submit_button("Add them", on_click=_add_levels, args=(campaign, name, key))
+
+
+def _partner(campaign: Opened, parameter: Parameter, level: str, partner: str) -> None:
+    cell = parameter.followers[partner].get(level, "")
+    say(f"↳ its {partner}", "label")
+    st.text_input(
+        "What goes with the new level",
+        cell,
+        label_visibility="collapsed",
+        **campaign.saving(
+            f"partner-{hash((partner, level))}",
+            cell,
+            f"Changed the {partner} of {level}",
+            lambda state, text: shaping.set_partner(state, partner, level, text),
+        ),
+    )
 
 
 def _add_levels(campaign: Opened, name: str, key: str) -> None:

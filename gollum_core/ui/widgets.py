@@ -9,7 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gollum_core.campaign.parameters import Parameter
 from gollum_core.campaign.records import State
-from gollum_core.errors import shortened
+from gollum_core.errors import InputError, shortened
+from gollum_core.sheets.numbers import read_quantity, write_number
+from gollum_core.sheets.table import tidy
 from gollum_core.ui.session import Opened
 
 
@@ -36,14 +38,21 @@ def number(
     placeholder: str = "",
 ) -> None:
     """A narrow box that may be empty. `about` tells it from others with its label."""
-    st.number_input(
+
+    def save(state: State, text: str) -> State:
+        quantity = read_quantity(tidy(text))
+        if tidy(text) and (quantity is None or quantity.unit not in ("", "%")):
+            raise InputError(f"“{text}” is not a plain number, such as 2.5.")
+        return edit(state, quantity and quantity.value)
+
+    # Streamlit's number box cannot be emptied once it has a value.
+    st.text_input(
         label,
-        value=None if value is None else float(value),
-        format="%g",
+        "" if value is None else write_number(value),
         placeholder=placeholder,
         label_visibility="collapsed",
         width=110,
-        **campaign.saving(f"{label}-{hash(about)}", value, event, edit),
+        **campaign.saving(f"{label}-{hash(about)}", value, event, save),
     )
 
 
