@@ -96,19 +96,26 @@ def with_limits(folder: Path, name: str, way: str, seed: int) -> Figures:
 
 
 def with_background(folder: Path, name: str, way: str, seed: int) -> Figures:
-    """The benchmark's search. The background is the next two tasks, in full."""
+    """The benchmark's search, and one from no results. The background is the next two tasks."""
     task = task_named(folder, name)
-    rows = task.starts(seed)
-    campaign = started(task, rows, seed)
-    for step in (1, 2) if way != "none" else ():
-        other = task_named(folder, BH[(BH.index(name) + step) % len(BH)])
-        shuffled = np.random.default_rng([seed, step]).permutation(other.values)
-        values = shuffled if way == "shuffled" else other.values
-        campaign.add_background(other.conditions.assign(**{task.goal.result: values}))
-    while len(rows) < STARTS + PICKS:
-        rows = rows + record(campaign, task, campaign.suggest(1)["run_id"].tolist())
-    figures = search_figures(task, rows)
-    return {each: figures[each] or 0 for each in ("experiments_to_top_1", "coverage")}
+
+    def search(rows: list[int], *, stop: bool) -> list[int]:
+        campaign = started(task, rows, seed)
+        for step in (1, 2) if way != "none" else ():
+            other = task_named(folder, BH[(BH.index(name) + step) % len(BH)])
+            shuffled = np.random.default_rng([seed, step]).permutation(other.values)
+            values = shuffled if way == "shuffled" else other.values
+            campaign.add_background(other.conditions.assign(**{task.goal.result: values}))
+        while len(rows) < STARTS + PICKS and not (stop and task.top(0.01)[rows].any()):
+            rows = rows + record(campaign, task, campaign.suggest(1)["run_id"].tolist())
+        return rows
+
+    usual = search_figures(task, search(task.starts(seed), stop=False))
+    figures = {each: usual[each] or 0 for each in ("experiments_to_top_1", "coverage")}
+    if way != "shuffled":
+        fresh = search_figures(task, search([], stop=True))
+        figures["experiments_to_top_1 from no results"] = fresh["experiments_to_top_1"] or 0
+    return figures
 
 
 PARTS: dict[str, tuple[Callable[[Path, str, str, int], Figures], list[list[str]], list[str]]] = {

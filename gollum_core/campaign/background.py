@@ -94,6 +94,5 @@ def as_campaign(source: Background, setup: Setup, goal: Goal) -> State | None:
         goal,
         model=setup.model,
         method="no-language-model" if setup.method == "no-language-model" else "no-finetuning",
-        seed=setup.seed,
     )
     return State(own_setup, runs)

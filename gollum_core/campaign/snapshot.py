@@ -226,7 +226,7 @@ def _backgrounds(state: State) -> dict[str, tuple[Snapshot, ...]]:
 
     if not setup.background:
         return {}
-    source = (setup.background, setup.columns, goals, setup.model, setup.method, setup.seed)
+    source = (setup.background, setup.columns, goals, setup.model, setup.method)
     return _made.get(source, lambda: {goal.result: snapshots(goal) for goal in goals})
 
 

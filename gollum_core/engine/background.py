@@ -11,13 +11,15 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
+from gollum_core.campaign.background import MAX_SOURCES
+from gollum_core.campaign.goals import MAX_AIMED
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.engine.fitting import Features
 from gollum_core.progress import Progress
 
 MakeFeatures = Callable[[Snapshot, Sequence[Conditions], Progress], Features]
-_REMEMBERED = 16
+_REMEMBERED = MAX_SOURCES * MAX_AIMED
 _known: OrderedDict[object, Tensor] = OrderedDict()
 
 
@@ -62,4 +64,5 @@ def _hint(
         _known[key] = means - means.mean(1, keepdim=True)
         if len(_known) > _REMEMBERED:
             _known.popitem(last=False)
+    _known.move_to_end(key)
     return _known[key]
