@@ -12,9 +12,11 @@ from conftest import ROOT, SAMPLES, SMALL, campaign_from, with_setup
 
 from gollum_core import Campaign, GollumError, InputError, ModelError
 from gollum_core.campaign import edits, history, store, tables
+from gollum_core.campaign.goals import describe_goals
 from gollum_core.campaign.plans import Goal
 from gollum_core.campaign.plates import Pick, replace_drafts
 from gollum_core.campaign.records import Formula, Measurement, Prediction
+from gollum_core.campaign.rules import describe
 from gollum_core.campaign.runs import record_results
 from gollum_core.campaign.shelf import Shelf
 from gollum_core.campaign.snapshot import snapshot_of
@@ -145,6 +147,18 @@ def test_a_file_of_format_3_opens_whole(tmp_path):
     assert minutes.formula == Formula(("time (h)",), 60)
     assert (ee.readings, ee.nd_is_zero, ee.either_sign) == ({"rac": 0}, False, True)
     assert state.values() == [97, 60, 0, 12, 80]
+    assert (ligand.smiles, ligand.prices) == ({"PMe3": "CP(C)C"}, {"PMe3": 2.5})
+    setup = state.setup
+    assert list(map(describe, setup.rules())) == [
+        "No ligand PMe3 with temp 80 or above",
+        "temp + time (h) is at most 90",
+    ]
+    assert describe_goals(setup) == "Maximising “ee” and minimising “reagent cost”, with ee ≥ 50"
+    assert (setup.plate.holds, setup.plate.control, setup.plate.controls) == ({"temp": None}, 1, 2)
+    assert (setup.millimoles, setup.reagents[0].stocks) == (0.1, {"PMe3": 1})
+    assert snapshot_of(state).background[0].values == (20, 70)
+    assert snapshot_of(state).space.choices[0] == ("PMe3", "RuPhos", "XPhos")
+    assert (state.runs[3].excluded, state.runs[5].pinned, state.runs[5].per_row) == (True, True, 6)
     assert state.events[-1].text == "Undid: Renamed"
     assert history.undo(state, history.last_undoable(state)).values() == [97, 60, 0, 12]
 

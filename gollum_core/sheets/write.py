@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -55,7 +56,7 @@ def to_excel(
     book: Any = openpyxl.Workbook()
     first = book.worksheets[0]
     first.title, first.freeze_panes, first.print_title_rows = "Experiments", "B2", "1:1"
-    _fill(first, table, top=1, widest=24)
+    _fill(first, table, top=1, widest=22)
     for cell, header in zip(first[1], table, strict=True):
         if header in folded:
             size = first.column_dimensions[cell.column_letter]
@@ -70,7 +71,7 @@ def to_excel(
     for sheet in book.worksheets:
         sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
         sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
-        sheet.page_margins.left = sheet.page_margins.right = 0.4
+        sheet.page_margins.top = sheet.page_margins.left = sheet.page_margins.right = 0.4
         sheet.oddFooter.left.text, sheet.oddFooter.right.text = footer, "&P / &N"
     out = io.BytesIO()
     book.save(out)
@@ -82,7 +83,8 @@ def _fill(sheet: Any, table: Table, top: int, widest: int) -> None:
     from openpyxl.utils import get_column_letter
 
     line = Side(style="thin", color="BBBBBB")
-    border, wrapped = Border(line, line, line, line), Alignment(wrap_text=True, vertical="center")
+    border, wrapped = Border(line, line, line, line), Alignment("center", "center", wrap_text=True)
+    heights: dict[int, int] = {}
     for column, (header, values) in enumerate(table.items(), start=1):
         # As text, a typed `95:5` does not turn into a time.
         ratios = bool(re.search(r"(?i)(?<![a-z])[edr]\.?r(?![a-z])", header))
@@ -96,11 +98,22 @@ def _fill(sheet: Any, table: Table, top: int, widest: int) -> None:
                 cell.data_type, cell.number_format = "s", "@"
             elif value is None and ratios:
                 cell.number_format = "@"
-        sheet.cell(top, column).font = Font(bold=True)
-        words = [*re.split("[ _]", header), *(w for v in values for w in str(v or "").split())]
-        lines = [line for value in values for line in str(value or "").split("\n")]
-        # Long texts wrap, and an empty column has room to write in.
-        width = max(
-            *map(len, words), *(min(len(line), 12) for line in lines), 4 if any(values) else 8
-        )
-        sheet.column_dimensions[get_column_letter(column)].width = min(width + 1.5, widest)
+        sheet.cell(top, column).font = Font(name="Calibri", size=11, bold=True)
+        texts = [header, *("" if value is None else str(value) for value in values)]
+        width = _width(texts, widest)
+        sheet.column_dimensions[get_column_letter(column)].width = width + 2
+        for row, text in enumerate(texts, start=top):
+            if len(text) > width or "\n" in text:
+                lines = sum(len(textwrap.wrap(line, width)) for line in text.split("\n"))
+                heights[row] = max(lines, heights.get(row, 1))
+    # Not every spreadsheet fits a row to its text on opening.
+    for row in range(top, sheet.max_row + 1):
+        sheet.row_dimensions[row].height = min(5 + 15 * heights.get(row, 1), 400)
+
+
+def _width(texts: Sequence[str], widest: int) -> int:
+    """A header may wrap between its words, and an empty column has room to write in."""
+    header, *cells = texts
+    longest = max((len(line) for cell in cells for line in cell.split("\n")), default=0)
+    words = re.split("[ _]", header) if len(header) > 8 else [header]
+    return min(max(longest or 8, *map(len, words)), widest)
