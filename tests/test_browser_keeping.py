@@ -27,7 +27,7 @@ def enter(page, name, text):
 def test_pasted_cells_and_every_question_about_them(page, app, folder):
     page.goto(app.url)
     page.get_by_text("Or paste cells from Excel").click()
-    page.get_by_role("textbox").fill(PASTED)
+    page.get_by_role("textbox", name="Copy the cells").fill(PASTED)
     button(page, "Read the cells").click()
     shows(page, "Check the columns")
     go(page, "Next experiments")

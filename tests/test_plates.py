@@ -307,3 +307,10 @@ def test_a_control_at_a_new_temperature_is_held_to_its_prediction():
     for value, found in ((coupling.results(control.cells)["yield"], []), (3, [True])):
         after = runs.record_results(state, "yield", {control.id: str(value)})
         assert [drift.predicted for drift in repeats.drifts(after)] == found
+
+
+def test_a_well_that_cannot_be_refilled_or_was_not_in_time_stays_empty():
+    state = plates.reject(fitted(campaign_from(SMALL), 6), 7)
+    assert len(wells(fitted(state))) == 5
+    accepted = runs.start_runs(state, range(8, 13))
+    assert plates.request_for(accepted, None).size == 0

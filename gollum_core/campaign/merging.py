@@ -110,9 +110,10 @@ class _Sameness:
 
     def _alike(self, result: str, first: str, second: str) -> bool:
         one, other = map(self._rules[result].signed, (first, second))
-        if one is None or other is None:
-            return first == second
-        return math.isclose(one, other, rel_tol=_NOISE)
+        same_number = (
+            one is not None and other is not None and math.isclose(one, other, rel_tol=_NOISE)
+        )
+        return same_number or not differ(first, second, _NOISE)
 
 
 class _Matcher:

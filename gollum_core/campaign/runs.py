@@ -32,7 +32,11 @@ def start_runs(state: State, run_ids: Collection[int]) -> State:
         for run in state.runs
         if run.id in run_ids and state.status(run) in ("candidate", "draft", "replaced")
     ]
-    return with_runs(state, started)
+    state = with_runs(state, started)
+    if state.with_status("draft"):
+        return state
+    # The plate has gone to the bench, so its empty wells are not refilled any more.
+    return with_runs(state, (replace(r, kind="") for r in state.runs if r.kind == "rejected"))
 
 
 def _taken_up(state: State, run: Run) -> Run:

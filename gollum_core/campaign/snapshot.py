@@ -147,7 +147,7 @@ class Snapshot:
                 raise InputError(
                     f"“{name}” is not a parameter. These are: {listing(parameters, 20)}."
                 )
-        if request.new and self.space.count() == 0:
+        if request.new and not (request.refill and request.kept) and self.space.count() == 0:
             raise NothingLeftError(
                 "No candidates are left: all have been run, are running or are ruled out. To go "
                 "on, add levels, lift a rule, or repeat the best runs as replicates."

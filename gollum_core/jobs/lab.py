@@ -72,6 +72,8 @@ class Lab:
         if needs_consent(state.setup, self.approved_models):
             raise ModelError("Say first whether this campaign's language model may be downloaded.")
         snapshot, request = snapshot_of(state), request_for(state, size, repeats_only=repeats_only)
+        if request.refill and not request.size:
+            return
         snapshot.check(request)
         self.warm_up()
         with self._lock:

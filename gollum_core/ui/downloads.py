@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 
 from gollum_core.campaign import store
+from gollum_core.campaign.dosing import totals
 from gollum_core.campaign.records import Run, State
 from gollum_core.campaign.run_sheet import run_sheet, run_workbook
+from gollum_core.memo import Memo
 from gollum_core.sheets.write import to_csv_file
 from gollum_core.ui.session import Opened, lab
 
@@ -16,6 +19,8 @@ _FORMATS: list[tuple[str, str, Convert]] = [
     ("Excel", "xlsx", run_workbook),
     ("CSV", "csv", lambda state, runs: to_csv_file(run_sheet(state, runs))),
 ]
+_MOST_READY = 300
+_made = Memo()
 
 
 def file_name(campaign: Opened, title: str, ending: str) -> str:
@@ -23,21 +28,30 @@ def file_name(campaign: Opened, title: str, ending: str) -> str:
     return f"{stem or 'campaign'}.{ending}"
 
 
+def _ready_made(state: State, runs: Sequence[Run]) -> list[bytes]:
+    """The same bytes for as long as the sheet stays the same, as it does when runs are started."""
+    source = (state.setup, run_sheet(state, runs), totals(state, runs))
+    return _made.get(source, lambda: [convert(state, runs) for _, _, convert in _FORMATS])
+
+
 def download_buttons(
     campaign: Opened, runs: Sequence[Run], title: str, on_click: Callable[[], None] | None = None
 ) -> None:
     path = lab().shelf.path(campaign.id)
-    for label, ending, convert in _FORMATS:
 
-        def build(convert: Convert = convert) -> bytes:
-            # Read afresh, for a result that was typed just before the click.
-            state = store.load(path)
-            by_id = {run.id: run for run in state.runs}
-            return convert(state, [by_id[run.id] for run in runs])
+    def build(convert: Convert) -> bytes:
+        # Read afresh, for a result that was typed just before the click.
+        state = store.load(path)
+        by_id = {run.id: run for run in state.runs}
+        return convert(state, [by_id[run.id] for run in runs])
 
+    # Streamlit drops a file that was built on the click after two redraws. Where the click
+    # redraws the page, and a fit keeps redrawing it, that can be before the browser has it.
+    ready = _ready_made(campaign.state, runs) if on_click and len(runs) <= _MOST_READY else None
+    for index, (label, ending, convert) in enumerate(_FORMATS):
         st.download_button(
             label,
-            build,
+            ready[index] if ready else partial(build, convert),
             file_name(campaign, title, ending),
             icon=":material/download:",
             on_click=on_click or "ignore",
