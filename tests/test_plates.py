@@ -314,3 +314,10 @@ def test_a_well_that_cannot_be_refilled_or_was_not_in_time_stays_empty():
     assert len(wells(fitted(state))) == 5
     accepted = runs.start_runs(state, range(8, 13))
     assert plates.request_for(accepted, None).size == 0
+
+
+def test_a_background_of_noise_changes_nothing(example_table, all_yields):
+    plain, misled = (Campaign.from_table(example_table) for _ in range(2))
+    noise = all_yields["yield"].sample(frac=1, random_state=0).to_numpy()
+    misled.add_background(all_yields.assign(**{"yield": noise})[::3])
+    pd.testing.assert_frame_equal(misled.suggest(4), plain.suggest(4))

@@ -1,13 +1,14 @@
 """What related campaigns predict for this one's conditions.
 
 Each is fitted on its own. Its predictions then shape the prior mean, with a slope that this
-campaign's results set, so a background that holds only noise predicts next to nothing.
+campaign's results set. One that cannot predict its own results counts for nothing.
 """
 
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -20,6 +21,8 @@ from gollum_core.progress import Progress
 
 MakeFeatures = Callable[[Snapshot, Sequence[Conditions], Progress], Features]
 _REMEMBERED = MAX_SOURCES * MAX_AIMED
+_SKILL = (0.05, 0.2)
+"""The leave-one-out R² at which a background starts to count, and counts in full."""
 _known: OrderedDict[object, Tensor] = OrderedDict()
 
 
@@ -61,7 +64,9 @@ def _hint(
         features = make(alone, rows, report)
         fit, wanted = features.fit(report), features.indices(rows)
         means = torch.stack([each.marginals(wanted)[0] for each in (fit.forecast, fit.ranking)])
-        _known[key] = means - means.mean(1, keepdim=True)
+        skill = 1 - fit.forecast.left_out_errors().square().mean() / fit.forecast.targets.var()
+        trust = float(np.interp(float(skill), _SKILL, (0, 1)))
+        _known[key] = trust * (means - means.mean(1, keepdim=True))
         if len(_known) > _REMEMBERED:
             _known.popitem(last=False)
     _known.move_to_end(key)

@@ -198,7 +198,8 @@ class Plate:
             [features.indices(snapshot.running), torch.tensor(before, dtype=torch.long)]
         )
         if self._criteria is None:
-            if snapshot.goal.target is None and (hints := features.hints(self._progress)):
+            hints = features.hints(self._progress) if snapshot.goal.target is None else None
+            if hints and hints[1].any():
                 order = hints[1].mean(0)[candidates].argsort(descending=True, stable=True)
                 candidates = candidates[order[: max(2 * size, int(_PROMISING * len(order)))]]
             return spread_out(features, running, candidates, size, admits)

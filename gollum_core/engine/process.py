@@ -68,6 +68,11 @@ class Process:
             variances.append(self.kernel.variance - explained.square().sum(0))
         return torch.cat(means), torch.cat(variances).clamp_min(0)
 
+    def left_out_errors(self) -> Tensor:
+        """Each target minus its prediction from all the others."""
+        inverse = torch.cholesky_inverse(self._cholesky)
+        return inverse @ (self.targets - self._prior_means(self.points)) / inverse.diagonal()
+
     def explained(self, points: Tensor) -> Tensor:
         """A column a point. The data takes the product of two columns off their covariance."""
         cross = self.kernel.covariance(points, self.points).T
