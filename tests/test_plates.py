@@ -76,7 +76,7 @@ def test_a_fine_grid_gives_no_near_copies():
     ]
     campaign.record(pd.DataFrame(rows, columns=["temp", "time", "yield"]))
     batch = campaign.suggest(24)[["temp", "time"]].to_numpy()
-    assert all((abs(a - b) >= [9, 7]).any() for a, b in itertools.combinations(batch, 2))
+    assert all((abs(a - b) >= [8, 6]).any() for a, b in itertools.combinations(batch, 2))
 
 
 def test_after_58_zeros_the_next_plate_still_explores(all_yields):

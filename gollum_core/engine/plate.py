@@ -21,8 +21,9 @@ from gollum_core.engine.terms import amounts
 from gollum_core.errors import listing
 from gollum_core.progress import Progress
 
-_NEAR = 0.12
-"""Runs are near-copies if their labels agree and no amount differs by this share of its range."""
+_NEAR = 0.095
+"""Runs are near-copies if their labels agree and no amount differs by this share of its range.
+It is just under a tenth, since the settings of a ten-step grid are meant to differ."""
 _PROMISING = 0.1
 """Without results, the share of the candidates that the background narrows a first plate to."""
 
