@@ -47,7 +47,7 @@ def test_predictions_of_unseen_yields_are_useful_and_their_intervals_hold(exampl
     snapshot = snapshot_of(example)
     truth = all_yields.set_index(example.setup.named("parameter"))["yield"]
     true = np.array([truth[row] for row in snapshot.candidates])
-    said = predict(snapshot, snapshot.candidates, silent)
+    said = [each["yield"] for each in predict(snapshot, snapshot.candidates, silent)]
     value, lower, upper = np.array([(p.value, p.lower, p.upper) for p in said]).T
     assert np.mean((value - true) ** 2) < 0.6 * true.var()
     assert 0.8 < np.mean((lower <= true) & (true <= upper)) < 0.97

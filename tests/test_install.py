@@ -38,7 +38,7 @@ def test_the_wheel_suggests_from_an_empty_folder(installed, tmp_path):
     (tmp_path / "runs.csv").write_text(SMALL)
     command = [installed, "suggest", "runs.csv", "--batch", "2"]
     lines = subprocess.check_output(command, cwd=tmp_path, text=True).splitlines()
-    assert (lines[0][:24], len(lines)) == ("run_id,ligand,base,temp,", 3)
+    assert (lines[0][:35], len(lines)) == ("run_id,plate,well,ligand,base,temp,", 3)
 
 
 def test_the_wheel_runs_the_app_from_an_empty_folder(installed, tmp_path, page):

@@ -81,7 +81,7 @@ def test_every_setting_of_the_papers_lora_has_an_effect_and_only_those_do(monkey
 
     def said(**settings):
         snapshot = snapshot_with(campaign_from(SMALL), **{"method": "paper"} | settings)
-        return predict(snapshot, snapshot.candidates[:1], silent)[0].value
+        return predict(snapshot, snapshot.candidates[:1], silent)[0]["yield"].value
 
     usual = said()
     changes = [{"adapted_share": 0.5}, {"adapted_place": "bottom"}, {"seed": 1}]
