@@ -169,7 +169,7 @@ def test_withdrawn_and_off_grid_runs_teach_and_a_new_level_is_uncertain(caplog):
     batch = campaign.suggest(24)
     assert (set(batch["ligand"]), set(batch["temp"])) == ({"L2", "L3", "L4"}, {60, 80})
     assert len(snapshot_of(campaign.state).values) == 7
-    assert "least certain: L4" in caplog.text
+    assert "less certain: L4" in caplog.text
     assert 83 not in set(campaign.suggest(4, replicates=4)["temp"])
 
 

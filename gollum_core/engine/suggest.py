@@ -97,7 +97,7 @@ def _notes(
             if not parameter.numeric and len(parameter.levels) <= _MOST_LEVELS_TO_NAME
         }
         if untried:
-            yield f"Never tried, so their predictions are the least certain: {listing(untried)}."
+            yield f"Never tried, so their predictions are less certain: {listing(untried)}."
     if any(aim.priced for aim in snapshot.others) and (
         free := [
             level
