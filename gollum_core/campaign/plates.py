@@ -17,7 +17,7 @@ from gollum_core.campaign.parameters import (
 from gollum_core.campaign.plans import Exclusion
 from gollum_core.campaign.records import MAX_BATCH, Kind, Prediction, Run, State
 from gollum_core.campaign.rules import add_rule
-from gollum_core.campaign.runs import cells_for, discard_drafts, with_runs
+from gollum_core.campaign.runs import cells_for, discard_drafts, set_aside, with_runs
 from gollum_core.campaign.space import space_of
 from gollum_core.errors import InputError, counted
 from gollum_core.sheets.table import tidy
@@ -189,15 +189,12 @@ def _run_ids(
             spare.setdefault(row, []).append(run.id)
     ids = []
     for pick in picks:
+        if pick.run_id is not None:
+            ids.append(pick.run_id)
+            continue
         cells = cells_for(state, parameters, pick.conditions)
         free = spare.get(pick.conditions) or spare.get(tuple(sorted(cells.items())))
-        ids.append(
-            pick.run_id
-            if pick.run_id is not None
-            else free.pop(0)
-            if free
-            else max(runs, default=0) + 1
-        )
+        ids.append(free.pop(0) if free else max(runs, default=0) + 1)
         runs.setdefault(ids[-1], Run(ids[-1], "draft", cells))
     return ids
 
@@ -265,9 +262,7 @@ def rule_out(state: State, rule: Exclusion) -> State:
 
 
 def _emptied(run: Run) -> Run:
-    return replace(
-        run, stage="listed" if run.sheet_row else "replaced", kind="rejected", pinned=False
-    )
+    return replace(set_aside(run), kind="rejected", pinned=False)
 
 
 def add_own(state: State, cells: Mapping[str, str]) -> State:
@@ -295,7 +290,7 @@ def add_own(state: State, cells: Mapping[str, str]) -> State:
         if not loose:
             raise InputError(f"All {counted(well - 1, 'well')} are pinned or reserved.")
         last = max(loose, key=lambda run: run.well or 0)
-        state = with_runs(state, [replace(last, stage="listed" if last.sheet_row else "replaced")])
+        state = with_runs(state, [set_aside(last)])
         well = last.well or well
     run_id = 1 + max((run.id for run in state.runs), default=0)
     run = Run(

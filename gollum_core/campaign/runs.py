@@ -20,9 +20,12 @@ _LOST = "lost"
 def discard_drafts(state: State) -> State:
     """A draft keeps its row and prediction, in case it is still taken up on another screen."""
     drafts = [run for run in state.runs if run.stage == "draft"]
-    return with_runs(
-        state, (replace(r, stage="listed" if r.sheet_row else "replaced") for r in drafts)
-    )
+    return with_runs(state, map(set_aside, drafts))
+
+
+def set_aside(draft: Run) -> Run:
+    """A row of the sheet is a candidate again, and any other draft counts as replaced."""
+    return replace(draft, stage="listed" if draft.sheet_row else "replaced")
 
 
 def start_runs(state: State, run_ids: Collection[int]) -> State:

@@ -116,7 +116,7 @@ def _legend_entry(kind: Kind) -> Spec:
     return entry | {"name": name, "legendgroup": name}
 
 
-def _literal(text: str, longest: int = 60) -> str:
+def literal(text: str, longest: int = 60) -> str:
     """Plotly reads tags in text, and has no line wrapping."""
     return html.escape(shortened(text, longest), quote=False)
 
@@ -129,7 +129,7 @@ def _colours(latent: Map, group: Sequence[Marker], colouring: Colouring) -> Any:
 
 
 def _colour_axis(colouring: Colouring, snapshot: Snapshot, bottom: float, top: float) -> Spec:
-    result = _literal(snapshot.goal.result, 30)
+    result = literal(snapshot.goal.result, 30)
     title = (
         result if colouring == "result" else f"uncertainty, ±{snapshot.scale.unit or ' ' + result}"
     )
@@ -149,11 +149,11 @@ def _colour_axis(colouring: Colouring, snapshot: Snapshot, bottom: float, top: f
 
 
 def _hover(latent: Map, point: Marker, snapshot: Snapshot) -> str:
-    scale, result = snapshot.scale, _literal(snapshot.goal.result)
+    scale, result = snapshot.scale, literal(snapshot.goal.result)
     runs = f", run {', '.join(map(str, point.run_ids[:6]))}" if point.run_ids else ""
     lines = [f"<b>{_STYLES[point.kind][0]}{runs}</b>"]
     conditions = zip(latent.parameters, latent.points[point.index], strict=True)
-    lines += [f"{_literal(name)}: {_literal(level)}" for name, level in conditions]
+    lines += [f"{literal(name)}: {literal(level)}" for name, level in conditions]
     if point.results:
         lines.append(f"<b>measured {result}: {', '.join(map(write_number, point.results[:6]))}</b>")
     if latent.predicted and latent.half_widths:

@@ -1,13 +1,11 @@
 """Two results against each other, with the Pareto front and the limits."""
 
-import html
-
 import plotly.graph_objects as go
 
 from gollum_core.campaign import goals
 from gollum_core.campaign.parameters import conditions_of, parameters_of
 from gollum_core.campaign.records import State
-from gollum_core.errors import shortened
+from gollum_core.figures.latent_map import literal
 
 
 def trade_off_figure(state: State, across: str) -> go.Figure:
@@ -36,7 +34,7 @@ def trade_off_figure(state: State, across: str) -> go.Figure:
             [goals.result_of(state, r, each, parameters) for r in runs] for each in (across, up)
         )
         texts = [
-            "<br>".join([f"Run {run.id}", *map(_literal, conditions_of(run.cells, parameters))])
+            "<br>".join([f"Run {run.id}", *map(literal, conditions_of(run.cells, parameters))])
             for run in runs
         ]
         figure.add_scatter(
@@ -54,14 +52,10 @@ def trade_off_figure(state: State, across: str) -> go.Figure:
             if draw and end is not None:
                 draw(end, line={"dash": "dash", "color": "#999", "width": 1})
     return figure.update_layout(
-        xaxis_title=_literal(across),
-        yaxis_title=_literal(up),
+        xaxis_title=literal(across),
+        yaxis_title=literal(up),
         showlegend=True,
         height=360,
         margin={"l": 0, "r": 0, "t": 30, "b": 0},
         legend={"orientation": "h", "y": 1.12},
     )
-
-
-def _literal(text: str) -> str:
-    return html.escape(shortened(text, 60), quote=False)
