@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gollum_core.ui.frame import run_pages
-from gollum_core.ui.server import never_look_up_addresses
+from gollum_core.ui.server import never_look_up_addresses, plotly_route
 
 
 def main() -> None:
@@ -17,6 +17,7 @@ def main() -> None:
             "template": "Template",
             "next": "Next experiments",
             "results": "Results",
+            "insights": "Insights",
             "history": "History",
         }
     )
@@ -24,4 +25,4 @@ def main() -> None:
 
 never_look_up_addresses()
 # Given a script in place of a function, Streamlit would run `pages/` without this file.
-app = st.App(main)
+app = st.App(main, routes=[plotly_route()])

@@ -62,6 +62,11 @@ class RunTable {
   addRow(id) {
     const row = { id, tr: element("tr") };
     row.boxes = this.data.results.map((result, index) => this.addBox(row, result, index));
+    row.tr.onclick = (event) => {
+      if (this.data.shown && !event.target.closest("input, button")) {
+        this.post({ run: id, action: "Show" });
+      }
+    };
     this.rows.set(id, row);
     return row;
   }
@@ -133,6 +138,8 @@ class RunTable {
       tr.title = run.flag;
     }
     tr.className = `${run.excluded ? "excluded" : ""} ${run.flag ? "flagged" : ""}`;
+    tr.classList.toggle("clickable", this.data.shown !== null);
+    tr.classList.toggle("shown", this.data.shown?.includes(run.id) ?? false);
     row.boxes.forEach((box, index) => {
       const [{ input }, now] = [box, run.boxes[index]];
       [input.placeholder, input.title] = now.hint;

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -31,6 +32,11 @@ from gollum_core.campaign.records import BlankRows, Run, Setup, State, default_m
 from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.engine.weights import needs_consent
 from gollum_core.errors import InputError, ModelError, counted, listing
+from gollum_core.insight.table import predictions_table
+from gollum_core.insight.view import View
+from gollum_core.jobs.study import map_worker
+from gollum_core.memo import Memo
+from gollum_core.paths import write_whole
 from gollum_core.progress import Progress, silent
 from gollum_core.sheets.frames import cell_of, from_frame, to_frame
 from gollum_core.sheets.table import Sheet
@@ -46,6 +52,7 @@ class Campaign:
 
     def __init__(self, state: State, *, model_approved: bool = True) -> None:
         self.state = state
+        self._view = Memo()
         self._histories: dict[Path, object] = {}
         """What each file held when this campaign last read or wrote it."""
         self._approved_models = [state.setup.model] * model_approved
@@ -229,6 +236,27 @@ class Campaign:
             columns = prediction_columns(result, [each.get(result) for each in said])
             rows = rows.assign(**to_frame(columns).astype(float).set_axis(rows.index))
         return rows
+
+    def predictions(self, *, progress: Progress = silent) -> pd.DataFrame:
+        """Every run and scored candidate, with its predictions and its place on the map."""
+        return to_frame(predictions_table(self.state, self.view(progress)))
+
+    def report(self, path: str | os.PathLike[str], *, progress: Progress = silent) -> None:
+        """Fit, and write one HTML file that needs no network."""
+        from gollum_core.figures.report import report_page
+
+        write_whole(Path(path), report_page(self.state, self.view(progress)).encode())
+
+    def view(self, progress: Progress = silent) -> View:
+        """The fit's predictions, map and checks, which are kept until the campaign changes."""
+        self._check_model()
+        from gollum_core.studying import view_of
+
+        def made() -> View:
+            with closing(map_worker()) as mapper:
+                return view_of(self.state, mapper, progress)
+
+        return self._view.get(self.state, made)
 
     def add_levels(self, parameter: str, levels: Iterable[object]) -> None:
         """Add levels, or bring back withdrawn ones. They may be a mapping to their SMILES."""

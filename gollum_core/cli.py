@@ -13,6 +13,7 @@ from typing import get_args
 
 from gollum_core.campaign.methods import ACQUISITIONS, METHODS, PLACES
 from gollum_core.campaign.records import DEFAULT_MODEL, MAX_BATCH, BlankRows, Setup
+from gollum_core.campaign.replaying import REPEATS
 from gollum_core.errors import GollumError
 
 _COMPARED = "gollum,paper-projection,frozen,descriptors,random"
@@ -29,21 +30,15 @@ def _parser() -> argparse.ArgumentParser:
         commands.add_parser("read", help="print a sheet as it is understood, as CSV")
     )
     suggest = commands.add_parser("suggest", help="print the next experiments for a sheet, as CSV")
-    _add_sheet_options(suggest)
-    add = suggest.add_argument
-    add("--template", type=Path, metavar="FILE", help="a text with {column} placeholders")
-    add("--batch", type=int, default=8, metavar="N", help=f"1 to {MAX_BATCH} (default: 8)")
-    repeated = partial(add, action="append", default=[])
-    repeated("--hold", metavar="COL[=LEVEL]", help="a parameter that the whole batch shares")
-    repeated("--most-levels", metavar="COL=N", help="cap the different levels on the plate")
-    repeated(
-        "--given", metavar="COL=LEVEL", help="suggest only for this level, such as a substrate"
-    )
-    repeated("--background", type=Path, metavar="SHEET", help="results of a related campaign")
-    add("--replicates", type=int, default=0, metavar="N", help="wells that repeat the best runs")
-    add("--method", default=Setup.method, metavar="NAME", help=", ".join(METHODS))
-    add("--seed", type=int, default=0, metavar="N")
-    _add_model_options(suggest)
+    report = commands.add_parser("report", help="write a sheet's report, as one HTML file")
+    replay = commands.add_parser("replay", help="how soon a measured sheet's best would be found")
+    for command in (suggest, report, replay):
+        _add_sheet_options(command, report=command is report)
+        _add_fit_options(command)
+    _add_plate_options(suggest)
+    _add_plate_options(report)
+    report.add_argument("--table", type=Path, metavar="FILE", help="also write all predictions")
+    replay.add_argument("--repeats", type=_count, default=REPEATS, metavar="N", help="%(default)s")
 
     benchmark = commands.add_parser("benchmark", help="compare methods on fully measured tables")
     add = benchmark.add_argument
@@ -63,7 +58,28 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_sheet_options(parser: argparse.ArgumentParser) -> None:
+def _add_fit_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--template", type=Path, metavar="FILE", help="a text with {column} placeholders")
+    add("--batch", type=int, default=8, metavar="N", help=f"1 to {MAX_BATCH} (default: 8)")
+    add("--method", default=Setup.method, metavar="NAME", help=", ".join(METHODS))
+    add("--seed", type=int, default=0, metavar="N")
+    _add_model_options(parser)
+
+
+def _add_plate_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    repeated = partial(add, action="append", default=[])
+    repeated("--hold", metavar="COL[=LEVEL]", help="a parameter that the whole batch shares")
+    repeated("--most-levels", metavar="COL=N", help="cap the different levels on the plate")
+    repeated(
+        "--given", metavar="COL=LEVEL", help="suggest only for this level, such as a substrate"
+    )
+    repeated("--background", type=Path, metavar="SHEET", help="results of a related campaign")
+    add("--replicates", type=int, default=0, metavar="N", help="wells that repeat the best runs")
+
+
+def _add_sheet_options(parser: argparse.ArgumentParser, *, report: bool = False) -> None:
     add = parser.add_argument
     add("sheet", type=Path, metavar="SHEET", help="a CSV, TSV, .xlsx, .xls or .ods file")
     add("--tab", metavar="NAME", help="the sheet to read, in a workbook with several")
@@ -86,9 +102,8 @@ def _add_sheet_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--nd", choices=["zero", "missing"], help="n.d. is not detected, or not determined")
     add("--enantiomer", choices=["either", "positive", "negative"], help="the ee that is wanted")
-    add(
-        "-o", "--output", type=Path, metavar="FILE", help="write .csv or .xlsx in place of printing"
-    )
+    output = "the .html file to write" if report else "write .csv or .xlsx in place of printing"
+    add("-o", "--output", type=Path, required=report, metavar="FILE", help=output)
 
 
 def _add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -138,10 +153,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     logging.basicConfig(format="%(message)s")
     try:
-        if options.command in ("read", "suggest"):
+        if options.command in ("read", "suggest", "report", "replay"):
             from gollum_core import commands
 
-            _print((commands.read if options.command == "read" else commands.suggest)(options))
+            _print(getattr(commands, options.command)(options))
         elif options.command == "benchmark":
             from gollum_core.benchmark.command import benchmark
 

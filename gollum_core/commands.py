@@ -1,4 +1,4 @@
-"""`gollum-lab read` and `gollum-lab suggest`. Each returns what to print."""
+"""The commands that take a sheet. Each returns what to print."""
 
 import logging
 import re
@@ -17,7 +17,9 @@ from gollum_core.campaign.options import from_sheet
 from gollum_core.campaign.parameters import parameters_of
 from gollum_core.campaign.plates import Request
 from gollum_core.campaign.records import State
+from gollum_core.campaign.replaying import rules_for
 from gollum_core.campaign.run_sheet import run_sheet, run_workbook
+from gollum_core.campaign.runs import withdraw_runs
 from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.errors import InputError
 from gollum_core.paths import write_whole
@@ -57,6 +59,50 @@ def suggest(options: Namespace) -> str:
     from gollum_core.api import Campaign
 
     _check_output(options.output, options.sheet, options.template, *options.background)
+    campaign = Campaign(_for_plates(options))
+    picked = campaign.suggest_runs(_request(options), _Reporter())
+    log.warning(NO_ASSESSMENT)
+    if options.output and options.output.suffix.lower() == ".xlsx":
+        in_wells = sorted(picked, key=lambda run: run.well or 0)
+        write_whole(options.output, run_workbook(campaign.state, in_wells))
+        return ""
+    return _deliver(run_sheet(campaign.state, picked), options.output)
+
+
+def report(options: Namespace) -> str:
+    from gollum_core.api import Campaign
+    from gollum_core.insight.table import predictions_table
+
+    inputs = (options.sheet, options.template, *options.background)
+    for output in (options.output, options.table):
+        _check_output(output, *inputs)
+    if options.output.suffix.lower() not in (".html", ".htm"):
+        raise InputError("The report is a web page, so its name has to end in .html.")
+    if options.table and options.table.resolve() == options.output.resolve():
+        raise InputError("The report and the table need different names.")
+    campaign, progress = Campaign(_for_plates(options)), _Reporter()
+    if snapshot_of(campaign.state).space.count() or options.replicates:
+        picked = campaign.suggest_runs(_request(options), progress)
+        campaign.state = withdraw_runs(campaign.state, [run.id for run in picked])
+    campaign.report(options.output, progress=progress)
+    if options.table:
+        _deliver(predictions_table(campaign.state, campaign.view()), options.table)
+    return ""
+
+
+def replay(options: Namespace) -> str:
+    from gollum_core.insight.replays import replay_table
+
+    _check_output(options.output, options.sheet, options.template)
+    snapshot = snapshot_of(_for_fitting(options))
+    snapshot.check_size()
+    rules = rules_for(snapshot, options.batch, options.repeats)
+    from gollum_core.engine import replay as engine
+
+    return _deliver(replay_table(engine.replay(snapshot, rules, _Reporter())), options.output)
+
+
+def _for_fitting(options: Namespace) -> State:
     state, questions = _understand(options)
     if questions:
         raise InputError(" ".join(questions))
@@ -72,28 +118,29 @@ def suggest(options: Namespace) -> str:
         adapted_place=options.adapted_place,
         seed=options.seed,
     )
+    snapshot_of(state)
+    return edits.set_template(state, template)
+
+
+def _for_plates(options: Namespace) -> State:
+    state = _for_fitting(options)
     for name, level in map(_assignment, options.given):
         state = shaping.set_given(state, name, level)
     for path in options.background:
         state = background.add_sheet(state, _sheet(path, None), path.name)
-    snapshot_of(state)
-    campaign = Campaign(edits.set_template(state, template))
-    for line in account(campaign.state):
+    for line in account(state):
         log.warning(line)
     if state.with_status("candidate"):
         log.warning("If those rows are under way instead, add --blank-rows running.")
     if ties.open_questions(state, parameters_of(state)):
         log.warning("To have those pairings suggested too, add --absent-pairs offer.")
+    return state
+
+
+def _request(options: Namespace) -> Request:
     holds = {name: level or None for name, level in map(_assignment, options.hold)}
     caps = {name: int(_number(name, most)) for name, most in map(_assignment, options.most_levels)}
-    request = Request(options.batch, holds, caps, replicates=options.replicates)
-    picked = campaign.suggest_runs(request, _Reporter())
-    log.warning(NO_ASSESSMENT)
-    if options.output and options.output.suffix.lower() == ".xlsx":
-        in_wells = sorted(picked, key=lambda run: run.well or 0)
-        write_whole(options.output, run_workbook(campaign.state, in_wells))
-        return ""
-    return _deliver(run_sheet(campaign.state, picked), options.output)
+    return Request(options.batch, holds, caps, replicates=options.replicates)
 
 
 def _sheet(path: Path, tab: str | None) -> Sheet:

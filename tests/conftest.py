@@ -1,5 +1,6 @@
 import io
 import os
+import random
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from driving import find_chromium, launch, running_app
 from playwright.sync_api import expect, sync_playwright
 
 from gollum_core.campaign.example import example_campaign, example_sheet, published
+from gollum_core.campaign.runs import record_results
 from gollum_core.campaign.start import start_campaign
 from gollum_core.engine.weights import fetch
 from gollum_core.progress import silent
@@ -67,6 +69,13 @@ def model_folder():
 @pytest.fixture
 def example():
     return example_campaign(results=60)
+
+
+@pytest.fixture
+def shuffled(example):
+    runs = example.with_status("done")
+    typed = random.Random(0).sample([run.results["yield"].typed for run in runs], len(runs))
+    return record_results(example, "yield", dict(zip((r.id for r in runs), typed, strict=True)))
 
 
 @pytest.fixture

@@ -72,6 +72,11 @@ def upload(page, path):
     page.locator("input[type=file]").set_input_files(path)
 
 
+def colour_by_more(page, name):
+    page.get_by_role("combobox", name="Colour by something else").click()
+    page.get_by_role("option", name=name).click()
+
+
 def colour_by(page, name):
     page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).click()
 
@@ -96,8 +101,9 @@ PLOT = "document.querySelector('.js-plotly-plot')"
 def wait_for_map(page, **counts):
     """Wait until the map shows these numbers of points, by the name of their marker."""
     page.wait_for_function(
-        f"counts => Object.entries(counts).every(([name, count]) =>"
-        f" ({PLOT}?._fullData?.find(trace => trace.name == name)?.x.length ?? 0) == count)",
+        f"counts => Object.entries(counts).every(([name, count]) => ({PLOT}?.data ?? [])"
+        ".filter(trace => trace.name == name && trace.xaxis == 'x')"
+        ".flatMap(trace => trace.x).length == count)",
         arg=counts,
     )
 

@@ -47,14 +47,14 @@ def test_from_a_sheet_to_the_second_batch(page, tmp_path, example_table, model_f
         expect(page.get_by_text("UMAP of the latent space")).to_be_visible(timeout=600_000)
         expect(cell(page, 0, 7)).to_have_text(re.compile(r"\d+ \(\d+ to \d+\)"))
         table = page.locator(".frame").bounding_box()
-        plot = page.get_by_test_id("stPlotlyChart").bounding_box()
+        plot = page.locator(".latent-map").bounding_box()
         assert table["x"] + table["width"] <= plot["x"]
         assert plot["y"] < table["y"] + table["height"]
         assert page.get_by_test_id("stMain").evaluate("e => e.scrollHeight <= e.clientHeight")
 
-        wait_for_colour_bars(page, "yield")
+        wait_for_colour_bars(page, "yield (%)")
         colour_by(page, "Both")
-        wait_for_colour_bars(page, "yield", "uncertainty, ± points")
+        wait_for_colour_bars(page, "yield (%)", "uncertainty, ± points")
         colour_by(page, "Uncertainty")
         wait_for_colour_bars(page, "uncertainty, ± points")
         page.locator(".scatterlayer .trace").nth(2).locator(".point").first.hover(force=True)
@@ -248,14 +248,14 @@ def test_the_map_of_one_result_is_not_shown_for_another(page, app, tmp_path):
     )
     go(page, "Next experiments")
     button(page, "Suggest experiments").click()
-    wait_for_colour_bars(page, "yield")
+    wait_for_colour_bars(page, "yield (%)")
     go(page, "Data")
     page.get_by_role("combobox", name="Result to improve").click()
     page.get_by_role("option", name="ee").click()
     go(page, "Next experiments")
     shows(page, "The map appears here after a fit")
     button(page, "Suggest experiments").click()
-    wait_for_colour_bars(page, "ee")
+    wait_for_colour_bars(page, "ee (%)")
 
 
 def test_exploring_and_text_that_looks_like_markup(page, app, tmp_path):

@@ -19,6 +19,7 @@ from gollum_core.engine.encoder import load_encoder
 from gollum_core.engine.methods import features_of
 from gollum_core.engine.outcome import EXPLORING
 from gollum_core.engine.suggest import predict, suggest
+from gollum_core.engine.survey import survey
 from gollum_core.engine.validation import cross_validate
 from gollum_core.engine.warp import Warp
 from gollum_core.insight.verdict import judge, unchecked
@@ -62,7 +63,9 @@ def test_the_density_adds_up_to_one_and_has_90_percent_in_the_interval(example):
     values = torch.linspace(-600, 700, 26_001, dtype=torch.float64)
     for point in (0, 400):
         (said,) = fit.predictions(torch.tensor([point]))
-        mass = fit.log_density(torch.tensor([point]), values).exp() * 0.05
+        run = fit.about(torch.tensor([point]))
+        mass = run.log_density(values).exp() * 0.05
+        assert float(run.chances_between(said.lower, said.upper)) == pytest.approx(0.9, abs=1e-3)
         assert float(mass.sum()) == pytest.approx(1, abs=2e-3)
         assert float(mass[values < said.lower].sum()) == pytest.approx(0.05, abs=3e-3)
         assert float(mass[values > said.upper].sum()) == pytest.approx(0.05, abs=3e-3)
@@ -128,10 +131,10 @@ def test_without_differing_results_it_spreads_out_and_predicts_nothing(results):
     random.Random(0).shuffle(rows)
     lines = [f"{row},{(results[i:] or [''])[0]}" for i, row in enumerate(rows)]
     snapshot = snapshot_of(campaign_from("\n".join(["ligand,base,temp,yield", *lines])))
-    outcome = suggest(snapshot, Request(8), silent, with_map=True)
+    outcome = suggest(snapshot, Request(8), silent)
     assert outcome.notes == [EXPLORING]
     assert [pick.predictions for pick in outcome.picks] == [{}] * 8
-    assert outcome.space.predicted is None
+    assert survey(snapshot, (), None, silent)[1].forecasts == {}
     for parameter in (0, 1):
         uses = Counter(
             row[parameter] for row in [*(p.conditions for p in outcome.picks), *snapshot.measured]
@@ -180,17 +183,19 @@ def test_with_many_results_a_sample_sets_the_weights_and_all_are_conditioned_on(
     assert torch.equal(from_sample.points, features.indices(features.snapshot.measured))
 
 
+def held_out(snapshot):
+    return cross_validate(features_of(snapshot, silent), silent)
+
+
 def test_the_verdict_tells_signal_from_noise(example):
     snapshot = snapshot_of(example)
     assert unchecked(snapshot) is None
-    verdict = judge(snapshot, cross_validate(snapshot, silent))
+    verdict = judge(snapshot, held_out(snapshot))
     assert verdict.headline.startswith("Predicts to about ±")
     assert verdict.headline.endswith(" points")
     for seed in range(2):
         shuffled = replace(snapshot, values=tuple(random.Random(seed).sample(snapshot.values, 60)))
-        assert (
-            judge(shuffled, cross_validate(shuffled, silent)).headline == "No better than guessing"
-        )
+        assert judge(shuffled, held_out(shuffled)).headline == "No better than guessing"
     assert unchecked(snapshot_of(campaign_from(SMALL))).headline == "Too few results to tell"
 
 
@@ -199,6 +204,6 @@ def test_a_held_out_result_has_no_say_in_its_own_prediction():
     said = []
     for value in (1.23, 77.77):
         altered = replace(snapshot, values=(value, *snapshot.values[1:]))
-        said += [row.prediction for row in cross_validate(altered, silent) if row.value == value]
+        said += [row.prediction for row in held_out(altered) if row.value == value]
     assert len(said) == 2
     assert said[0] == said[1]

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from dataclasses import asdict
 
 import psutil
 import pytest
@@ -54,9 +55,22 @@ def test_a_fit_gives_drafts_a_map_and_a_verdict_that_come_back(lab, example):
     assert len(state_of(lab, campaign).with_status("draft")) == 5
     until(lambda: not lab.round(campaign).active())
     view = lab.views.get(campaign)
-    assert view.digest == view.map.digest == view.verdict.digest == snapshot_of(example).digest
-    assert (view.map.method, view.verdict.kind) == ("UMAP", "predicts")
-    assert vars(Views(lab.shelf.folder.parent / "views").get(campaign)) == vars(view)
+    digests = {view.digest, view.survey.digest, view.map.digest, view.checks.digest}
+    assert digests == {snapshot_of(example).digest}
+    assert (view.map.method, view.verdict("yield").kind) == ("UMAP", "predicts")
+    again = Views(lab.shelf.folder.parent / "views").get(campaign)
+    assert asdict(again) == asdict(view)
+
+
+def test_a_study_leaves_the_drafts_and_needs_no_candidates(lab):
+    rows = [f"L{a},{t},{a * t}" for a in range(4) for t in (1, 2, 3)]
+    campaign = lab.shelf.add(campaign_from("\n".join(["ligand,temp,yield", *rows])))
+    before = state_of(lab, campaign)
+    lab.study(campaign)
+    until(lambda: not lab.round(campaign).active())
+    assert len(lab.views.get(campaign).map.points) == 12
+    assert lab.views.get(campaign).trusts("yield")
+    assert state_of(lab, campaign) == before
 
 
 def test_a_cancelled_fit_stops_and_leaves_the_campaign_and_the_worker_as_they_were(lab, example):

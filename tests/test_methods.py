@@ -15,6 +15,7 @@ from gollum_core.engine import lines
 from gollum_core.engine.cost import cost_of
 from gollum_core.engine.methods import blocks, features_of, paper
 from gollum_core.engine.suggest import predict, suggest
+from gollum_core.engine.survey import survey
 from gollum_core.errors import InputError, ModelError
 from gollum_core.insight.verdict import unchecked
 from gollum_core.progress import silent
@@ -42,19 +43,24 @@ def test_every_method_finds_a_plain_effect_and_maps_it(method, result, ligand):
         for extra, base in enumerate(["KOH", "NaOH", "LiOH", "CsF", "DBU"])
     ]
     state = campaign_from("\n".join([f"ligand,base,{result}", *rows]))
-    outcome = suggest(snapshot_with(state, method=method), Request(2), silent, with_map=True)
+    snapshot = snapshot_with(state, method=method)
+    outcome = suggest(snapshot, Request(2), silent)
     said = {pick.conditions[0]: pick.predictions[state.setup.goal.result] for pick in outcome.picks}
     assert next(iter(said)) == ligand
     assert 100 >= said["XPhos"].upper >= said["XPhos"].value > said["dppf"].value + 20
-    assert outcome.space.finetuned.shape == outcome.space.pretrained.shape == (10, 10)
+    space, _ = survey(snapshot, (), None, silent)
+    assert (
+        list(space.finetuned.indices[:, 0]) == list(space.pretrained.indices[:, 0]) == [*range(10)]
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_can_plan_a_first_plate(method):
     state = campaign_from("ligand,base,yield\nXPhos,KOH,\nSPhos,DBU,\nXPhos,DBU,\nSPhos,KOH,")
-    outcome = suggest(snapshot_with(state, method=method), Request(3), silent, with_map=True)
+    snapshot = snapshot_with(state, method=method)
+    outcome = suggest(snapshot, Request(3), silent)
     assert len({pick.conditions for pick in outcome.picks}) == 3
-    assert outcome.space.pretrained.max() > 0
+    assert survey(snapshot, (), None, silent)[0].pretrained.distances.max() > 0
 
 
 def test_random_picks_ignore_the_results_and_predict_nothing(example):
@@ -141,7 +147,7 @@ def test_finetuning_makes_unseen_yields_likelier(all_yields, monkeypatch, exact_
             assert features.lines[0].frozen.pooled == (not exact_tokens)
             rows = features.snapshot.candidates
             values = torch.tensor([truth[row] for row in rows], dtype=torch.float64)
-            densities.append(features.fit(silent).log_density(features.indices(rows), values))
+            densities.append(features.fit(silent).about(features.indices(rows)).log_density(values))
         gains.append(float((densities[1] - densities[0]).mean()))
     assert sum(gains) / len(gains) > 0.005
 

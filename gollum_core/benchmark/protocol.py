@@ -14,11 +14,10 @@ from gollum_core.benchmark.tasks import PICKS, STARTS, Task
 from gollum_core.campaign.parameters import conditions_of
 from gollum_core.campaign.runs import RUN_ID
 from gollum_core.campaign.snapshot import snapshot_of
+from gollum_core.engine.diagnostics import lengthscale_over_distance
 from gollum_core.engine.fitting import can_fit
 from gollum_core.engine.methods import features_of
 from gollum_core.progress import silent
-
-_DISTANCE_SAMPLE = 500
 
 
 def play(task: Task, trial: Trial) -> Played:
@@ -74,8 +73,8 @@ def _predict(task: Task, trial: Trial) -> Played:
     fit, points = features.fit(silent), features.indices(conditions)
     said = np.array([(each.value, each.lower, each.upper) for each in fit.predictions(points)])
     figures = metrics.prediction_figures(task, unseen, said)
-    figures["nlpd"] = -float(fit.log_density(points, torch.tensor(task.values[unseen])).mean())
-    apart = fit.forecast.kernel.squared_distances(points[:_DISTANCE_SAMPLE]).sqrt()
-    mean_distance = float(apart.sum()) / (len(apart) * (len(apart) - 1))
-    figures["lengthscale_over_distance"] = 1 / mean_distance if mean_distance else None
+    densities = fit.about(points).log_density(torch.tensor(task.values[unseen]))
+    figures["nlpd"] = -float(densities.mean())
+    ratio = lengthscale_over_distance(fit.forecast.kernel, points)
+    figures["lengthscale_over_distance"] = ratio or None
     return Played(trial, figures, seen, {})

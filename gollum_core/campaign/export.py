@@ -51,7 +51,7 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
         else:
             usual = column.constant or column.aliases.get("", "")
             cells = [run.cells.get(column.name) or usual for run in runs]
-            table[column.name] = [_value(cell, column) for cell in cells]
+            table[column.name] = [cell_value(cell, column) for cell in cells]
     for result in setup.measured_aims():
         decimals = scale_of(state, result).decimals + 1 if rounded else None
         table |= prediction_columns(result, [run.predictions.get(result) for run in runs], decimals)
@@ -61,7 +61,7 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
     for result in setup.named("result"):
         typed = [run.results[result].typed if result in run.results else "" for run in runs]
         table[result] = [
-            None if state.is_pending(result, text) else _value(text, None) for text in typed
+            None if state.is_pending(result, text) else cell_value(text, None) for text in typed
         ]
     return table
 
@@ -81,7 +81,7 @@ def understood_table(state: State) -> dict[str, list[Value]]:
             continue
         cells = [run.cells.get(name, "") for run in runs]
         level = parameters[name].level if name in parameters else str
-        values = {cell: _value(level(cell), column) for cell in set(cells)}
+        values = {cell: cell_value(level(cell), column) for cell in set(cells)}
         table[name] = [values[cell] for cell in cells]
     return table
 
@@ -93,7 +93,7 @@ def _result(state: State, run: Run, name: str) -> Value:
     return measurement.typed if measurement.value is None else measurement.value
 
 
-def _value(cell: str, column: Column | None) -> Value:
+def cell_value(cell: str, column: Column | None) -> Value:
     """A number where the cell is one and nothing more, so that `007` and `80 °C` stay text."""
     quantity = read_quantity(cell)
     if quantity is None or quantity.unit:

@@ -106,6 +106,11 @@ def within_limits(state: State) -> list[Run]:
     return sorted(runs, key=lambda run: -setup.goal.merit(state.measurement(run).value or 0))
 
 
+def to_beat(state: State) -> float | None:
+    """The goal's result in the best run within the limits."""
+    return next((state.measurement(run).value for run in within_limits(state)), None)
+
+
 def pareto_front(state: State) -> list[Run]:
     """The runs within the limits that no other matches in every goal and beats in one."""
     parameters, goals = parameters_of(state), state.setup.goals()

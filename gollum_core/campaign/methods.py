@@ -63,6 +63,12 @@ ACQUISITIONS = {
     "ucb": "Adventurous: the highest best case",
     "thompson": "Varied: each run by its chance of being the best",
 }
+ACQUISITION_NAMES = {
+    "logei": "log expected improvement",
+    "pi": "probability of improvement",
+    "ucb": "upper confidence bound",
+    "thompson": "Thompson sampling",
+}
 
 PLACES = ("top", "bottom")
 MAX_TRAINING_ROWS = 400

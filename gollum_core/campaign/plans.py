@@ -33,6 +33,12 @@ class Goal:
     def merit(self, value: float) -> float:
         return self.sign * value if self.target is None else -abs(value - self.target)
 
+    def better_than(self, value: float) -> tuple[float | None, float | None]:
+        """The ends of the range of better results."""
+        if self.target is not None:
+            return self.target - abs(value - self.target), self.target + abs(value - self.target)
+        return (value, None) if self.sign > 0 else (None, value)
+
 
 @dataclass(frozen=True)
 class Limit:

@@ -56,10 +56,7 @@ def pick_batch(
     achieved = criteria.achieved(criteria.outcomes(made))
     if len(candidates) > _SHORTLIST:
         # Earlier picks mostly lower a score, so later ones come from near the top too.
-        means, variances = zip(
-            *(each.marginals(candidates) for each in criteria.processes), strict=True
-        )
-        values = criteria.scores(torch.stack(means, 1), torch.stack(variances, 1), achieved)
+        values = criteria.first_scores(candidates, achieved)
         candidates = candidates[values.argsort(descending=True, stable=True)[:_SHORTLIST]]
     points, size = torch.cat([running, candidates]), min(size, len(candidates))
     posteriors = [_Believer(each, points, len(running) + size) for each in criteria.processes]

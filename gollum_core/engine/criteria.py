@@ -113,6 +113,18 @@ class Criteria:
         chances: Tensor = LogProbabilityOfFeasibility(model, ends)(model.rows)
         return scores + chances.reshape(-1)
 
+    def worths(self, points: Tensor, made: Tensor, rivals: Tensor) -> Tensor:
+        """Each point's score as a first pick, from 0 to 100 for the highest of its `rivals`."""
+        scores = self.first_scores(points, self.achieved(self.outcomes(made))).nan_to_num(-1e300)
+        lowest, highest = scores[rivals].aminmax()
+        if self.is_plain and self.acquisition in ("ucb", "thompson"):
+            return 100 * ((scores - lowest) / (highest - lowest).clamp_min(1e-12)).clamp(0, 1)
+        return 100 * (scores - highest).clamp_max(0).exp()
+
+    def first_scores(self, points: Tensor, achieved: Tensor) -> Tensor:
+        means, variances = zip(*(each.marginals(points) for each in self.processes), strict=True)
+        return self.scores(torch.stack(means, 1), torch.stack(variances, 1), achieved)
+
     def _one(self, means: Tensor, variances: Tensor, achieved: Tensor) -> Tensor:
         (objective,) = self.objectives
         if objective.target is not None:

@@ -7,10 +7,13 @@ import torch
 from torch import Tensor
 
 from gollum_core.campaign.goals import cost_of
+from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.plans import COST, Goal
 from gollum_core.campaign.records import Prediction
+from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.engine.criteria import Constraint, Criteria, Objective
 from gollum_core.engine.fitting import Features, Fit, can_fit
+from gollum_core.engine.methods import features_of
 from gollum_core.engine.methods.plain import PlainKernel
 from gollum_core.engine.process import Process
 from gollum_core.engine.warp import Warp
@@ -33,11 +36,11 @@ class Models:
         said = {
             name: fit.predictions(points)
             for name, fit in self.fits.items()
-            if self._is_measured(name)
+            if self.is_measured(name)
         }
         return [{name: rows[row] for name, rows in said.items()} for row in range(len(points))]
 
-    def _is_measured(self, result: str) -> bool:
+    def is_measured(self, result: str) -> bool:
         return not any(
             aim.priced and aim.goal.result == result for aim in self.features.snapshot.others
         )
@@ -55,20 +58,42 @@ class Models:
         ]
         return Criteria(objectives, constraints, snapshot.acquisition, self.main.margin)
 
+    def within_limits(self, points: Tensor) -> Tensor:
+        """Those that are predicted to meet the limits."""
+        for limit in self.features.snapshot.limits:
+            if (fit := self.fits.get(limit.result)) and len(points):
+                values = fit.about(points).medians().clamp(*fit.bounds).tolist()
+                points = points[torch.tensor(list(map(limit.holds, values)))]
+        return points
+
     def best_predicted(self, points: Tensor) -> int | None:
         """Of the points that are predicted to meet the limits, the best for the main goal."""
-        snapshot = self.features.snapshot
-        for limit in snapshot.limits:
-            if (fit := self.fits.get(limit.result)) and len(points):
-                points = points[torch.tensor(list(map(limit.holds, fit.medians(points).tolist())))]
+        snapshot, points = self.features.snapshot, self.within_limits(points)
         if self.main is None or not len(points):
             return None
-        # Unbounded, since many predictions may be cut to 100.
-        values = self.main.warp.inverse(self.main.forecast.marginals(points)[0])
+        values = self.main.about(points).medians()
         return int(points[torch.tensor(list(map(snapshot.goal.merit, values.tolist()))).argmax()])
 
 
+_latest: list[Models] = []
+
+
 def fit_all(features: Features, progress: Progress) -> Models:
+    _latest.clear()
+    _latest.append(_fit_all(features, progress))
+    return _latest[0]
+
+
+def models_for(snapshot: Snapshot, extra: Sequence[Conditions], progress: Progress) -> Models:
+    """The latest fit, if it was of this snapshot and placed these points. Else a new one."""
+    for models in _latest:
+        features = models.features
+        if features.snapshot == snapshot and set(extra) <= set(features.points):
+            return models
+    return fit_all(features_of(snapshot, progress, extra), progress)
+
+
+def _fit_all(features: Features, progress: Progress) -> Models:
     snapshot, fits = features.snapshot, {}
     if snapshot.method == "random":
         return Models(features, {})

@@ -24,6 +24,9 @@ class Kernel(Protocol):
     def squared_distances(self, points: Tensor) -> Tensor:
         """Between the points in the latent space, in lengthscales."""
 
+    def apart(self, first: Tensor, second: Tensor) -> Tensor:
+        """Squared distances for the map, to which every part of the kernel adds."""
+
 
 def matern(squared_distances: Tensor) -> Tensor:
     """Matérn-5/2."""
@@ -67,6 +70,12 @@ class Process:
             means.append(self.means(part, explained))
             variances.append(self.kernel.variance - explained.square().sum(0))
         return torch.cat(means), torch.cat(variances).clamp_min(0)
+
+    def joint(self, points: Tensor) -> tuple[Tensor, Tensor]:
+        """The means and their covariance."""
+        explained = self.explained(points)
+        covariance = self.kernel.covariance(points, points) - explained.T @ explained
+        return self.means(points, explained), covariance
 
     def left_out_errors(self) -> Tensor:
         """Each target minus its prediction from all the others."""

@@ -1,6 +1,5 @@
 """The engine's entry points: the next runs, and predictions."""
 
-import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,27 +7,24 @@ import torch
 
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.plans import COST
-from gollum_core.campaign.plates import Pick, Request
+from gollum_core.campaign.plates import Request
 from gollum_core.campaign.records import Prediction
 from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.engine.encoder import load_encoder
-from gollum_core.engine.fitting import Features, Fit, can_fit
+from gollum_core.engine.fitting import can_fit
 from gollum_core.engine.methods import features_of
 from gollum_core.engine.models import Models, fit_all
-from gollum_core.engine.outcome import EXPLORING, LatentSpace, Outcome
+from gollum_core.engine.outcome import EXPLORING, Outcome
 from gollum_core.engine.plate import Plate, reserved_points
 from gollum_core.engine.threads import one_thread
 from gollum_core.engine.weights import find_on_disk
 from gollum_core.errors import InputError, counted, listing
 from gollum_core.progress import Progress
 
-MAX_MAP_POINTS = 2_000
 _MOST_LEVELS_TO_NAME = 50
 
 
-def suggest(
-    snapshot: Snapshot, request: Request, progress: Progress, *, with_map: bool = False
-) -> Outcome:
+def suggest(snapshot: Snapshot, request: Request, progress: Progress) -> Outcome:
     """Fit, and pick the next runs. Without results that differ, spread them out."""
     snapshot.check(request)
     features = features_of(snapshot, progress, reserved_points(snapshot, request))
@@ -40,11 +36,8 @@ def suggest(
         rows = [pick.conditions for pick in picks]
         said = models.predictions(features.indices(rows))
         picks = [replace(pick, predictions=own) for pick, own in zip(picks, said, strict=True)]
-        space = _latent_space(features, models.main, rows) if with_map else None
-        best = _best(models) if with_map else None
         notes = [*_notes(models, request, rows, progress), *plate.notes]
-    strength = models.main.strength if models.main else None
-    return Outcome(snapshot.digest, picks, notes, strength, space, best)
+    return Outcome(snapshot.digest, picks, notes)
 
 
 def predict(
@@ -66,14 +59,6 @@ def warm_up(model: str, progress: Progress) -> None:
     """Load the model if that takes no download."""
     if find_on_disk(model):
         load_encoder(model, progress)
-
-
-def _best(models: Models) -> Pick | None:
-    features, snapshot = models.features, models.features.snapshot
-    rows = [*snapshot.space.runnable([*snapshot.made, *snapshot.running]), *snapshot.candidates]
-    if (best := models.best_predicted(features.indices(rows))) is None:
-        return None
-    return Pick(features.points[best], models.predictions(torch.tensor([best]))[0])
 
 
 def _notes(
@@ -114,27 +99,3 @@ def _notes(
         which += " within the cost" * any(limit.result == COST for limit in snapshot.limits)
         left = counted(len(rows), "candidate")
         yield f"You asked for {request.size}, but only {left} remained{which}."
-
-
-def _latent_space(features: Features, fit: Fit | None, picked: Sequence[Conditions]) -> LatentSpace:
-    snapshot = features.snapshot
-    shown = sorted({*snapshot.points, *picked})
-    if len(shown) > MAX_MAP_POINTS:
-        generator = random.Random(snapshot.seed)
-        runs = sorted({*snapshot.measured, *snapshot.running})
-        runs = generator.sample(runs, min(len(runs), MAX_MAP_POINTS))
-        room = min(len(snapshot.candidates), max(MAX_MAP_POINTS - len(runs), MAX_MAP_POINTS // 4))
-        shown = sorted({*runs, *picked, *generator.sample(snapshot.candidates, room)})
-    points = features.indices(shown)
-    total = len({*snapshot.measured, *snapshot.running}) + snapshot.space.count()
-    pretrained = features.prior_kernel().squared_distances(points).float().numpy()
-    names = [parameter.name for parameter in snapshot.parameters]
-    space = LatentSpace(snapshot.digest, names, shown, total, pretrained)
-    if fit is None:
-        return space
-    return replace(
-        space,
-        finetuned=fit.forecast.kernel.squared_distances(points).float().numpy(),
-        predicted=[prediction.value for prediction in fit.predictions(points)],
-        half_widths=fit.half_widths(points).tolist(),
-    )

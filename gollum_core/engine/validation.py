@@ -2,18 +2,18 @@
 
 import random
 
+import torch
+
 from gollum_core.campaign.records import Prediction
-from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.fitting import can_fit
-from gollum_core.engine.methods import features_of
-from gollum_core.engine.outcome import FOLDS, HeldOut
+from gollum_core.engine.findings import FOLDS, HeldOut
+from gollum_core.engine.fitting import Features, can_fit
 from gollum_core.engine.threads import one_thread
 from gollum_core.progress import Progress
 
 
-def cross_validate(snapshot: Snapshot, progress: Progress) -> list[HeldOut]:
+def cross_validate(features: Features, progress: Progress) -> list[HeldOut]:
     """Predict each result from a fit without it. Replicates are held out together."""
-    features = features_of(snapshot, progress)
+    snapshot = features.snapshot
     conditions = sorted(set(snapshot.measured))
     random.Random(snapshot.seed).shuffle(conditions)
     fold_of = {row: index % FOLDS for index, row in enumerate(conditions)}
@@ -25,14 +25,17 @@ def cross_validate(snapshot: Snapshot, progress: Progress) -> list[HeldOut]:
             continue
         values = [snapshot.values[i] for i in seen]
         guess = sum(values) / len(values)
-        predictions = [Prediction(guess, guess, guess)] * len(hidden)
+        rows = [snapshot.measured[i] for i in hidden]
+        truths = [snapshot.values[i] for i in hidden]
+        said = [[guess, guess, guess, 0.5]] * len(hidden)
         if can_fit(values):
             fit = features.fit(progress, seen)
             with one_thread():
-                points = features.indices([snapshot.measured[i] for i in hidden])
-                predictions = fit.predictions(points)
+                runs = fit.about(features.indices(rows))
+                below = runs.chances_below(torch.tensor(truths, dtype=torch.float64))
+                said = torch.column_stack([runs.intervals(), below]).tolist()
         held_out += [
-            HeldOut(snapshot.values[i], prediction, guess)
-            for i, prediction in zip(hidden, predictions, strict=True)
+            HeldOut(row, truth, Prediction(*each[:3]), guess, each[3])
+            for row, truth, each in zip(rows, truths, said, strict=True)
         ]
     return held_out

@@ -1,1 +1,1 @@
-"""Plotly figures."""
+"""Plotly figures, and the report that they go into."""

@@ -1,185 +1,171 @@
-"""The map of the latent space."""
+"""The map of the latent space. It is plain data, since checking thousands of points is slow."""
 
-import html
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, Literal
 
-import numpy as np
-import plotly.graph_objects as go
-from plotly.colors import sequential
-
+from gollum_core.campaign.records import State
 from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.errors import shortened
-from gollum_core.insight.layout import Map
-from gollum_core.insight.markers import Kind, Marker
+from gollum_core.figures.colourings import Colouring, Paint, paint
+from gollum_core.figures.common import GREY, Spec, literal
+from gollum_core.insight.markers import Kind, Marker, markers
+from gollum_core.insight.regions import Region
+from gollum_core.insight.rounds import Round
+from gollum_core.insight.view import View
 from gollum_core.sheets.numbers import write_number
 
-Colouring = Literal["result", "uncertainty"]
-Spec = dict[str, Any]
-
-_GREY = "#8a8f98"
-_STYLES: dict[Kind, tuple[str, str, int]] = {
-    "candidate": ("Candidate", "circle", 6),
-    "measured": ("Measured", "square", 9),
-    "running": ("Running", "triangle-up", 14),
-    "suggested": ("Suggested", "star", 17),
+_STYLES: dict[Kind, tuple[str, int]] = {
+    "candidate": ("circle", 7),
+    "measured": ("square", 10),
+    "running": ("triangle-up", 14),
+    "suggested": ("star", 17),
+    "this round": ("diamond", 13),
 }
-_UNCERTAINTY = ["#d4d4d8", "#67c7e8", "#2f6fed", "#7c1fd6"]
-_OUTLINES: dict[Kind, str] = {"running": "#ff8c00", "suggested": "#ff2d6f"}
+_OUTLINES: dict[Kind, str] = {"running": "#ff8c00", "suggested": "#ff2d6f", "this round": "#ff2d6f"}
 
 
 def map_figure(
-    latent: Map,
-    points: Sequence[Marker],
+    state: State,
     snapshot: Snapshot,
+    view: View,
     colourings: Sequence[Colouring],
     height: int,
-) -> go.Figure:
-    """One panel for each colouring, one above the other and zooming together."""
-    groups = {kind: [point for point in points if point.kind == kind] for kind in _STYLES}
-    groups = {kind: group for kind, group in groups.items() if group}
-    hovers = {kind: [_hover(latent, p, snapshot) for p in group] for kind, group in groups.items()}
-    places = {"pretrained": np.array(latent.pretrained), "finetuned": np.array(latent.positions)}
-    # Each view is stretched to fill the plot: the axes have no meaning to distort.
-    places = {view: (xy - xy.min(0)) / np.ptp(xy, axis=0).clip(1e-3) for view, xy in places.items()}
+    so_far: Sequence[Round] | None = None,
+) -> Spec:
+    """One panel for each colouring, one above the other. `customdata` is each point's place."""
+    assert view.map
+    points, placed = markers(view.map.points, state, so_far), view.layout(snapshot.goal.result)
+    hovers = _hovers(points, state, snapshot, view if so_far is None else View())
     layout: Spec = {
-        "template": "none",
         "height": height,
-        "margin": {"l": 2, "r": 2, "t": 34, "b": 2},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemwidth": 30},
-        "hoverlabel": {"align": "left"},
-        "dragmode": "zoom",
+        "margin": {"l": 2, "r": 2, "t": 30, "b": 2},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemwidth": 30}
+        | {"itemclick": False, "itemdoubleclick": False},
+        "hoverlabel": {"align": "left", "bgcolor": "white", "font": {"color": "#1b1f27"}},
+        "hovermode": "closest",
+        "dragmode": "pan",
+        "annotations": [],
     }
+    stars = [xy for xy, p in zip(placed.positions, points, strict=True) if p.kind in _OUTLINES]
     traces: list[Spec] = []
-    moves: dict[str, list[Spec]] = {view: [] for view in places}
+    room = (len(points) * len(colourings)) ** -0.5
     for panel, colouring in enumerate(colourings):
-        axis = str(panel + 1) if panel else ""
-        share = 1 / len(colourings)
+        axis, share = str(panel + 1) if panel else "", 1 / len(colourings)
         bottom, top = 1 - (panel + 1) * share, 1 - panel * share - 0.03 * panel
-        frame = {"visible": False, "range": [-0.04, 1.04]}
-        layout[f"xaxis{axis}"] = frame | {"anchor": f"y{axis}", "matches": "x" if panel else None}
-        layout[f"yaxis{axis}"] = frame | {
-            "domain": [bottom, top],
-            "matches": "y" if panel else None,
-        }
-        layout[f"coloraxis{axis}"] = _colour_axis(colouring, snapshot, bottom, top)
-        for kind, group in groups.items():
-            name, symbol, size = _STYLES[kind]
-            colours = _colours(latent, group, colouring)
-            outline = {
-                "color": _OUTLINES.get(kind, _GREY),
-                "width": 2 if kind in _OUTLINES else 1.2,
-            }
-            marker = {
-                "symbol": symbol,
-                "size": size + (4 if kind == "candidate" and len(points) < 150 else 0),
-                "opacity": 0.75 if kind == "candidate" else 1,
-                "line": {"width": 0} if kind == "candidate" else outline,
-            } | (
-                {"color": _GREY}
-                if colours is None
-                else {"color": colours, "coloraxis": f"coloraxis{axis}"}
-            )
-            rows = [point.index for point in group]
-            for view, xy in places.items():
-                moves[view].append({"x": xy[rows, 0], "y": xy[rows, 1]})
+        for letter, more in (("x", {"anchor": f"y{axis}"}), ("y", {"domain": [bottom, top]})):
+            layout[f"{letter}axis{axis}"] = {"visible": False, "range": [-0.04, 1.04]} | more
+            layout[f"{letter}axis{axis}"] |= {"matches": letter} if panel else {}
+        painted = paint(colouring, points, state, snapshot, view, hindsight=so_far is not None)
+        full, washed = painted.axes()
+        full["colorbar"] |= {"thickness": 10, "outlinewidth": 0, "len": top - bottom}
+        full["colorbar"] |= {"y": bottom, "yanchor": "bottom"}
+        names = (f"coloraxis{2 * panel + 1 if panel else ''}", f"coloraxis{2 * panel + 2}")
+        in_full = any(
+            v is not None and not m for v, m in zip(painted.values, painted.muted, strict=True)
+        )
+        layout[names[0]] = full
+        layout[names[1]] = washed | {"colorbar": full["colorbar"], "showscale": not in_full}
+        for (kind, shade), places in _grouped(points, painted).items():
+            marker = _marker(kind, room, len(snapshot.values))
+            if shade is not None:
+                marker |= {"color": [painted.values[p] for p in places], "coloraxis": names[shade]}
             traces.append(
-                moves["finetuned"][-1]
-                | {"type": "scatter", "mode": "markers", "xaxis": f"x{axis}", "yaxis": f"y{axis}"}
-                | {"name": name, "legendgroup": name, "showlegend": False, "marker": marker}
-                | {"hovertext": np.array(hovers[kind], dtype=object), "hoverinfo": "text"}
+                {"type": "scatter", "mode": "markers", "xaxis": f"x{axis}", "yaxis": f"y{axis}"}
+                | {"x": [placed.positions[p][0] for p in places], "customdata": places}
+                | {"y": [placed.positions[p][1] for p in places], "marker": marker}
+                | {"name": kind.capitalize(), "showlegend": False}
+                | {"hovertext": [hovers[p] for p in places], "hoverinfo": "text"}
             )
-    legend = list(map(_legend_entry, groups))
-    if latent.predicted is None:
-        return go.Figure(traces + legend, layout)
+        layout["annotations"] += [
+            {
+                "text": literal(region.label),
+                "x": region.x,
+                "y": _clear_of(stars, region),
+                "showarrow": False,
+            }
+            | {"xref": f"x{axis}", "yref": f"y{axis}", "font": {"size": 12, "color": "#1b1f27"}}
+            | {"bgcolor": "rgba(255,255,255,0.92)", "borderpad": 1}
+            for region in (placed.regions if len(colourings) == 1 else placed.regions[:4])
+        ]
+    kinds = {point.kind for point in points}
+    return {"data": traces + [_legend_entry(k) for k in _STYLES if k in kinds], "layout": layout}
 
-    layout["updatemenus"] = [_play_button()]
-    caption = {"type": "scatter", "mode": "text", "x": [0.5], "y": [1.01], "hoverinfo": "skip"}
-    traces.append(caption | {"text": [""], "showlegend": False, "textfont": {"size": 15}})
-    frames = [
-        {"name": "pretrained", "data": [*moves["pretrained"], {"text": ["<b>Pretrained</b>"]}]},
-        {
-            "name": "finetuned",
-            "data": [*moves["finetuned"], {"text": ["<b>Learning from your results</b>"]}],
-        },
-        {"name": "rest", "data": [*moves["finetuned"], {"text": [""]}]},
-    ]
-    return go.Figure(traces + legend, layout, frames)
+
+def _clear_of(stars: Sequence[Sequence[float]], region: Region) -> float:
+    """The height near its own at which a label hides the fewest runs that are to be made."""
+    under = [y for x, y in stars if abs(x - region.x) < region.width / 2 + 0.02]
+    heights = (region.y + step for step in (0, -0.02, 0.02, -0.04, 0.04))
+    return min(heights, key=lambda height: sum(abs(y - height) < 0.035 for y in under))
+
+
+def _grouped(points: Sequence[Marker], painted: Paint) -> dict[tuple[Kind, bool | None], list[int]]:
+    """By kind, in the order of drawing, and by whether they are muted or, as None, grey."""
+    groups: defaultdict[tuple[Kind, bool | None], list[int]] = defaultdict(list)
+    for place, point in enumerate(points):
+        shade = None if painted.values[place] is None else painted.muted[place]
+        groups[point.kind, shade].append(place)
+    return dict(sorted(groups.items(), key=lambda each: list(_STYLES).index(each[0][0])))
+
+
+def _marker(kind: Kind, room: float, results: int) -> Spec:
+    """Candidates take the room that there is, and so do results once they are many."""
+    symbol, size = _STYLES[kind]
+    dot = min(12, max(3.5, 235 * room))
+    if kind == "candidate":
+        return {"symbol": symbol, "size": dot, "color": "#c4c7cc", "line": {"width": 0}}
+    if kind == "measured" and results > 300:
+        return {"symbol": symbol, "size": dot, "color": GREY, "line": {"width": 0}}
+    outline = {"color": _OUTLINES.get(kind, "#30343c"), "width": 2 if kind in _OUTLINES else 1.2}
+    return {"symbol": symbol, "size": max(size, dot), "color": GREY, "line": outline}
 
 
 def _legend_entry(kind: Kind) -> Spec:
     """An empty trace in grey. Plotly would draw a colour-scaled one in black, even on black."""
-    name, symbol, size = _STYLES[kind]
-    outline = {"color": _OUTLINES.get(kind, _GREY), "width": 2}
-    marker = {"symbol": symbol, "size": size, "color": _GREY, "line": outline}
-    entry = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "marker": marker}
-    return entry | {"name": name, "legendgroup": name}
+    entry = {"type": "scatter", "mode": "markers", "x": [None], "y": [None]}
+    return entry | {"name": kind.capitalize(), "marker": _marker(kind, 0.03, 0)}
 
 
-def literal(text: str, longest: int = 60) -> str:
-    """Plotly reads tags in text, and has no line wrapping."""
-    return html.escape(shortened(text, longest), quote=False)
-
-
-def _colours(latent: Map, group: Sequence[Marker], colouring: Colouring) -> Any:
-    if colouring == "result" and group[0].kind == "measured":
-        return np.array([point.mean for point in group])
-    values = latent.predicted if colouring == "result" else latent.half_widths
-    return None if values is None else np.array([values[point.index] for point in group])
-
-
-def _colour_axis(colouring: Colouring, snapshot: Snapshot, bottom: float, top: float) -> Spec:
-    result = literal(snapshot.goal.result, 30)
-    title = (
-        result if colouring == "result" else f"uncertainty, ±{snapshot.scale.unit or ' ' + result}"
-    )
-    return {
-        # Without its darkest step, so that points show on a dark page too.
-        "colorscale": sequential.Viridis[1:] if colouring == "result" else _UNCERTAINTY,
-        "reversescale": colouring == "result" and snapshot.goal.direction == "min",
-        "colorbar": {
-            "title": {"text": title, "side": "right"},
-            "thickness": 10,
-            "outlinewidth": 0,
-            "y": bottom,
-            "yanchor": "bottom",
-            "len": top - bottom,
-        },
-    }
-
-
-def _hover(latent: Map, point: Marker, snapshot: Snapshot) -> str:
-    scale, result = snapshot.scale, literal(snapshot.goal.result)
-    runs = f", run {', '.join(map(str, point.run_ids[:6]))}" if point.run_ids else ""
-    lines = [f"<b>{_STYLES[point.kind][0]}{runs}</b>"]
-    conditions = zip(latent.parameters, latent.points[point.index], strict=True)
-    lines += [f"{literal(name)}: {literal(level)}" for name, level in conditions]
-    if point.results:
-        lines.append(f"<b>measured {result}: {', '.join(map(write_number, point.results[:6]))}</b>")
-    if latent.predicted and latent.half_widths:
-        if not point.results:
-            lines.append(f"<b>predicted {result}: {scale.text(latent.predicted[point.index])}</b>")
-        lines.append(
-            f"uncertainty: ±{scale.difference(latent.half_widths[point.index])}{scale.unit}"
+def _hovers(points: Sequence[Marker], state: State, snapshot: Snapshot, view: View) -> list[str]:
+    scale, result, survey = snapshot.scale, snapshot.goal.result, view.survey
+    forecast, name = survey.forecasts.get(result) if survey else None, literal(result)
+    wordings = [
+        {level: f"{literal(parameter.name)}: {literal(level)}" for level in set(levels)}
+        for parameter, levels in zip(
+            snapshot.parameters, zip(*(p.conditions for p in points), strict=True), strict=True
         )
-    return "<br>".join(lines)
+    ]
+    found = []
+    for point in points:
+        runs = f", run {', '.join(str(run.id) for run in point.runs[:6])}" if point.runs else ""
+        lines = [f"<b>{point.kind.capitalize()}{runs}</b>"]
+        lines += map(dict.__getitem__, wordings, point.conditions)
+        if results := point.results(state, result):
+            lines.append(f"<b>measured {name}: {', '.join(map(write_number, results[:6]))}</b>")
+        if survey and forecast and (place := survey.places.get(point.conditions)) is not None:
+            if not results:
+                lines.append(f"<b>predicted {name}: {scale.text(forecast.values[place])}</b>")
+            spread = scale.difference(forecast.half_widths[place])
+            lines.append(f"uncertainty: ±{spread}{scale.unit}")
+        found.append("<br>".join(lines))
+    return found
 
 
-def _play_button() -> Spec:
-    steps = {"pretrained": (1200, 0), "finetuned": (2000, 1900), "rest": (0, 0)}
-    options = {
-        "mode": "immediate",
-        "frame": [{"duration": shown, "redraw": False} for shown, _ in steps.values()],
-        "transition": [{"duration": move, "easing": "cubic-in-out"} for _, move in steps.values()],
-    }
-    return {
-        "type": "buttons",
-        "showactive": False,
-        "x": 1,
-        "y": 1,
-        "xanchor": "right",
-        "yanchor": "bottom",
-        "bgcolor": "#f0f2f6",
-        "font": {"color": "#262730"},
-        "buttons": [{"label": "▶ Play", "method": "animate", "args": [list(steps), options]}],
-    }
+def map_caption(snapshot: Snapshot, view: View) -> str:
+    assert view.map
+    latent, result = view.map, snapshot.goal.result
+    parts = [
+        f"{latent.method} of the latent space: neighbours look alike to the model, while the axes "
+        "and long distances mean nothing."
+    ]
+    if latent.finetuned and (verdict := view.verdict(result)) and verdict.kind != "predicts":
+        unchecked = verdict.kind == "unchecked"
+        parts.append(
+            "Predicted colours are muted, and the measured runs may be sorted by construction."
+            if unchecked
+            else "Until the model predicts, the layout is the pretrained one and predicted "
+            "colours are muted."
+        )
+    if len(latent.points) < latent.total:
+        parts.append(
+            f"A sample: {len(latent.points):,} of {latent.total:,} points, with every run."
+        )
+    return " ".join(parts)

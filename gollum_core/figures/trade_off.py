@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from gollum_core.campaign import goals
 from gollum_core.campaign.parameters import conditions_of, parameters_of
 from gollum_core.campaign.records import State
-from gollum_core.figures.latent_map import literal
+from gollum_core.figures.common import literal
 
 
 def trade_off_figure(state: State, across: str) -> go.Figure:

@@ -8,46 +8,43 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gollum_core.campaign.parameters import Conditions
-from gollum_core.engine.outcome import LatentSpace
+from gollum_core.engine.findings import LatentSpace, Neighbours
+from gollum_core.insight.filling import Positions, filled
+from gollum_core.insight.regions import Region, regions
+from gollum_core.insight.traits import traits_of
 
-Positions = NDArray[np.float64]
-Distances = NDArray[np.float32]
 Method = Literal["UMAP", "PCA"]
 
-_COMPONENTS = 16
 _GOLDEN_ANGLE = 2.39996
 
 
 @dataclass(frozen=True)
-class Map:
-    """Lists run parallel to `points`. A map made without results has no predictions."""
+class Layout:
+    positions: list[list[float]]
+    """From 0 to 1 on both axes, in the order of the map's points."""
+    regions: list[Region]
 
+
+@dataclass(frozen=True, eq=False)
+class Map:
     digest: str
     parameters: list[str]
     method: Method
     points: list[Conditions]
     total: int
-    pretrained: list[list[float]]
-    positions: list[list[float]]
-    predicted: list[float] | None
-    half_widths: list[float] | None
+    pretrained: Layout
+    finetuned: Layout | None
 
 
-def principal_plane(distances: Distances, start: Positions | None = None) -> Positions:
+def principal_plane(components: NDArray[np.float64], facing: Positions | None) -> Positions:
     """The first two principal components, nudged by the next few.
 
     Two components of a factorial space see two parameters, and would stack all else in dots.
-    Components swap places between fits, so given a `start`, their plane is turned to face it.
+    Components swap places between fits, so their plane can be turned to face an earlier one.
     """
-    count = len(distances)
-    gram = -0.5 * (distances - distances.mean(0) - distances.mean(1)[:, None] + distances.mean())
-    basis = np.random.default_rng(0).normal(size=(count, min(count, _COMPONENTS)))
-    for _ in range(8):
-        basis = np.linalg.qr(gram @ basis.astype(np.float32))[0].astype(np.float64)
-    values, vectors = np.linalg.eigh(basis.T @ (gram @ basis.astype(np.float32)))
-    components = (basis @ vectors * np.sqrt(values.clip(0)))[:, ::-1]
-    if start is not None:
-        left, _, right = np.linalg.svd(components.T @ start, full_matrices=False)
+    if facing is not None:
+        overlap = components.T @ (facing - facing.mean(0))
+        left, _, right = np.linalg.svd(overlap, full_matrices=False)
         return _normalised(components @ left @ right)
     rank = np.arange(components.shape[1])
     angles = np.where(rank < 2, rank * np.pi / 2, rank * _GOLDEN_ANGLE)
@@ -71,31 +68,36 @@ def lay_out(
     space: LatentSpace,
     previous: Map | None,
     method: Method,
-    place: Callable[[Distances, Positions | None], Positions],
+    place: Callable[[Neighbours, Positions | None], Positions],
 ) -> Map:
-    """The map, from a function that places points given their distances and a start."""
-    earlier = dict(zip(previous.points, previous.positions, strict=True)) if previous else {}
+    """The map, from a function that places points and may be told which way to face."""
+    earlier = {}
+    if previous:
+        positions = (previous.finetuned or previous.pretrained).positions
+        earlier = dict(zip(previous.points, positions, strict=True))
     target = np.array([earlier.get(point, [np.nan, np.nan]) for point in space.points])
-    pretrained = positions = _normalised(place(space.pretrained, None))
-    if space.finetuned is not None:
-        carry_on = previous is not None and previous.method == method and np.isfinite(target).all()
-        positions = _normalised(place(space.finetuned, target if carry_on else pretrained))
-    positions = aligned(positions, target)
-    return Map(
-        digest=space.digest,
-        parameters=space.parameters,
-        method=method,
-        points=space.points,
-        total=space.total,
-        pretrained=aligned(pretrained, positions).round(4).tolist(),
-        positions=positions.round(4).tolist(),
-        predicted=space.predicted,
-        half_widths=space.half_widths,
-    )
+    traits = traits_of(space.parameters, space.points)
+
+    def finished(positions: Positions, like: Positions) -> Layout:
+        positions = filled(aligned(positions, like))
+        return Layout(positions.round(4).tolist(), regions(positions, traits))
+
+    finetuned = None
+    if space.finetuned:
+        known = np.isfinite(target[:, 0])
+        carry_on = previous and previous.finetuned and known.mean() > 0.9
+        facing = np.where(known[:, None], target, 0.5) if carry_on else None
+        finetuned = finished(place(space.finetuned, facing), target)
+        target = np.array(finetuned.positions)
+    pretrained = finished(place(space.pretrained, None), target)
+    names = [parameter.name for parameter in space.parameters]
+    return Map(space.digest, names, method, space.points, space.total, pretrained, finetuned)
 
 
 def pca_map(space: LatentSpace, previous: Map | None) -> Map:
-    return lay_out(space, previous, "PCA", principal_plane)
+    return lay_out(
+        space, previous, "PCA", lambda near, facing: principal_plane(near.components, facing)
+    )
 
 
 def _normalised(positions: Positions) -> Positions:

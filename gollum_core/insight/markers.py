@@ -1,44 +1,53 @@
-"""The map's points with what the campaign knows of each by now."""
+"""The map's points with what the campaign knows of each, by now or as of an earlier round."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from gollum_core.campaign.parameters import Conditions, conditions_of
+from gollum_core.campaign.parameters import Conditions, conditions_of, parameters_of
 from gollum_core.campaign.records import Run, State
-from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.insight.layout import Map
+from gollum_core.insight.rounds import Round
 
-Kind = Literal["candidate", "measured", "running", "suggested"]
+Kind = Literal["candidate", "measured", "running", "suggested", "this round"]
 
 
 @dataclass(frozen=True)
 class Marker:
-    index: int
-    """The point's place in the map's lists."""
+    conditions: Conditions
     kind: Kind
-    run_ids: list[int]
-    results: list[float]
+    runs: Sequence[Run]
 
-    @property
-    def mean(self) -> float:
-        return fmean(self.results)
+    def results(self, state: State, result: str) -> list[float]:
+        return [value for run in self.runs if (value := state.value(run, result)) is not None]
+
+    def mean(self, state: State, result: str) -> float | None:
+        return fmean(values) if self.runs and (values := self.results(state, result)) else None
 
 
-def markers(latent: Map, state: State, snapshot: Snapshot) -> list[Marker]:
+def markers(
+    points: Sequence[Conditions], state: State, so_far: Sequence[Round] | None = None
+) -> list[Marker]:
     """A result typed after the fit shows at once, where the fit had placed its run."""
+    parameters, latest = parameters_of(state), set()
+    shown = state.with_status("done", "running", "draft")
+    if so_far is not None:
+        shown = [run for each in so_far for run in each.runs]
+        latest = {run.id for run in so_far[-1].runs if len(so_far) > 1}
     runs: defaultdict[Conditions, list[Run]] = defaultdict(list)
-    for run in state.with_status("done", "running", "draft"):
-        runs[conditions_of(run.cells, snapshot.parameters)].append(run)
-    found = []
-    for index, point in enumerate(latent.points):
-        here = runs.get(point, [])
-        results = [value for run in here if (value := state.measurement(run).value) is not None]
-        kind: Kind = "candidate"
-        if results:
-            kind = "measured"
-        elif here:
-            kind = "running" if any(state.status(r) == "running" for r in here) else "suggested"
-        found.append(Marker(index, kind, [run.id for run in here], results))
-    return found
+    for run in shown:
+        runs[conditions_of(run.cells, parameters)].append(run)
+
+    def kind(here: Sequence[Run]) -> Kind:
+        if any(run.id in latest for run in here):
+            return "this round"
+        states = set(map(state.status, here))
+        return "measured" if "done" in states else "running" if "running" in states else "suggested"
+
+    return [
+        Marker(point, kind(runs[point]), runs[point])
+        if point in runs
+        else Marker(point, "candidate", ())
+        for point in points
+    ]

@@ -2,26 +2,56 @@
 
 from gollum_core.campaign import goals
 from gollum_core.campaign.parameters import Conditions, conditions_of
-from gollum_core.campaign.plates import Pick
 from gollum_core.campaign.records import State
 from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.errors import shortened
+from gollum_core.engine.findings import Survey
+from gollum_core.errors import listing, shortened
+from gollum_core.insight.markers import Marker
+from gollum_core.insight.view import View
 from gollum_core.sheets.numbers import write_number
 
 
-def _conditions(snapshot: Snapshot, row: Conditions) -> str:
+def describe_conditions(snapshot: Snapshot, row: Conditions, longest: int = 30) -> str:
     return " · ".join(
-        f"{parameter.name} {level}" if parameter.amount(level) is not None else shortened(level, 30)
+        f"{parameter.name} {level}"
+        if parameter.amount(level) is not None
+        else shortened(level, longest)
         for parameter, level in zip(snapshot.parameters, row, strict=True)
     )
 
 
-def describe_pick(snapshot: Snapshot, pick: Pick) -> str:
-    scales = {aim.goal.result: aim.scale for aim in snapshot.aims}
-    said = [f"{name} {scales[name].text(each.value)}" for name, each in pick.predictions.items()]
-    first = pick.predictions[snapshot.goal.result]
-    said[0] += f" ({snapshot.scale.text(first.lower)} to {snapshot.scale.text(first.upper)})"
-    return f"{', '.join(said)} with {_conditions(snapshot, pick.conditions)}"
+def _predicted(snapshot: Snapshot, survey: Survey, place: int) -> str:
+    said = []
+    for aim in snapshot.aims:
+        if forecast := survey.forecasts.get(aim.goal.result):
+            each, text = forecast.at(place), aim.scale.text
+            said.append(f"{aim.goal.result} {text(each.value)}")
+            if aim.goal == snapshot.goal:
+                said[-1] += f" ({text(each.lower)} to {text(each.upper)})"
+    return ", ".join(said)
+
+
+def best_predicted(snapshot: Snapshot, survey: Survey | None) -> str | None:
+    if survey is None or (place := survey.favourite) is None:
+        return None
+    conditions = describe_conditions(snapshot, survey.points[place])
+    return f"{_predicted(snapshot, survey, place)} with {conditions}"
+
+
+def describe_point(point: Marker, state: State, snapshot: Snapshot, view: View) -> str:
+    """Its results, and what the model predicts for a new run there."""
+    said = [
+        f"{name} {listing(write_number(float(f'{value:.4g}')) for value in values)}"
+        for name in state.setup.measured_aims()
+        if (values := point.results(state, name))
+    ]
+    parts = [f"Measured {'; '.join(said)}."] * bool(said)
+    survey = view.survey
+    if survey and survey.forecasts and (place := survey.places.get(point.conditions)) is not None:
+        late = ", before the last change" * (survey.digest != snapshot.digest)
+        doubt = ", by an unproven model" * (not view.trusts(snapshot.goal.result))
+        parts.append(f"Predicted {_predicted(snapshot, survey, place)}{late}{doubt}.")
+    return " ".join(parts)
 
 
 def best_measured(state: State, snapshot: Snapshot) -> str:
@@ -34,4 +64,4 @@ def best_measured(state: State, snapshot: Snapshot) -> str:
     )
     said = ", ".join(f"{n} {write_number(float(f'{v:.4g}'))}" for n, v in values if v is not None)
     row = conditions_of(runs[0].cells, snapshot.parameters)
-    return f"{said} with {_conditions(snapshot, row)} (run {runs[0].id})"
+    return f"{said} with {describe_conditions(snapshot, row)} (run {runs[0].id})"

@@ -5,32 +5,47 @@ import warnings
 import numpy as np
 import umap
 
-from gollum_core.engine.outcome import LatentSpace
-from gollum_core.insight.layout import Distances, Map, Positions, lay_out, pca_map, principal_plane
+from gollum_core.engine.findings import LatentSpace, Neighbours
+from gollum_core.insight.filling import Positions
+from gollum_core.insight.layout import Map, lay_out, pca_map, principal_plane
+from gollum_core.memo import Memo
 from gollum_core.progress import Progress
 
 _FEWEST_POINTS = 8
+_EPOCHS = {2_000: 500, 6_000: 200}
+"""By the number of points."""
+_pretrained = Memo()
 
 
 def umap_map(space: LatentSpace, previous: Map | None, progress: Progress) -> Map:
     if len(space.points) < _FEWEST_POINTS:
         return pca_map(space, previous)
-    return lay_out(space, previous, "UMAP", _place)
+
+    def place(near: Neighbours, facing: Positions | None) -> Positions:
+        if near is not space.pretrained:
+            return _place(near, facing)
+        # Results make no difference to this one.
+        source = (near.indices.tobytes(), near.distances.tobytes())
+        return _pretrained.get(source, lambda: _place(near, facing))
+
+    return lay_out(space, previous, "UMAP", place)
 
 
 def warm_up(progress: Progress) -> None:
     """Compile everything that a real map needs."""
-    points = np.random.default_rng(0).random((600, 4), dtype=np.float32)
-    _place(np.square(points[:, None] - points).sum(-1), None)
+    points = np.random.default_rng(0).random((600, 4))
+    apart = np.linalg.norm(points[:, None] - points, axis=-1).astype(np.float32)
+    indices = apart.argsort(1)[:, :15].astype(np.int32)
+    _place(Neighbours(indices, np.take_along_axis(apart, indices, 1), points), None)
 
 
-def _place(distances: Distances, start: Positions | None) -> Positions:
-    start = principal_plane(distances) if start is None else start
+def _place(near: Neighbours, facing: Positions | None) -> Positions:
+    start = principal_plane(near.components, facing)
     reducer = umap.UMAP(
-        n_neighbors=max(3, min(30, len(distances) // 3)),
-        min_dist=1.0,
-        metric="precomputed",
-        n_epochs=250,
+        n_neighbors=near.indices.shape[1],
+        precomputed_knn=(near.indices.copy(), near.distances.copy()),
+        min_dist=0.5,
+        n_epochs=int(np.interp(len(start), list(_EPOCHS), list(_EPOCHS.values()))),
         init=start + np.random.default_rng(0).normal(scale=0.03, size=start.shape),
         # The default scales the start up until each island of a factorial space is a dot.
         init_rescale="isotropic",
@@ -38,7 +53,7 @@ def _place(distances: Distances, start: Positions | None) -> Positions:
         random_state=0,
     )
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        positions: Positions = reducer.fit_transform(np.sqrt(distances)).astype(np.float64)
+        positions: Positions = reducer.fit_transform(near.components).astype(np.float64)
     if not np.isfinite(positions).all():
         raise FloatingPointError("UMAP gave positions that are not finite")
     return positions

@@ -1,14 +1,14 @@
 """Whether the model can predict, in plain words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Literal
 
 from gollum_core.campaign.methods import METHODS
 from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.outcome import FOLDS, HeldOut
+from gollum_core.engine.findings import FOLDS, Examination, HeldOut
 
 FEWEST_CONDITIONS = 10
 _STANDARD_ERRORS = 1.3
@@ -17,7 +17,6 @@ _LEAST_SKILL = 0.1
 
 @dataclass(frozen=True)
 class Verdict:
-    digest: str
     kind: Literal["predicts", "guesses", "too few", "unchecked"]
     headline: str
     detail: str
@@ -26,16 +25,32 @@ class Verdict:
 def unchecked(snapshot: Snapshot) -> Verdict | None:
     """The verdict where cross-validation is not run: it could not tell, or would take too long."""
     if snapshot.method == "random":
-        return Verdict(snapshot.digest, "unchecked", "Nothing to check", "These picks are random.")
+        return Verdict("unchecked", "Nothing to check", "These picks are random.")
     if METHODS[snapshot.method].adapts_blocks:
         detail = f"With this method, that would take {FOLDS} more fits of several minutes each."
-        return Verdict(snapshot.digest, "unchecked", "Predictions not checked", detail)
+        return Verdict("unchecked", "Predictions not checked", detail)
     if len(set(snapshot.measured)) >= FEWEST_CONDITIONS and len(set(snapshot.values)) > 1:
         return None
     detail = (
         f"Checking takes {FEWEST_CONDITIONS} different runs, with results that are not all equal."
     )
-    return Verdict(snapshot.digest, "too few", "Too few results to tell", detail)
+    return Verdict("too few", "Too few results to tell", detail)
+
+
+def to_examine(snapshot: Snapshot) -> list[str]:
+    """The results whose models can be put to the test."""
+    return [
+        a.goal.result for a in snapshot.aims if not a.priced and not unchecked(snapshot.about(a))
+    ]
+
+
+def verdicts(snapshot: Snapshot, examinations: Mapping[str, Examination]) -> dict[str, Verdict]:
+    """By result, given the examinations of those that are `to_examine`."""
+    each = {aim.goal.result: snapshot.about(aim) for aim in snapshot.aims if not aim.priced}
+    return {
+        result: unchecked(own) or judge(own, examinations[result].held_out)
+        for result, own in each.items()
+    }
 
 
 def judge(snapshot: Snapshot, held_out: Sequence[HeldOut]) -> Verdict:
@@ -55,6 +70,6 @@ def judge(snapshot: Snapshot, held_out: Sequence[HeldOut]) -> Verdict:
     if predicts:
         headline = f"Predicts to about {miss}{snapshot.scale.unit}"
         detail = f"Guessing the average misses by {guess}. {check}"
-        return Verdict(snapshot.digest, "predicts", headline, detail)
+        return Verdict("predicts", headline, detail)
     detail = f"It misses by {miss}, and the average by {guess}: no clear gain yet. {check}"
-    return Verdict(snapshot.digest, "guesses", "No better than guessing", detail)
+    return Verdict("guesses", "No better than guessing", detail)

@@ -54,9 +54,9 @@ def main() -> None:
         send("progress", (step, share))
 
     while True:
-        function, arguments, options = jobs.get()
+        function, arguments = jobs.get()
         try:
-            send("done", pkgutil.resolve_name(function)(*arguments, progress=progress, **options))
+            send("done", pkgutil.resolve_name(function)(*arguments, progress=progress))
         except _Cancelled:
             send("cancelled", None)
         except GollumError as error:

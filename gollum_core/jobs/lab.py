@@ -1,38 +1,21 @@
-"""What the app does between clicks: fits, then the map and the verdict, for every campaign."""
+"""What the app does between clicks: fits, and what follows from them, for every campaign."""
 
-import logging
 import threading
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from gollum_core.campaign import store
 from gollum_core.campaign.plates import Request, replace_drafts, request_for, set_plan
 from gollum_core.campaign.records import State, default_model
+from gollum_core.campaign.replaying import rules_for
 from gollum_core.campaign.shelf import Shelf
 from gollum_core.campaign.snapshot import Snapshot, snapshot_of
-from gollum_core.engine.outcome import LatentSpace, Outcome
+from gollum_core.engine.outcome import Outcome
 from gollum_core.engine.weights import needs_consent
 from gollum_core.errors import ModelError, counted
-from gollum_core.insight.layout import pca_map
-from gollum_core.insight.standing import describe_pick
-from gollum_core.insight.verdict import judge, unchecked
+from gollum_core.jobs.study import Round, Study, Tools, map_worker
 from gollum_core.jobs.views import Views
 from gollum_core.jobs.worker import Job, Worker
-
-log = logging.getLogger(__name__)
-
-
-@dataclass
-class Round:
-    """One press of the button, and the work that follows from it."""
-
-    jobs: dict[str, Job] = field(default_factory=dict)
-    error: str | None = None
-
-    def active(self) -> list[str]:
-        """Which of `fit`, `map` and `verdict` are under way."""
-        return [name for name, job in list(self.jobs.items()) if job.active]
 
 
 class Lab:
@@ -42,13 +25,12 @@ class Lab:
         self.shelf = Shelf(home / "campaigns")
         self.views = Views(home / "views")
         self.fitter = Worker()
-        # UMAP's fallback threading aborts if entered twice, which one job at a time rules out.
-        self.mapper = Worker(
-            environment={"NUMBA_THREADING_LAYER": "workqueue", "OPENBLAS_NUM_THREADS": "1"},
-        )
+        self.mapper = map_worker()
+        self.replayer = Worker(lasting=False)
         self.approved_models: set[str] = set()
         """Those that the chemist has typed or agreed to since the app started."""
         self._rounds: dict[str, Round] = {}
+        self._replays: dict[str, Round] = {}
         self._lock = threading.RLock()
         self._warming: list[Job] = []
 
@@ -66,28 +48,72 @@ class Lab:
     def round(self, campaign_id: str) -> Round:
         return self._rounds.get(campaign_id) or Round()
 
-    def suggest(self, campaign_id: str, size: int | None, *, repeats_only: bool = False) -> None:
-        """Start a fit in place of any under way: for a new plate, or else to refill this one."""
+    def _open(self, campaign_id: str) -> State:
         state = store.load(self.shelf.path(campaign_id))
         if needs_consent(state.setup, self.approved_models):
             raise ModelError("Say first whether this campaign's language model may be downloaded.")
+        return state
+
+    def _new_round(self, campaign_id: str) -> Round:
+        self.warm_up()
+        self.cancel(campaign_id)
+        work = self._rounds[campaign_id] = Round()
+        return work
+
+    def suggest(self, campaign_id: str, size: int | None, *, repeats_only: bool = False) -> None:
+        """Start a fit in place of any under way: for a new plate, or else to refill this one."""
+        state = self._open(campaign_id)
         snapshot, request = snapshot_of(state), request_for(state, size, repeats_only=repeats_only)
         if request.refill and not request.size:
             return
         snapshot.check(request)
-        self.warm_up()
         with self._lock:
-            self.cancel(campaign_id)
-            work = self._rounds[campaign_id] = Round()
+            work = self._new_round(campaign_id)
             work.jobs["fit"] = self.fitter.submit(
                 Job(
                     "gollum_core.engine.suggest:suggest",
                     (snapshot, request),
-                    {"with_map": True},
                     on_done=partial(self._fitted, campaign_id, work, snapshot, request),
                     on_failure=partial(setattr, work, "error"),
                 )
             )
+
+    def study(self, campaign_id: str) -> None:
+        """Fit for the map and the checks alone. The drafts stay as they are."""
+        state = self._open(campaign_id)
+        snapshot = snapshot_of(state)
+        snapshot.check_size()
+        with self._lock:
+            self._study(campaign_id, self._new_round(campaign_id), state, snapshot).start("fit")
+
+    def _study(self, campaign_id: str, work: Round, state: State, snapshot: Snapshot) -> Study:
+        tools = Tools(self.views, self.fitter, self.mapper, self.umap_ready, self._lock)
+        return Study(tools, campaign_id, work, state, snapshot)
+
+    def replay(self, campaign_id: str, batch: int) -> None:
+        """It takes long, so it gets a process of its own, which ends with it."""
+        state = self._open(campaign_id)
+        snapshot = snapshot_of(state)
+        snapshot.check_size()
+        rules = rules_for(snapshot, batch)
+        with self._lock:
+            self.cancel_replay(campaign_id)
+            work = self._replays[campaign_id] = Round()
+            work.jobs["replay"] = self.replayer.submit(
+                Job(
+                    "gollum_core.engine.replay:replay",
+                    (snapshot, rules),
+                    on_done=lambda found: self.views.change(campaign_id, state.setup, replay=found),
+                    on_failure=partial(setattr, work, "error"),
+                )
+            )
+
+    def replaying(self, campaign_id: str) -> Round:
+        return self._replays.get(campaign_id) or Round()
+
+    def cancel_replay(self, campaign_id: str) -> None:
+        for job in self.replaying(campaign_id).jobs.values():
+            self.replayer.cancel(job)
 
     def cancel(self, campaign_id: str) -> None:
         with self._lock:
@@ -99,12 +125,14 @@ class Lab:
 
     def erase(self, campaign_id: str) -> None:
         self.cancel(campaign_id)
+        self.cancel_replay(campaign_id)
         self.shelf.erase(campaign_id)
         self.views.forget(campaign_id)
 
     def close(self) -> None:
         self.fitter.close()
         self.mapper.close()
+        self.replayer.close()
 
     def _fitted(
         self, campaign_id: str, work: Round, snapshot: Snapshot, request: Request, outcome: Outcome
@@ -132,59 +160,12 @@ class Lab:
                 return
             new = len(outcome.picks) - len(request.kept)
             event = f"Suggested {counted(new, 'run')}" if new else "Predicted the drafts"
-            store.update(self.shelf.path(campaign_id), add_drafts, event)
+            state = store.update(self.shelf.path(campaign_id), add_drafts, event)
             if not current:
                 # The chemist changed something meanwhile, and would expect it to count.
                 self.suggest(campaign_id, size, repeats_only=repeats_only)
                 return
-            parts: dict[str, object] = {}
-            if self.views.get(campaign_id).result != snapshot.goal.result:
-                parts = {"result": snapshot.goal.result, "map": None, "verdict": None}
-            if instead := unchecked(snapshot):
-                parts["verdict"] = instead
             self.views.change(
-                campaign_id,
-                digest=outcome.digest,
-                notes=tuple(outcome.notes),
-                strength=outcome.strength,
-                best=outcome.best and describe_pick(snapshot, outcome.best),
-                **parts,
+                campaign_id, state.setup, digest=outcome.digest, notes=tuple(outcome.notes)
             )
-            if not instead:
-                self._check(campaign_id, work, snapshot)
-            assert outcome.space
-            self._draw(campaign_id, work, outcome.space)
-
-    def _check(self, campaign_id: str, work: Round, snapshot: Snapshot) -> None:
-        known = self.views.get(campaign_id).verdict
-        if known and known.digest == snapshot.digest:
-            return
-        work.jobs["verdict"] = self.fitter.submit(
-            Job(
-                "gollum_core.engine.validation:cross_validate",
-                (snapshot,),
-                on_done=lambda rows: self.views.change(campaign_id, verdict=judge(snapshot, rows)),
-                on_failure=partial(setattr, work, "error"),
-            )
-        )
-
-    def _draw(self, campaign_id: str, work: Round, space: LatentSpace) -> None:
-        previous = self.views.get(campaign_id).map
-        if previous and (previous.digest, previous.points) == (space.digest, space.points):
-            if previous.method == "UMAP":
-                return
-        elif not self.umap_ready():
-            self.views.change(campaign_id, map=pca_map(space, previous))
-
-        def fall_back(problem: str) -> None:
-            log.warning("UMAP failed, so the map is a PCA. %s", problem)
-            self.views.change(campaign_id, map=pca_map(space, previous))
-
-        work.jobs["map"] = self.mapper.submit(
-            Job(
-                "gollum_core.insight.umap_layout:umap_map",
-                (space, previous or self.views.get(campaign_id).map),
-                on_done=lambda latent: self.views.change(campaign_id, map=latent),
-                on_failure=fall_back,
-            )
-        )
+            self._study(campaign_id, work, state, snapshot).start("survey")

@@ -25,7 +25,6 @@ class Job:
 
     function: str
     arguments: tuple[object, ...] = ()
-    options: Mapping[str, object] = field(default_factory=dict)
     on_done: Callable[[Any], None] = lambda result: None
     on_failure: Callable[[str], None] = log.warning
     step: str = "Starting up"
@@ -42,7 +41,11 @@ class Job:
 class Worker:
     """Runs jobs in order in one process, which starts on demand and again if it dies."""
 
-    def __init__(self, environment: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, environment: Mapping[str, str] | None = None, *, lasting: bool = True
+    ) -> None:
+        """Unless it is `lasting`, the process gives its memory back after each job."""
+        self._lasting = lasting
         self._environment = {**(environment or {}), **os.environ}
         self._jobs: queue.Queue[Job | None] = queue.Queue()
         self._lock = threading.RLock()
@@ -114,6 +117,8 @@ class Worker:
                 log.exception("A job's result could not be used")
                 job.on_failure(f"The result could not be used ({error}).")
             finally:
+                if not self._lasting:
+                    self._reap()
                 job.arguments = ()
                 job.finished.set()
 
@@ -130,7 +135,7 @@ class Worker:
                     env=self._environment,
                 )
             self._current, answers = job, self.process.stdout
-            self._send((job.function, job.arguments, job.options))
+            self._send((job.function, job.arguments))
         assert answers
         try:
             while (answer := pickle.load(answers))[0] == "progress":

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from gollum_core.campaign import edits
-from gollum_core.campaign.methods import ACQUISITIONS, METHODS, PLACES
+from gollum_core.campaign.methods import ACQUISITION_NAMES, ACQUISITIONS, METHODS, PLACES
 from gollum_core.campaign.records import State, default_model
 from gollum_core.engine.weights import needs_consent
 from gollum_core.progress import duration
@@ -87,8 +87,7 @@ def _settings(campaign: Opened) -> None:
                 list(ACQUISITIONS),
                 list(ACQUISITIONS).index(setup.acquisition),
                 ACQUISITIONS.__getitem__,
-                help="In order: log expected improvement, probability of improvement, upper "
-                "confidence bound and Thompson sampling.",
+                help=f"In order: {', '.join(ACQUISITION_NAMES.values())}.",
                 **saving("acquisition", "way of picking"),
             )
         if method.reads != "nothing":
@@ -106,7 +105,7 @@ def _settings(campaign: Opened) -> None:
             help="The same data, settings and seed give the same suggestions.",
             **saving("seed", "seed"),
         )
-        if (strength := lab().views.get(campaign.id).strength) is not None:
+        if (survey := campaign.view.survey) and (strength := survey.strength) is not None:
             say(f"Held-out results set the last finetuning to {strength:.0%} strength.", "quiet")
 
 

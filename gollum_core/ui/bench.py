@@ -13,7 +13,8 @@ from gollum_core.campaign.rules import describe
 from gollum_core.campaign.runs import can_withdraw, start_runs, withdraw_runs
 from gollum_core.campaign.shaping import lacking_partners
 from gollum_core.errors import counted, listing
-from gollum_core.ui import widgets
+from gollum_core.ui import focus, widgets
+from gollum_core.ui.card import card
 from gollum_core.ui.downloads import download_buttons
 from gollum_core.ui.run_table import run_table
 from gollum_core.ui.session import Opened, lab, start_fit, was_refused
@@ -28,8 +29,9 @@ def suggestions(campaign: Opened) -> None:
     stale = fitted != campaign.snapshot.digest or bool(plates.against_plan(state))
     if runs:
         say(_about(state), "line", lead="Next to run:")
-        run_table(campaign, runs, height=400)
+        run_table(campaign, runs, height=290 if focus.get(campaign) else 400)
         _actions(campaign)
+        card(campaign)
         _dangers(campaign)
         for note in lacking_partners(state, state.with_status("draft")):
             say(note, "warning")
@@ -39,6 +41,7 @@ def suggestions(campaign: Opened) -> None:
             "likely to beat your best appear here.",
             "info",
         )
+        card(campaign)
     if stale:
         reading_notice(campaign)
     if "fit" in lab().round(campaign.id).active():
@@ -156,8 +159,10 @@ def _actions(campaign: Opened) -> None:
             "warning",
         )
         return
+    if focus.get(campaign):
+        return
     say(
-        "Type or paste results, or “lost”. A new fit replaces the drafts that are not pinned; "
-        "accepting or downloading marks them as running.",
+        "Click a run to see why it was picked. Type or paste results, or “lost”. A new fit "
+        "replaces the drafts that are not pinned; accepting or downloading marks them as running.",
         "quiet",
     )

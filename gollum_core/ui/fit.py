@@ -7,7 +7,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gollum_core.campaign.records import MAX_BATCH
 from gollum_core.errors import counted
-from gollum_core.insight.standing import best_measured
+from gollum_core.insight.standing import best_measured, best_predicted
+from gollum_core.ui import questions, session
 from gollum_core.ui.advanced import advanced, model_question
 from gollum_core.ui.bench import own_idea
 from gollum_core.ui.session import Opened, lab, start_fit
@@ -16,15 +17,34 @@ from gollum_core.ui.text import say
 _TICK = 0.2
 
 
+def ready_campaign() -> Opened:
+    """The open campaign. If it cannot be fitted yet, the page asks for what it lacks and ends."""
+    campaign = session.open_campaign()
+    if questions.unanswered(campaign.state):
+        say("", "title", lead=campaign.state.setup.name)
+        session.show_refusal()
+        questions.ask(campaign)
+        st.stop()
+    if not campaign.state.setup.named("parameter"):
+        say("This campaign has no parameter yet.", "info")
+        session.link("space", "Add parameters")
+        st.stop()
+    return campaign
+
+
 def heading(campaign: Opened) -> None:
     state = campaign.state
-    snapshot, view = campaign.snapshot, lab().views.get(campaign.id)
+    snapshot, view = campaign.snapshot, campaign.view
     facts = [counted(len(state.values()), "result"), counted(snapshot.space.count(), "candidate")]
     say("· " + " · ".join(facts), "title", lead=state.setup.name)
     with st.container(key="standing", gap=None):
         say(best_measured(state, snapshot), "line", lead="Best measured:")
-        late = "" if view.digest == snapshot.digest else " (older than the last change)"
-        say(view.best or "after a fit", "line", lead=f"Best predicted{late * bool(view.best)}:")
+        best = best_predicted(snapshot, view.survey)
+        late = best and view.survey and view.survey.digest != snapshot.digest
+        lead = f"Best predicted{' (older than the last change)' * bool(late)}:"
+        if best and (verdict := view.verdict(snapshot.goal.result)) and verdict.kind == "guesses":
+            best, lead = "none yet, since the model cannot predict", "Best predicted:"
+        say(best or "after a fit", "line", lead=lead)
 
 
 def controls(campaign: Opened) -> DeltaGenerator:
@@ -69,28 +89,31 @@ def _repeat(campaign: Opened, key: str) -> None:
 
 def news(campaign_id: str) -> object:
     """Changes whenever background work has something new to show."""
-    work = lab().round(campaign_id)
-    return work.active(), work.error, lab().views.get(campaign_id)
+    rounds = lab().round(campaign_id), lab().replaying(campaign_id)
+    return [(work.active(), work.error) for work in rounds], lab().views.get(campaign_id)
 
 
-def follow(campaign_id: str, drawn: object) -> None:
-    """Show the fit's progress, and redraw the page when there is news since it was `drawn`."""
+def follow(campaign_id: str, drawn: object, *, replay: bool = False) -> None:
+    """Show the progress, and redraw the page when there is news since it was `drawn`."""
     active = lab().round(campaign_id).active()
-    waiting_long = active == ["map"] and not lab().umap_ready()
-    busy = active or news(campaign_id) != drawn
+    replaying = replay and bool(lab().replaying(campaign_id).active())
+    waiting_long = replaying or (active == ["map"] and not lab().umap_ready())
+    busy = active or replaying or news(campaign_id) != drawn
     ticks = itertools.count()
 
     @st.fragment(run_every=(1.0 if waiting_long else _TICK) if busy else None)
     def watch() -> None:
-        fit = lab().round(campaign_id).jobs.get("fit")
-        if fit and fit.active and next(ticks):
+        job, cancel = lab().round(campaign_id).jobs.get("fit"), lab().cancel
+        if job and job.active and next(ticks):
             # Waiting here, and not for the next tick, shows the suggestions as soon as they exist.
-            fit.finished.wait(0.9 * _TICK)
+            job.finished.wait(0.9 * _TICK)
         if news(campaign_id) != drawn:
             st.rerun()
+        if replaying:
+            job, cancel = lab().replaying(campaign_id).jobs.get("replay"), lab().cancel_replay
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            if fit and fit.active:
-                st.progress(min(1.0, fit.share), fit.step)
-                st.button("Cancel", on_click=lab().cancel, args=(campaign_id,))
+            if job and job.active:
+                st.progress(min(1.0, job.share), job.step)
+                st.button("Cancel", on_click=cancel, args=(campaign_id,))
 
     watch()

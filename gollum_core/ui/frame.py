@@ -17,7 +17,8 @@ def run_pages(titles: Mapping[str, str]) -> None:
     st.logo(str(assets / "icon.svg"), size="large")
     pages = [st.Page(session.page(name), title=title) for name, title in titles.items()]
     current = st.navigation(pages, position="top")
-    st.html(assets / "style.css")
+    for name in ("style.css", "blocks.css"):
+        st.html(assets / name)
     session.follow_address()
     try:
         current.run()

@@ -16,10 +16,11 @@ from gollum_core.campaign.roles import IDENTIFIER
 from gollum_core.campaign.runs import enter_result, set_excluded
 from gollum_core.campaign.scale import scale_of
 from gollum_core.errors import GollumError, listing
-from gollum_core.paths import app_folder
 from gollum_core.sheets.table import tidy
+from gollum_core.ui import focus
 from gollum_core.ui.session import Opened, lab, refuse, start_fit
 from gollum_core.ui.text import say
+from gollum_core.ui.widgets import component
 
 _MOST_RESULTS = 6
 _ACTIONS: dict[str, tuple[str, Callable[[State, int], State]]] = {
@@ -42,14 +43,6 @@ class _Entries:
     """The text and the reason, by run and result."""
 
 
-@st.cache_resource(show_spinner=False)
-def _component() -> Callable[..., Any]:
-    css, js = (
-        (app_folder() / "assets" / f"run_table.{e}").read_text("utf-8") for e in ("css", "js")
-    )
-    return st.components.v2.component("run_table", css=css, js=js)
-
-
 def run_table(campaign: Opened, runs: Sequence[Run], height: int, *, whole: bool = False) -> None:
     """The bench's table or, if `whole`, one with the sheet's IDs and its further results too."""
     state, setup = campaign.state, campaign.state.setup
@@ -58,7 +51,7 @@ def run_table(campaign: Opened, runs: Sequence[Run], height: int, *, whole: bool
     results += others[: max(0, _MOST_RESULTS - len(results))]
     key = f"runs-{campaign.id}-{hash(tuple(results))}-{whole}"
     entries: _Entries = st.session_state.setdefault(f"{key} entries", _Entries())
-    save = partial(_save, campaign.id, key, entries)
+    save = partial(_save, campaign, key, entries)
     # A click can cut short the run in which the callback was due.
     if save():
         st.rerun()
@@ -70,7 +63,8 @@ def run_table(campaign: Opened, runs: Sequence[Run], height: int, *, whole: bool
             box["refused"] = entries.refused.get((run.id, result), [None])[0]
             box["tone"] = "odd" if (run.id, result) in odd else ""
     data |= {"results": results, "answered": entries.answered, "height": height}
-    _component()(key=key, data=data, on_entries_change=save)
+    data["shown"] = None if whole else focus.run_ids(campaign, runs)
+    component("run_table")(key=key, data=data, on_entries_change=save)
     with st.container():
         shown = {run.id for run in runs}
         if refused := [reason for (run, _), (_, reason) in entries.refused.items() if run in shown]:
@@ -143,15 +137,17 @@ def _table(
     }
 
 
-def _save(campaign_id: str, key: str, entries: _Entries) -> bool:
+def _save(campaign: Opened, key: str, entries: _Entries) -> bool:
     """Save the entries that are new, each on its own, and say whether there were any."""
     sent = (st.session_state.get(key) or {}).get("entries") or []
     new = [entry for entry in sent if entry["id"] not in entries.answered]
     for entry in new:
-        if "action" in entry:
-            _act(campaign_id, entry["run"], entry["action"])
+        if entry.get("action") == "Show":
+            focus.on_run(campaign, entry["run"])
+        elif "action" in entry:
+            _act(campaign.id, entry["run"], entry["action"])
         else:
-            _enter(campaign_id, entry, entries)
+            _enter(campaign.id, entry, entries)
         entries.answered = [*entries.answered[-500:], entry["id"]]
     return bool(new)
 

@@ -7,8 +7,12 @@ import time
 import tomllib
 import webbrowser
 from contextlib import suppress
+from importlib.resources import files
+from pathlib import Path
 
 import click
+from starlette.responses import FileResponse
+from starlette.routing import Route
 from streamlit import net_util
 from streamlit.web import cli
 
@@ -21,6 +25,12 @@ _ADDRESS = "127.0.0.1"
 def never_look_up_addresses() -> None:
     """Streamlit asks an outside service for this computer's address when another site calls."""
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+
+def plotly_route() -> Route:
+    """The map's script comes from the installed package, never from the network."""
+    script = Path(str(files("plotly"))) / "package_data" / "plotly.min.js"
+    return Route("/plotly.min.js", lambda request: FileResponse(script))
 
 
 def serve(port: int | None, *, open_browser: bool) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from gollum_core.campaign.records import State
 from gollum_core.campaign.snapshot import Snapshot, snapshot_of
 from gollum_core.engine.cost import Cost, cost_of
 from gollum_core.errors import GollumError
+from gollum_core.insight.view import View
 from gollum_core.jobs.lab import Lab
 from gollum_core.paths import app_folder, data_folder
 from gollum_core.ui.text import say
@@ -43,6 +44,10 @@ class Opened:
     @cached_property
     def snapshot(self) -> Snapshot:
         return snapshot_of(self.state)
+
+    @property
+    def view(self) -> View:
+        return lab().views.get(self.id).about(self.state.setup)
 
     @cached_property
     def cost(self) -> Cost:
@@ -133,8 +138,13 @@ def open_campaign() -> Opened:
 
 
 def start_fit(campaign_id: str, size: int | None, *, repeats_only: bool = False) -> None:
+    start(partial(lab().suggest, campaign_id, size, repeats_only=repeats_only))
+
+
+def start(work: Callable[[], None]) -> None:
+    """Start background work, or have the page say why not."""
     try:
-        lab().suggest(campaign_id, size, repeats_only=repeats_only)
+        work()
     except GollumError as error:
         st.session_state["not started"] = str(error)
 

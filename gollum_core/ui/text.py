@@ -13,18 +13,24 @@ Tone = Literal[
     "label",
     "centred",
     "title",
+    "heading",
     "sample",
     "info",
     "good",
     "warning",
     "error",
 ]
+_ROLES = {
+    "error": ' role="alert"',
+    "title": ' role="heading" aria-level="1"',
+    "heading": ' role="heading" aria-level="2"',
+}
 
 
 def say(text: str, tone: Tone = "plain", *, lead: str = "") -> None:
     """A paragraph, after a `lead` in bold."""
     start = f"<b>{html.escape(lead)}</b> " if lead else ""
-    role = {"error": ' role="alert"', "title": ' role="heading" aria-level="1"'}.get(tone, "")
+    role = _ROLES.get(tone, "")
     st.html(f'<div class="say {tone}"{role}>{start}{html.escape(text)}</div>')
 
 

@@ -10,9 +10,17 @@ from streamlit.delta_generator import DeltaGenerator
 from gollum_core.campaign.parameters import Parameter
 from gollum_core.campaign.records import State
 from gollum_core.errors import InputError, shortened
+from gollum_core.paths import app_folder
 from gollum_core.sheets.numbers import read_quantity, write_number
 from gollum_core.sheets.table import tidy
 from gollum_core.ui.session import Opened
+
+
+@st.cache_resource(show_spinner=False)
+def component(name: str, *, isolated: bool = True) -> Callable[..., Any]:
+    """A widget of our own, from its script and its style sheet in `assets/`."""
+    css, js = ((app_folder() / "assets" / f"{name}.{e}").read_text("utf-8") for e in ("css", "js"))
+    return st.components.v2.component(name, css=css, js=js, isolate_styles=isolated)
 
 
 def row(key: str | None = None) -> DeltaGenerator:

@@ -28,6 +28,7 @@ _RANKING_POWER = 2.5
 _MARGINS = {10: 0.5, 60: -0.5}
 """By the number of results. The best of a few is easily beaten, and the best of many part luck."""
 _MOST_DEGREES = 10
+_ODDS = 0.38
 
 
 class DefaultFeatures(Features):
@@ -103,6 +104,7 @@ class DefaultFeatures(Features):
             widening=1 + len(snapshot.parameters) / (2 * len(points)),
             # A few results say little about how good the best runs are.
             reach=6 * (10 / max(len(points), 10)) ** 1.5 if snapshot.goal.target is None else 0,
+            odds=_ODDS if snapshot.goal.target is None else 1,
             strength=strength,
         )
 

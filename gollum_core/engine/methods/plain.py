@@ -25,11 +25,13 @@ class PlainKernel:
     variance: Tensor
 
     def covariance(self, first: Tensor, second: Tensor) -> Tensor:
-        apart = squared_between(self.vectors[first], self.vectors[second])
-        return self.variance * matern(apart / self.lengthscale**2)
+        return self.variance * matern(self.apart(first, second))
 
     def squared_distances(self, points: Tensor) -> Tensor:
-        return squared_between(self.vectors[points], self.vectors[points]) / self.lengthscale**2
+        return self.apart(points, points)
+
+    def apart(self, first: Tensor, second: Tensor) -> Tensor:
+        return squared_between(self.vectors[first], self.vectors[second]) / self.lengthscale**2
 
 
 def untrained_kernel(vectors: Tensor) -> PlainKernel:

@@ -1,0 +1,81 @@
+"""Plays a search again on conditions whose results are all known."""
+
+from dataclasses import replace
+
+from gollum_core.campaign.plates import Request
+from gollum_core.campaign.replaying import METHOD_TO_BEAT, Rules, first_runs, pool_of
+from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.engine.findings import Replay
+from gollum_core.engine.suggest import suggest
+from gollum_core.progress import Progress, silent, with_time_left
+
+
+def search(
+    snapshot: Snapshot, rules: Rules, method: str, repeat: int, progress: Progress = silent
+) -> list[int]:
+    """The places in the pool that one search runs, until it has the best or no runs are left."""
+    pool = pool_of(snapshot)
+    rows, values = list(pool), list(pool.values())
+    places = {row: place for place, row in enumerate(rows)}
+    blank = replace(
+        snapshot,
+        parameters=tuple(
+            replace(p, given=None, withdrawn=frozenset()) for p in snapshot.parameters
+        ),
+        running=(),
+        method=method,
+        seed=snapshot.seed + repeat,
+        others=(),
+        limits=(),
+        background=(),
+    )
+    space = replace(
+        snapshot.space,
+        parameters=blank.parameters,
+        listed=tuple(sorted(rows)),
+        rules=(),
+        rejected=frozenset(),
+    )
+    run = first_runs(len(rows), rules, blank.seed)
+
+    def report(step: str, share: float) -> None:
+        progress(step, len(run) / rules.runs)
+
+    while len(run) < rules.runs and all(values[place] != values[0] for place in run):
+        known = sorted(rows[place] for place in run)
+        seen = replace(
+            blank,
+            measured=tuple(known),
+            values=tuple(pool[row] for row in known),
+            space=replace(space, taken=frozenset(known)),
+        )
+        request = Request(min(rules.batch, rules.runs - len(run)))
+        run += [places[pick.conditions] for pick in suggest(seen, request, report).picks]
+    return run
+
+
+def replay(snapshot: Snapshot, rules: Rules, progress: Progress) -> Replay:
+    """The campaign's own method and the plain GP, from the same starts."""
+    turns = turns_of(snapshot, rules)
+    report = with_time_left(progress, "Replaying")
+    found: list[list[int]] = []
+
+    def overall(step: str, share: float) -> None:
+        report((len(found) + share) / len(turns))
+
+    for method, repeat in turns:
+        found.append(search(snapshot, rules, method, repeat, overall))
+    return gathered(snapshot, rules, found)
+
+
+def turns_of(snapshot: Snapshot, rules: Rules) -> list[tuple[str, int]]:
+    methods = dict.fromkeys([snapshot.method, METHOD_TO_BEAT])
+    return [(method, repeat) for method in methods for repeat in range(rules.repeats)]
+
+
+def gathered(snapshot: Snapshot, rules: Rules, found: list[list[int]]) -> Replay:
+    searches: dict[str, list[list[int]]] = {}
+    for (method, _), run in zip(turns_of(snapshot, rules), found, strict=True):
+        searches.setdefault(method, []).append(run)
+    pool = list(pool_of(snapshot).values())
+    return Replay(snapshot.digest, rules.starts, rules.batch, rules.runs, pool, searches)

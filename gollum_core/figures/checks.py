@@ -1,0 +1,122 @@
+"""“Can I trust it” and the replay, in words and figures."""
+
+from collections.abc import Iterator
+
+from gollum_core.engine.findings import FOLDS
+from gollum_core.errors import counted
+from gollum_core.figures.blocks import Block, Chart, Heading, Subject, Table, Text, Tone
+from gollum_core.figures.replay import replay_figure
+from gollum_core.figures.trust import parity_figure, progress_figure
+from gollum_core.insight.replays import replay_table
+from gollum_core.insight.rounds import rounds_of
+from gollum_core.insight.slips import slips
+from gollum_core.insight.verdict import Verdict
+
+_TONES: dict[str, Tone] = {"predicts": "good", "guesses": "warning"}
+_MOST_SLIPS = 20
+
+
+def verdict_text(verdict: Verdict) -> Text:
+    return Text(verdict.detail, _TONES.get(verdict.kind, "info"), f"{verdict.headline}.")
+
+
+def cross_validation(subject: Subject) -> Iterator[Block]:
+    yield Heading("Results that the model had not seen")
+    if not (verdict := subject.view.verdict(subject.result)):
+        yield Text("The model has not been checked yet.", "quiet")
+        return
+    yield verdict_text(verdict)
+    if found := subject.view.examination(subject.result):
+        pairs = [(each.value, each.prediction) for each in found.held_out]
+        yield Chart("cross-validation", parity_figure(pairs, subject.aim))
+        yield Text(
+            f"The results are split into {FOLDS} parts, and each is predicted by a new fit to "
+            "the others, finetuning included.",
+            "quiet",
+        )
+
+
+def track_record(subject: Subject) -> Iterator[Block]:
+    state, result, scale = subject.state, subject.result, subject.aim.scale
+    yield Heading("Predictions made before the run")
+    pairs = [
+        (value, run.predictions[result])
+        for run in state.runs
+        if result in run.predictions and (value := state.value(run, result)) is not None
+    ]
+    if not pairs:
+        yield Text("None yet. Each suggestion's prediction is saved for this.", "quiet")
+        return
+    hits = sum(said.lower <= value <= said.upper for value, said in pairs)
+    miss = (sum((value - said.value) ** 2 for value, said in pairs) / len(pairs)) ** 0.5
+    yield Text(
+        f"{hits:,} of {counted(len(pairs), 'result')} fell in their 90% interval "
+        f"({hits / len(pairs):.0%}). The typical miss is ±{scale.difference(miss)}{scale.unit}."
+    )
+    yield Chart("saved predictions", parity_figure(pairs, subject.aim))
+
+
+def typing_errors(subject: Subject) -> Iterator[Block]:
+    yield Heading("Results to check")
+    if not (found := slips(subject.state, subject.result, subject.view)):
+        yield Text(
+            "None stands out as a typing error. A slip within the usual scatter would not.", "quiet"
+        )
+        return
+    shown = found[:_MOST_SLIPS]
+    yield Text(
+        f"{counted(len(found), 'result')} may be mistyped, or a real surprise. All still count; "
+        "correct or exclude them on the Results page.",
+        "warning",
+    )
+    yield Table(
+        {
+            "Run": [str(slip.run.id) for slip in shown],
+            subject.result: [slip.run.results[subject.result].typed for slip in shown],
+            "Why": [slip.why for slip in shown],
+        }
+    )
+
+
+def progress(subject: Subject) -> Iterator[Block]:
+    """Of the main goal."""
+    aim = subject.whole.aims[0]
+    yield Heading("Progress")
+    if not (rounds := rounds_of(subject.state)):
+        yield Text("There are no results yet.", "quiet")
+        return
+    yield Chart("progress", progress_figure(subject.state, rounds, aim))
+    found, survey, text = subject.view.claims(aim.goal.result), subject.view.survey, aim.scale.text
+    if not found or not survey:
+        said = "This cannot be estimated until the model can predict."
+    elif survey.digest != subject.whole.digest:
+        said = "The estimate is older than the data. Update the model for a new one."
+    elif not (gain := found.headroom):
+        said = "There is no candidate, or no run within the limits, to compare."
+    else:
+        amount = (
+            f"about {text(gain.value)}{aim.scale.unit}" if float(text(gain.value)) else "nothing"
+        )
+        said = (
+            f"Probably {amount} among the candidates (90% interval: {text(gain.lower)} to "
+            f"{text(gain.upper)}). A level unlike all that were tried can hold more."
+        )
+    yield Text(said, lead="Left to gain:")
+
+
+def replay(subject: Subject) -> Iterator[Block]:
+    if not (found := subject.view.replay):
+        return
+    if found.digest != subject.whole.digest:
+        yield Text("It was played before the last change.", "warning", "Older than the data.")
+    yield Table(replay_table(found))
+    yield Chart("replay", replay_figure(found, subject.whole.aims[0]))
+    repeats = len(next(iter(found.searches.values())))
+    yield Text(
+        f"{repeats} searches a method among your {len(found.pool):,} measured conditions, each "
+        f"from {found.starts} random runs, in rounds of {found.batch}. Lines are medians, and "
+        "bands hold the middle half. The plain GP is a Gaussian process on levels, amounts and "
+        "fingerprints, without a language model. Only the main goal counts. If these runs were "
+        "themselves picked by a model, the replay flatters it.",
+        "quiet",
+    )

@@ -1,0 +1,151 @@
+"""What the map's points can be coloured by."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from plotly.colors import find_intermediate_color, hex_to_rgb, label_rgb, sequential
+
+from gollum_core.campaign.records import State
+from gollum_core.campaign.snapshot import Aim, Snapshot
+from gollum_core.figures.common import VIRIDIS, Spec, literal, named_ticks, with_unit
+from gollum_core.insight.markers import Marker
+from gollum_core.insight.view import View
+
+_UNCERTAINTY = ["#d4d4d8", "#67c7e8", "#2f6fed", "#7c1fd6"]
+_LEVELS = [
+    *("#332288", "#88ccee", "#117733", "#ddcc77", "#cc6677"),
+    *("#44aa99", "#882255", "#999933", "#aa4499"),
+]
+"""Paul Tol's muted set, which is made for colour-blind readers."""
+_OTHERS = "#c4c7cc"
+_MUTING = 0.8
+
+
+class Colouring(NamedTuple):
+    kind: Literal["result", "measured", "predicted", "uncertainty", "worth", "chance", "parameter"]
+    """`result` is the measured value where there is one, and else the predicted."""
+    subject: str = ""
+    """The result or the parameter."""
+
+    @property
+    def label(self) -> str:
+        return {
+            "result": self.subject,
+            "measured": f"Measured {self.subject}",
+            "predicted": f"Predicted {self.subject}",
+            "uncertainty": f"Uncertainty of {self.subject}",
+            "worth": "Acquisition value",
+            "chance": "Chance to beat the best",
+            "parameter": f"Parameter: {self.subject}",
+        }[self.kind]
+
+
+@dataclass(frozen=True)
+class Paint:
+    values: list[float | None]
+    """One a point. Without a value, it is grey."""
+    title: str
+    scale: Sequence[str]
+    muted: list[bool]
+    levels: Sequence[str] = ()
+    """The names of the values 0, 1, 2, where those are not amounts."""
+
+    def axes(self) -> tuple[Spec, Spec]:
+        """Plotly's colour axes: in full, and washed out."""
+        known = [value for value in self.values if value is not None]
+        ends = {"cmin": min(known, default=0), "cmax": max(known, default=1)}
+        bar: Spec = {"title": {"text": self.title, "side": "right"}}
+        steps = [[i / max(1, len(self.scale) - 1), colour] for i, colour in enumerate(self.scale)]
+        if count := len(self.levels):
+            ends = {"cmin": -0.5, "cmax": count - 0.5}
+            ticks = named_ticks(self.levels, 18)
+            bar |= {"tickvals": ticks["tickvals"], "ticktext": ticks["ticktext"]}
+            steps = [[(i + end) / count, self.scale[i]] for i in range(count) for end in (0, 1)]
+        washed = [[place, _washed(str(colour))] for place, colour in steps]
+        return ends | {"colorscale": steps, "colorbar": bar}, ends | {"colorscale": washed}
+
+
+def _washed(colour: str) -> str:
+    mixed = find_intermediate_color(hex_to_rgb(colour), hex_to_rgb("#b4b8bf"), _MUTING)
+    return str(label_rgb(tuple(map(round, mixed))))
+
+
+def colourings_of(snapshot: Snapshot, view: View) -> list[Colouring]:
+    forecasts, found = view.survey.forecasts if view.survey else {}, []
+    for result in (aim.goal.result for aim in snapshot.aims if not aim.priced):
+        found.append(Colouring("measured", result))
+        if result in forecasts:
+            found += [Colouring("predicted", result), Colouring("uncertainty", result)]
+    found += [Colouring("worth"), Colouring("chance")] * bool(forecasts)
+    return found + [Colouring("parameter", parameter.name) for parameter in snapshot.parameters]
+
+
+def paint(
+    colouring: Colouring,
+    points: Sequence[Marker],
+    state: State,
+    snapshot: Snapshot,
+    view: View,
+    *,
+    hindsight: bool = False,
+) -> Paint:
+    """With `hindsight`, the model has seen later results, so nothing that it says is shown."""
+    if colouring.kind == "parameter":
+        return _by_parameter(colouring.subject, points, snapshot)
+    result, survey = colouring.subject or snapshot.goal.result, None if hindsight else view.survey
+    aim = next(aim for aim in snapshot.aims if aim.goal.result == result)
+    said: Sequence[float] = ()
+    if survey and (forecast := survey.forecasts.get(result)):
+        said = {
+            "measured": [],
+            "uncertainty": forecast.half_widths,
+            "worth": survey.worths,
+            "chance": [100 * chance for chance in survey.chances],
+        }.get(colouring.kind, forecast.values)
+    values: list[float | None] = []
+    muted, doubted = [], not view.trusts(result) and colouring.kind != "uncertainty"
+    for point in points:
+        own = point.mean(state, result) if colouring.kind in ("result", "measured") else None
+        place = survey.places.get(point.conditions) if survey and said and own is None else None
+        values.append(own if place is None else said[place])
+        muted.append(doubted and place is not None)
+    return Paint(values, *_look(colouring, aim), muted)
+
+
+def _look(colouring: Colouring, aim: Aim) -> tuple[str, Sequence[str]]:
+    if colouring.kind == "uncertainty":
+        return f"uncertainty, ±{aim.scale.unit or ' ' + literal(aim.goal.result, 30)}", _UNCERTAINTY
+    if colouring.kind == "worth":
+        return "acquisition value (% of the highest)", VIRIDIS
+    if colouring.kind == "chance":
+        return "chance to beat the best (%)", VIRIDIS
+    source = "" if colouring.kind == "result" else f"{colouring.kind} "
+    return source + with_unit(aim), VIRIDIS[:: aim.goal.sign]
+
+
+def _by_parameter(name: str, points: Sequence[Marker], snapshot: Snapshot) -> Paint:
+    index = [parameter.name for parameter in snapshot.parameters].index(name)
+    parameter, levels = snapshot.parameters[index], [point.conditions[index] for point in points]
+    title, plain = literal(name, 30), [False] * len(points)
+    if parameter.numeric:
+        numbers = {level: parameter.number(level) for level in set(levels)}
+        unit = f" ({literal(parameter.unit)})" if parameter.unit not in name else ""
+        return Paint([numbers[level] for level in levels], title + unit, sequential.Plasma, plain)
+    # There are colours for only a few, which go to those with the best results.
+    best: defaultdict[str, float] = defaultdict(lambda: -math.inf)
+    for row, value in zip(snapshot.measured, snapshot.values, strict=True):
+        best[row[index]] = max(best[row[index]], snapshot.goal.merit(value))
+    ranked = sorted(sorted(set(levels)), key=lambda level: -best[level])
+    names = sorted(ranked[: len(_LEVELS)])
+    codes = {level: code for code, level in enumerate(names)}
+    others = [f"{len(ranked) - len(names):,} more"] * (len(ranked) > len(names))
+    return Paint(
+        [codes.get(level, len(names)) for level in levels],
+        title,
+        [*_LEVELS[: len(names)], _OTHERS],
+        plain,
+        [*(level or "(blank)" for level in names), *others],
+    )

@@ -1,0 +1,52 @@
+"""What all figures share."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+from plotly.colors import sequential
+
+from gollum_core.campaign.snapshot import Aim
+from gollum_core.errors import shortened
+
+Spec = dict[str, Any]
+
+GREY = "#8a8f98"
+BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
+"""From Okabe and Ito's set, which stays distinct with any kind of colour vision."""
+VIRIDIS = sequential.Viridis[1:]
+"""Without its darkest step, so that points show on a dark page too."""
+
+
+def literal(text: str, longest: int = 60) -> str:
+    """Plotly reads tags in text, and has no line wrapping."""
+    return html.escape(shortened(text, longest), quote=False)
+
+
+def with_unit(aim: Aim) -> str:
+    """The result's name, for an axis. Any unit but per cent is in the header already."""
+    name = literal(aim.goal.result, 30)
+    return f"{name} (%)" if aim.scale.unit and "%" not in name else name
+
+
+def named_ticks(names: Iterable[str], longest: int) -> Spec:
+    """An axis with these names at 0, 1, 2. As categories, two that are cut alike would merge."""
+    texts = [literal(name, longest) for name in names]
+    ticks = {"tickvals": list(range(len(texts))), "ticktext": texts}
+    return ticks | {"showgrid": False, "zeroline": False, "automargin": True}
+
+
+def frame(height: int, **more: Any) -> Spec:
+    legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "title": None}
+    margin = {"l": 10, "r": 10, "t": 30, "b": 10}
+    return {"height": height, "margin": margin, "legend": legend} | more
+
+
+def plot_config(name: str) -> Spec:
+    """Plotly would otherwise offer to upload the chart."""
+    return {
+        "modeBarButtons": [["zoom2d", "pan2d", "resetScale2d", "toImage"]],
+        "toImageButtonOptions": {"filename": name, "scale": 3},
+        "displaylogo": False,
+        "showSendToCloud": False,
+    }

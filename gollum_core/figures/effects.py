@@ -1,0 +1,118 @@
+"""What matters: each parameter's share, each level's effect, and two parameters together."""
+
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+
+from gollum_core.campaign.records import Prediction
+from gollum_core.campaign.snapshot import Aim
+from gollum_core.engine.findings import Effect, Examination, Influence
+from gollum_core.figures.common import (
+    BLUE,
+    GREY,
+    VIRIDIS,
+    Spec,
+    frame,
+    literal,
+    named_ticks,
+    with_unit,
+)
+from gollum_core.insight.coverage import MOST_LEVELS, Pairs
+
+_ROW = 21
+_PALE = "rgba(0,114,178,0.25)"
+
+
+def error_bars(sizes: Sequence[Prediction], colour: str) -> Spec:
+    return {
+        "array": [max(0, size.upper - size.value) for size in sizes],
+        "arrayminus": [max(0, size.value - size.lower) for size in sizes],
+        "color": colour,
+        "thickness": 1.3,
+        "width": 0,
+    }
+
+
+def importance_figure(found: Examination) -> go.Figure:
+    names = [*(each.parameter for each in found.influences), "(combinations)"]
+    shares = [*(each.share for each in found.influences), found.interactions]
+    style = {"y": list(range(len(names))), "orientation": "h", "hovertemplate": "%{x:.0f}%"}
+    bars = [
+        go.Bar(x=[s.most for s in shares], name="Could be", marker_color=_PALE, **style),
+        go.Bar(x=[s.shown for s in shares], name="Shown so far", marker_color=BLUE, **style),
+    ]
+    xaxis = {"title": "share of the variation (%)", "rangemode": "tozero", "automargin": True}
+    yaxis = named_ticks(names, 30) | {"autorange": "reversed"}
+    return go.Figure(
+        bars, frame(110 + 30 * len(names), xaxis=xaxis, yaxis=yaxis, barmode="overlay")
+    )
+
+
+def shown_effects(influence: Influence, aim: Aim, *, numeric: bool) -> list[Effect]:
+    """Amounts in their own order. Labels with the best first and, of many, only both ends."""
+    if numeric:
+        return influence.effects[:MOST_LEVELS]
+    ranked = sorted(influence.effects, key=lambda effect: -aim.goal.sign * effect.size.value)
+    half = MOST_LEVELS // 2
+    return ranked if len(ranked) <= MOST_LEVELS else ranked[:half] + ranked[-half:]
+
+
+def effects_figure(effects: Sequence[Effect], aim: Aim) -> go.Figure:
+    figure = go.Figure()
+    kinds = (
+        ("Clear", BLUE, "circle"),
+        ("Not clear", GREY, "circle"),
+        ("Never tried", GREY, "circle-open"),
+    )
+    for name, colour, symbol in kinds:
+        own = {
+            row: effect
+            for row, effect in enumerate(effects)
+            if name
+            == ("Clear" if effect.clear else "Not clear" if effect.results else "Never tried")
+        }
+        figure.add_scatter(
+            x=[effect.size.value for effect in own.values()],
+            y=list(own),
+            error_x=error_bars([effect.size for effect in own.values()], colour),
+            customdata=[[literal(e.level, 100), e.results] for e in own.values()],
+            hovertemplate="%{customdata[0]}: %{x:+.3g}, results: %{customdata[1]}<extra></extra>",
+            marker={"color": colour, "symbol": symbol, "size": 8},
+            mode="markers",
+            name=name,
+        )
+    unit = f" ({aim.scale.unit.strip()})" if aim.scale.unit else ""
+    xaxis = {"title": f"effect on {literal(aim.goal.result, 30)}{unit}", "automargin": True}
+    xaxis |= {"zeroline": True, "zerolinecolor": GREY}
+    yaxis = named_ticks((e.level for e in effects), 46) | {"range": [len(effects) - 0.5, -0.5]}
+    layout = frame(100 + _ROW * len(effects), xaxis=xaxis, yaxis=yaxis, showlegend=True)
+    return figure.update_layout(layout)
+
+
+def pairs_figure(pairs: Pairs, aim: Aim, names: tuple[str, str], source: str) -> go.Figure:
+    """Each cell has its mean, and in brackets how many results it holds."""
+    cells = [[(row, column) for column in pairs.columns] for row in pairs.rows]
+    means = [[pairs.means.get(cell) for cell in row] for row in cells]
+
+    def text(cell: tuple[str, str]) -> str:
+        mean = aim.scale.text(pairs.means[cell]) if cell in pairs.means else ""
+        return f"{mean} ({pairs.results[cell]})" if pairs.results[cell] else mean
+
+    heat = go.Heatmap(
+        z=means,
+        text=[list(map(text, row)) for row in cells],
+        texttemplate="%{text}",
+        customdata=[[" · ".join(map(literal, cell)) for cell in row] for row in cells],
+        hovertemplate="%{customdata}: %{text}<extra></extra>",
+        hoverongaps=False,
+        colorscale=VIRIDIS[:: aim.goal.sign],
+        colorbar={
+            "title": {"text": f"{source} {with_unit(aim)}", "side": "right"},
+            "thickness": 10,
+        },
+        xgap=2,
+        ygap=2,
+    )
+    yaxis = named_ticks(pairs.rows, 44) | {"title": literal(names[0]), "autorange": "reversed"}
+    xaxis = named_ticks(pairs.columns, 24) | {"title": literal(names[1])}
+    return go.Figure(heat, frame(max(300, 140 + 24 * len(pairs.rows)), xaxis=xaxis, yaxis=yaxis))

@@ -1,0 +1,118 @@
+"""“What matters”, in words and figures."""
+
+from collections.abc import Iterator
+
+from gollum_core.errors import counted, listing, shortened
+from gollum_core.figures.blocks import Block, Chart, Heading, Subject, Text
+from gollum_core.figures.effects import (
+    effects_figure,
+    importance_figure,
+    pairs_figure,
+    shown_effects,
+)
+from gollum_core.figures.trust import separation_figure
+from gollum_core.insight.coverage import pairs_of, untried_levels, untried_pairs
+
+_MOST_NAMED = 12
+
+
+def importance(subject: Subject) -> Iterator[Block]:
+    if not (found := subject.view.claims(subject.result)):
+        why = "The model has not shown that it can predict, so no effect is claimed."
+        yield Text(why, "info", "No effects yet.")
+        return
+    if len(found.influences) < 2:
+        return
+    first, second = found.influences[:2]
+    yield Heading("Each parameter")
+    close = second.share.most > first.share.shown
+    rival = f", though {second.parameter} may turn out to matter more" * close
+    yield Text(f"So far, {first.parameter} makes the most difference{rival}.")
+    yield Chart("importance", importance_figure(found))
+    yield Text(
+        f"Each one's share of how {subject.result} varies over your runs and candidates. "
+        "“Combinations” is what no parameter explains on its own.",
+        "quiet",
+    )
+
+
+def effects(subject: Subject) -> Iterator[Block]:
+    if not (found := subject.view.claims(subject.result)):
+        return
+    numeric = {parameter.name: parameter.numeric for parameter in subject.snapshot.parameters}
+    yield Heading("Each level")
+    yield Text(
+        "Against the parameter's average level, with a 90% interval. An effect is clear if its "
+        "level was tried and the model is 99% sure of its direction.",
+        "quiet",
+    )
+    for each in (each for each in found.influences if len(each.effects) > 1):
+        shown = shown_effects(each, subject.aim, numeric=numeric[each.parameter])
+        left_out = len(each.effects) - len(shown)
+        yield Text(
+            f"(without {left_out:,} levels in the middle)" * bool(left_out), lead=each.parameter
+        )
+        yield Chart(f"effects of {each.parameter}", effects_figure(shown, subject.aim))
+
+
+def leading_pair(subject: Subject) -> list[int]:
+    """The places of the two parameters that matter most or, without a claim, the first two."""
+    names = [parameter.name for parameter in subject.snapshot.parameters]
+    found = subject.view.claims(subject.result)
+    return [names.index(n) for n in ([i.parameter for i in found.influences] if found else names)][
+        :2
+    ]
+
+
+def pairs(subject: Subject, first: int, second: int, *, predicted: bool) -> Iterator[Block]:
+    """Predictions are shown only of a model that can predict."""
+    snapshot, survey = subject.snapshot, subject.view.survey
+    values, source = list(zip(snapshot.measured, snapshot.values, strict=True)), "measured"
+    about = "The mean of the results with both levels. Other parameters differ between cells"
+    if predicted and survey and subject.view.trusts(subject.result):
+        values = list(zip(survey.points, survey.forecasts[subject.result].values, strict=True))
+        source = "predicted"
+        about = "The mean prediction for the runs and candidates with both levels"
+    if not values:
+        yield Text("There are no results yet.", "quiet")
+        return
+    table = pairs_of(snapshot, first, second, values)
+    if len(table.columns) > len(table.rows):
+        first, second = second, first
+        table = pairs_of(snapshot, first, second, values)
+    names = snapshot.parameters[first].name, snapshot.parameters[second].name
+    yield Chart(" and ".join(names), pairs_figure(table, subject.aim, names, source))
+    more = f" Left out: the {counted(table.left_out, 'level')} tried least." * bool(table.left_out)
+    yield Text(
+        f"{about}. In brackets, the number of results; none means never tried.{more}", "quiet"
+    )
+
+
+def never_tried(subject: Subject) -> Iterator[Block]:
+    yield Heading("Never tried")
+    levels, missing = untried_levels(subject.snapshot), untried_pairs(subject.snapshot)
+    for name, own in levels.items():
+        yield Text(listing((shortened(level, 60) for level in own), _MOST_NAMED), lead=f"{name}:")
+    if not levels:
+        yield Text("Every level on offer has a result.")
+    for (first, second), cells in sorted(missing.items(), key=lambda each: len(each[1]))[:6]:
+        named = listing((" with ".join(shortened(each, 40) for each in cell) for cell in cells), 3)
+        yield Text(named, "quiet", f"{first} with {second}:")
+
+
+def diagnostics(subject: Subject) -> Iterator[Block]:
+    if not (found := subject.view.examination(subject.result)):
+        yield Text("These come with the check of the model.", "quiet")
+        return
+    before, after = found.separations
+    yield Text(
+        f"{before.lengthscale_over_distance:.2f} pretrained, and "
+        f"{after.lengthscale_over_distance:.2f} after the fit.",
+        lead="Lengthscale over mean distance:",
+    )
+    yield Chart("distances", separation_figure(before, after))
+    yield Text(
+        "Pairs from the highest and the lowest quarter of the results. The fit has seen these "
+        "results, so a gap between the kinds is no proof that it predicts.",
+        "quiet",
+    )

@@ -1,0 +1,29 @@
+"""A replay's curves: the best result so far against the number of runs."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gollum_core.campaign.snapshot import Aim
+from gollum_core.engine.findings import Replay
+from gollum_core.figures.common import BLUE, GREY, ORANGE, frame, with_unit
+from gollum_core.insight.replays import searchers
+
+
+def replay_figure(replay: Replay, aim: Aim) -> go.Figure:
+    """After each round, the median search and a band that holds the middle half."""
+    runs = [*range(replay.starts, replay.runs, replay.batch), replay.runs]
+    figure, found = go.Figure(), searchers(replay)
+    for each, colour in zip(found, [*(BLUE, ORANGE)[: len(found) - 1], GREY], strict=True):
+        low, middle, high = np.quantile(each.bests[:, np.array(runs) - 1], [0.25, 0.5, 0.75], 0)
+        style = {"mode": "lines", "legendgroup": each.name, "name": each.name, "line_color": colour}
+        faint = {"opacity": 0.25, "line_width": 0, "hoverinfo": "skip", "showlegend": False}
+        figure.add_scatter(
+            x=runs + runs[::-1], y=[*low, *high[::-1]], fill="toself", **faint, **style
+        )
+        figure.add_scatter(x=runs, y=middle, **style)
+    line = {"color": GREY, "dash": "dot", "width": 1}
+    ends = {"x": [runs[0], runs[-1]], "y": [replay.pool[0]] * 2}
+    figure.add_scatter(**ends, mode="lines", line=line, name="The best of all")
+    xaxis = {"title": "runs made", "automargin": True}
+    yaxis = {"title": f"best {with_unit(aim)} so far", "automargin": True}
+    return figure.update_layout(frame(380, xaxis=xaxis, yaxis=yaxis))

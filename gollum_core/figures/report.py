@@ -1,0 +1,190 @@
+"""A campaign's report: one web page that holds all that it needs."""
+
+import platform
+from collections.abc import Iterator
+from datetime import date
+from importlib.metadata import version
+from itertools import count
+
+from markupsafe import Markup
+from plotly.io import templates as styles
+from plotly.io.json import to_json_plotly
+from plotly.offline import get_plotlyjs
+
+from gollum_core.campaign import goals
+from gollum_core.campaign.hazards import NO_ASSESSMENT, flag_texts
+from gollum_core.campaign.methods import ACQUISITION_NAMES, METHODS
+from gollum_core.campaign.parameters import conditions_of
+from gollum_core.campaign.plates import well_name
+from gollum_core.campaign.records import State
+from gollum_core.campaign.snapshot import snapshot_of
+from gollum_core.campaign.template import template_text
+from gollum_core.errors import counted
+from gollum_core.figures import checks, matters
+from gollum_core.figures.blocks import (
+    Block,
+    Chart,
+    Heading,
+    Recipe,
+    Subject,
+    Table,
+    Text,
+    templates,
+)
+from gollum_core.figures.colourings import Colouring
+from gollum_core.figures.common import plot_config
+from gollum_core.figures.latent_map import map_caption, map_figure
+from gollum_core.figures.molecules import ingredients
+from gollum_core.figures.trade_off import trade_off_figure
+from gollum_core.insight.markers import Marker
+from gollum_core.insight.reasons import reasons_for
+from gollum_core.insight.standing import best_measured, best_predicted, describe_conditions
+from gollum_core.insight.view import View
+from gollum_core.sheets.numbers import write_number
+
+_BEST_RUNS = 5
+_MOST_NEXT = 96
+_PACKAGES = ("gollum-lab", "torch", "transformers", "botorch", "umap-learn", "rdkit")
+
+
+def report_page(state: State, view: View) -> str:
+    """Measured values are today's. What comes from the model is marked if it is older."""
+    snapshot = snapshot_of(state)
+    view = view.about(state.setup)
+    each = [Subject(state, snapshot, view, result) for result in state.setup.measured_aims()]
+    main = each[0]
+    sections = {
+        "Best conditions": [*_best(main), *checks.progress(main)],
+        "Next experiments": list(_next(main)),
+        "The map": list(_map(main)),
+    }
+    for subject in each:
+        about = f": {subject.result}" * (len(each) > 1)
+        sections[f"What matters{about}"] = list(_matters(subject))
+        parts = (checks.cross_validation, checks.track_record, checks.typing_errors)
+        sections[f"Can I trust it{about}"] = [block for part in parts for block in part(subject)]
+    sections |= {"Replay": list(checks.replay(main)), "Methods": list(_methods(main))}
+    numbers = count()
+    return (
+        templates()
+        .get_template("report.html")
+        .render(
+            title=state.setup.name,
+            summary=f"{goals.describe_goals(state.setup)}. {counted(len(state.values()), 'result')}"
+            f" and {counted(snapshot.space.count(), 'candidate')} on {date.today():%d %B %Y}.",
+            warning=_age(main),
+            sections={title: blocks for title, blocks in sections.items() if blocks},
+            plot=lambda chart: _plot(chart, next(numbers)),
+            template=template_text(state.setup) * (METHODS[snapshot.method].reads != "nothing"),
+            style=Markup(to_json_plotly(styles["plotly_white"])),
+            script=Markup(get_plotlyjs()),
+        )
+    )
+
+
+def _plot(chart: Chart, number: int) -> Markup:
+    """Plotly writes `<`, `>` and `/` in JSON as escapes, so no text can end the script."""
+    parts = to_json_plotly([chart.figure, plot_config(chart.name)])
+    return Markup(
+        f'<div id="plot{number}" class="plot"></div><script>draw({number}, ...{parts})</script>'
+    )
+
+
+def _age(main: Subject) -> str:
+    if not (survey := main.view.survey):
+        return "The model has not been fitted yet, so this report holds measured results only."
+    if survey.digest == main.whole.digest:
+        return ""
+    return (
+        "The predictions are older than the data: results or settings have changed since the "
+        f"model was fitted to {counted(survey.results, 'result')}. Measured values are up to date."
+    )
+
+
+def _best(main: Subject) -> Iterator[Block]:
+    state, snapshot = main.state, main.whole
+    yield Text(best_measured(state, snapshot), lead="Best measured:")
+    runs, parameters = goals.within_limits(state)[:_BEST_RUNS], snapshot.parameters
+    if runs:
+        yield Recipe(ingredients(parameters, conditions_of(runs[0].cells, parameters)))
+    if main.view.trusts(main.result) and (best := best_predicted(snapshot, main.view.survey)):
+        yield Text(best, lead=f"Best predicted{' (older than the data)' * bool(_age(main))}:")
+    if runs:
+        rows = [conditions_of(run.cells, parameters) for run in runs]
+        table = {"Run ID": [str(run.id) for run in runs]}
+        table |= {p.name: [row[i] for row in rows] for i, p in enumerate(parameters)}
+        for result in state.setup.aimed():
+            values = (goals.result_of(state, run, result, parameters) for run in runs)
+            table[result] = ["" if v is None else write_number(float(f"{v:.4g}")) for v in values]
+        yield Table(table)
+    for other in state.setup.aimed()[1:] if runs else ():
+        yield Chart(f"trade-off with {other}", trade_off_figure(state, other))
+
+
+def _next(main: Subject) -> Iterator[Block]:
+    state, snapshot, text = main.state, main.whole, main.aim.scale.text
+    runs = [run for run in state.bench() if state.status(run) in ("draft", "running")]
+    if not runs:
+        return
+    shown, lines = runs[:_MOST_NEXT], []
+    rows = [conditions_of(run.cells, snapshot.parameters) for run in shown]
+    flags = flag_texts(state.setup, snapshot.parameters, rows)
+    for run, row, flagged in zip(shown, rows, flags, strict=True):
+        why = reasons_for(Marker(row, "suggested", [run]), state, snapshot, main.view)
+        said = run.predictions.get(main.result)
+        lines.append(
+            (
+                " ".join([str(run.id), well_name(run)]),
+                ". ⚠ ".join([describe_conditions(snapshot, row, 200), *flagged]),
+                f"{text(said.value)} ({text(said.lower)} to {text(said.upper)})" if said else "",
+                " ".join(filter(None, [why.purpose and f"{why.purpose}.", why.chance])),
+                "".join(why.nearest[:1]),
+            )
+        )
+    names = ("Run", "Conditions", "Predicted (90%)", "Why", "Nearest result")
+    yield Table(dict(zip(names, zip(*lines, strict=True), strict=True)))
+    more = f"The first {_MOST_NEXT} of {len(runs):,}. " * (len(runs) > _MOST_NEXT)
+    yield Text(more + NO_ASSESSMENT, "quiet")
+
+
+def _map(main: Subject) -> Iterator[Block]:
+    if not main.view.map:
+        return
+    yield Text(map_caption(main.whole, main.view), "quiet")
+    for colouring in (Colouring("result", main.result), Colouring("uncertainty", main.result)):
+        if colouring.kind == "result" or (main.view.survey and main.view.survey.forecasts):
+            figure = map_figure(main.state, main.whole, main.view, [colouring], 440)
+            yield Chart(f"map of {colouring.label}", figure)
+
+
+def _matters(subject: Subject) -> Iterator[Block]:
+    yield from matters.importance(subject)
+    yield from matters.effects(subject)
+    if len(pair := matters.leading_pair(subject)) == 2:
+        yield Heading("Two parameters together")
+        yield from matters.pairs(subject, *pair, predicted=True)
+    yield from matters.never_tried(subject)
+
+
+def _methods(main: Subject) -> Iterator[Block]:
+    setup, method = main.state.setup, METHODS[main.whole.method]
+    if setup.method == "random":
+        said = "Runs were picked at random."
+    else:
+        reader = f" The language model was {setup.model}, with the template below."
+        said = (
+            "A Gaussian process was fitted to the results by its marginal likelihood. The method "
+            f"was “{setup.method}”. ({method.about}){reader * (method.reads != 'nothing')} "
+            f"Runs were picked by {ACQUISITION_NAMES[setup.acquisition]}."
+        )
+    if (survey := main.view.survey) and survey.strength is not None:
+        said += f" Held-out results set the finetuning (LoRA) to {survey.strength:.0%} strength."
+    if setup.background:
+        said += f" It also drew on {', '.join(each.name for each in setup.background)}."
+    older = "These are today's settings, which the older predictions may not have had. "
+    yield Text(
+        f"{older * bool(main.view.survey and _age(main))}{said} The seed was {setup.seed}. The "
+        "method builds on GOLLuM (Ranković and Schwaller, arXiv 2504.06265)."
+    )
+    versions = [f"{name} {version(name)}" for name in _PACKAGES]
+    yield Text(", ".join([*versions, f"Python {platform.python_version()}"]), "quiet", "Versions:")

@@ -1,0 +1,99 @@
+"""Predictions against results, progress by round, and the paper's diagnostics."""
+
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from gollum_core.campaign.goals import within_limits
+from gollum_core.campaign.records import Prediction, State
+from gollum_core.campaign.snapshot import Aim
+from gollum_core.engine.findings import Separation
+from gollum_core.figures.common import BLUE, GREEN, GREY, ORANGE, frame, named_ticks, with_unit
+from gollum_core.figures.effects import error_bars
+from gollum_core.insight.rounds import Round
+
+_MOST_BARS = 200
+
+
+def parity_figure(pairs: Sequence[tuple[float, Prediction]], aim: Aim) -> go.Figure:
+    """Each measured value against what was predicted for it."""
+    everything = [each for value, said in pairs for each in (value, said.value)]
+    ends = [min(everything), max(everything)]
+    line = {"color": GREY, "dash": "dot", "width": 1}
+    figure = go.Figure(go.Scatter(x=ends, y=ends, mode="lines", line=line, showlegend=False))
+    for name, inside, colour, symbol in (
+        ("Inside its 90% interval", True, BLUE, "circle"),
+        ("Outside", False, ORANGE, "x"),
+    ):
+        own = [(v, said) for v, said in pairs if (said.lower <= v <= said.upper) == inside]
+        bars = error_bars([said for _, said in own], "rgba(138,143,152,0.45)")
+        figure.add_scatter(
+            x=[value for value, _ in own],
+            y=[said.value for _, said in own],
+            error_y=bars if len(pairs) <= _MOST_BARS else None,
+            marker={
+                "color": colour,
+                "symbol": symbol,
+                "size": 7 if len(pairs) <= _MOST_BARS else 4,
+            },
+            mode="markers",
+            name=name,
+        )
+    xaxis, yaxis = (
+        {"title": f"{w} {with_unit(aim)}", "automargin": True} for w in ("measured", "predicted")
+    )
+    return figure.update_layout(frame(340, xaxis=xaxis, yaxis=yaxis))
+
+
+def progress_figure(state: State, rounds: Sequence[Round], aim: Aim) -> go.Figure:
+    allowed = {run.id for run in within_limits(state)}
+    x, y, ids, bests = [], [], [], []
+    best = None
+    for place, each in enumerate(rounds):
+        for number, run in enumerate(each.runs):
+            value = state.measurement(run).value or 0
+            x.append(place + 0.4 * ((number + 0.5) / len(each.runs) - 0.5))
+            y.append(value)
+            ids.append(run.id)
+            if run.id in allowed:
+                best = value if best is None else max(best, value, key=aim.goal.merit)
+        bests.append(best)
+    figure = go.Figure()
+    figure.add_scatter(
+        x=x,
+        y=y,
+        customdata=ids,
+        hovertemplate="Run %{customdata}: %{y}<extra></extra>",
+        marker={"color": GREY, "size": 6},
+        mode="markers",
+        name="Result",
+    )
+    name = "Best so far" + " within the limits" * bool(state.setup.limits)
+    figure.add_scatter(y=bests, line={"color": BLUE}, mode="lines+markers", name=name)
+    xaxis = named_ticks((each.name for each in rounds), 20) | {"range": [-0.5, len(rounds) - 0.5]}
+    step = 1 + len(rounds) // 12
+    xaxis |= {key: xaxis[key][::step] for key in ("tickvals", "ticktext")}
+    yaxis = {"title": with_unit(aim), "automargin": True}
+    return figure.update_layout(frame(300, xaxis=xaxis, yaxis=yaxis))
+
+
+def separation_figure(before: Separation, after: Separation) -> go.Figure:
+    figure = make_subplots(
+        2,
+        2,
+        column_titles=["Pretrained", "After the fit"],
+        vertical_spacing=0.2,
+        shared_xaxes="rows",
+    )
+    for column, each in enumerate((before, after), start=1):
+        for row, pairs in enumerate((each.distances, each.similarities), start=1):
+            for (name, values), colour in zip(pairs.items(), (GREEN, ORANGE, BLUE), strict=True):
+                style = {"marker_color": colour, "opacity": 0.55, "legendgroup": name}
+                bars = go.Histogram(x=values, histnorm="percent", name=name, bingroup=row, **style)
+                figure.add_trace(bars.update(showlegend=row == column == 1, nbinsx=30), row, column)
+    figure.update_xaxes(title="distance, in lengthscales", row=1, automargin=True)
+    figure.update_xaxes(title="similarity", row=2, automargin=True)
+    figure.update_yaxes(title="pairs (%)", col=1, automargin=True)
+    layout = frame(480, barmode="overlay")
+    return figure.update_layout(layout).update_layout(margin_t=60, legend_y=1.08)

@@ -1,0 +1,49 @@
+"""A campaign's results in the order that they came in."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import msgspec
+
+from gollum_core.campaign.history import Change
+from gollum_core.campaign.plates import well_name
+from gollum_core.campaign.records import Run, State
+
+
+@dataclass(frozen=True)
+class Round:
+    name: str
+    runs: list[Run]
+
+
+def rounds_of(state: State) -> list[Round]:
+    """The results at the start, then each plate. A run made on the side joins the latest plate."""
+    done, arrivals = state.with_status("done"), _arrivals(state)
+    plates = {run.id: run.plate for run in done if run.plate and well_name(run)}
+    began: dict[int, int] = {}
+    for run_id, plate in plates.items():
+        began[plate] = min(began.get(plate, len(state.events)), arrivals.get(run_id, 0))
+    by_plate = defaultdict(list)
+    for run in done:
+        earlier = (plate for plate, time in began.items() if time <= arrivals.get(run.id, -1))
+        by_plate[plates.get(run.id) or max(earlier, default=0)].append(run)
+    return [
+        Round(f"Plate {plate}" if plate else "Start", runs)
+        for plate, runs in sorted(by_plate.items())
+    ]
+
+
+def _arrivals(state: State) -> dict[int, int]:
+    """The place in the history at which each run got its first result, if that is on record."""
+    found: dict[int, int] = {}
+    for place, event in enumerate(state.events):
+        if event.changes and '[["result",' in event.changes:
+            for change in msgspec.json.decode(event.changes, type=list[Change]):
+                kind, run_id, result = change.fact
+                if (
+                    kind == "result"
+                    and result == state.setup.goal.result
+                    and (not change.old or state.is_pending(result, change.old))
+                ):
+                    found.setdefault(int(run_id), place)
+    return found

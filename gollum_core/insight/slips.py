@@ -1,0 +1,54 @@
+"""Results that look like typing errors. They are pointed out, and go on counting."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gollum_core.campaign.checks import odd_results
+from gollum_core.campaign.parameters import conditions_of, parameters_of
+from gollum_core.campaign.records import Run, State
+from gollum_core.campaign.scale import scale_of
+from gollum_core.insight.view import View
+from gollum_core.sheets.numbers import write_number
+
+_UNLIKELY = 0.0025
+"""The most chance that a fit without the result may have given to anything as far out."""
+
+
+@dataclass(frozen=True)
+class Slip:
+    run: Run
+    why: str
+
+
+def slips(state: State, result: str, view: View) -> list[Slip]:
+    """Those out of the result's range, and those that the other runs contradict."""
+    found = {
+        run.id: Slip(run, "Far outside the usual range.") for run in odd_results(state, result)
+    }
+    checked, parameters = view.examination(result), parameters_of(state)
+    unlikely = {
+        (each.conditions, each.value): each.prediction
+        for each in (checked.held_out if checked else ())
+        if min(each.below, 1 - each.below) < _UNLIKELY
+    }
+    text = scale_of(state, result).text
+    for run in state.runs if unlikely else ():
+        value = state.value(run, result)
+        if value is None or not (
+            said := unlikely.get((conditions_of(run.cells, parameters), value))
+        ):
+            continue
+        why = f"The other runs point to {text(said.lower)} to {text(said.upper)}."
+        if fitting := [each for each in _meant(value) if said.lower <= each <= said.upper]:
+            likeliest = min(fitting, key=lambda each: abs(each - said.value))
+            why += f" Was it {write_number(float(f'{likeliest:.6g}'))}?"
+        found[run.id] = Slip(run, why)
+    return [found[run_id] for run_id in sorted(found)]
+
+
+def _meant(value: float) -> Iterator[float]:
+    """With the decimal point moved, the sign turned, or two digits swapped."""
+    yield from (value * factor for factor in (10, 0.1, 100, 0.01, -1) if value)
+    if 10 <= value < 100:
+        tens, units = divmod(int(value), 10)
+        yield value + 9 * (units - tens)

@@ -1,0 +1,42 @@
+"""Every point that a fit placed, with its predictions and its place on the map."""
+
+from gollum_core.campaign.export import cell_value, prediction_columns
+from gollum_core.campaign.records import State
+from gollum_core.campaign.scale import scale_of
+from gollum_core.insight.markers import markers
+from gollum_core.insight.view import View
+from gollum_core.sheets.write import Value
+
+
+def predictions_table(state: State, view: View) -> dict[str, list[Value]]:
+    survey, setup = view.survey, state.setup
+    assert survey
+    points = markers(survey.points, state)
+    table: dict[str, list[Value]] = {
+        name: [cell_value(point[index], setup.column(name)) for point in survey.points]
+        for index, name in enumerate(survey.parameters)
+    }
+
+    def add(name: str, values: list[Value]) -> None:
+        while name in table:
+            name += "_"
+        table[name] = values
+
+    add("state", [point.kind for point in points])
+    add("runs", [" ".join(str(run.id) for run in point.runs) or None for point in points])
+    for result in setup.measured_aims():
+        add(f"{result}_measured", [point.mean(state, result) for point in points])
+        if forecast := survey.forecasts.get(result):
+            decimals = scale_of(state, result).decimals + 1
+            said = list(map(forecast.at, range(len(points))))
+            for name, values in prediction_columns(result, said, decimals).items():
+                add(name, values)
+            add(f"{result}_uncertainty", [float(f"{each:.3g}") for each in forecast.half_widths])
+    if survey.chances:
+        add("chance_to_beat_best", [round(each, 4) for each in survey.chances])
+        add("acquisition_percent", [round(each, 2) for each in survey.worths])
+    if view.map:
+        places = dict(zip(view.map.points, view.layout(setup.goal.result).positions, strict=True))
+        for axis, name in enumerate(("map_x", "map_y")):
+            add(name, [places[row][axis] if row in places else None for row in survey.points])
+    return table

@@ -1,0 +1,61 @@
+"""All that is known of a campaign's last fit, and which of it may be claimed."""
+
+from dataclasses import dataclass
+
+from gollum_core.campaign.records import Setup
+from gollum_core.engine.findings import Examination, Replay, Survey
+from gollum_core.insight.layout import Layout, Map
+from gollum_core.insight.verdict import Verdict
+
+
+@dataclass(frozen=True, eq=False)
+class Checks:
+    digest: str
+    verdicts: dict[str, Verdict]
+    examinations: dict[str, Examination]
+    """Both by result."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The parts arrive one by one, so each says which snapshot it was made from."""
+
+    digest: str | None = None
+    """That of the snapshot behind the suggestions."""
+    notes: tuple[str, ...] = ()
+    subject: tuple[str, ...] = ()
+    """The goal and the parameters that the other parts are about."""
+    survey: Survey | None = None
+    map: Map | None = None
+    checks: Checks | None = None
+    replay: Replay | None = None
+
+    def about(self, setup: Setup) -> "View":
+        """Without the parts that were made for another goal or other parameters."""
+        subject = (repr(setup.goal), *setup.named("parameter"))
+        return self if self.subject == subject else View(self.digest, self.notes, subject)
+
+    def verdict(self, result: str) -> Verdict | None:
+        """That on the fit behind the predictions."""
+        if self.checks and self.survey and self.checks.digest == self.survey.digest:
+            return self.checks.verdicts.get(result)
+        return None
+
+    def trusts(self, result: str) -> bool:
+        return bool((verdict := self.verdict(result)) and verdict.kind == "predicts")
+
+    def claims(self, result: str) -> Examination | None:
+        """The effects and what is left to gain, if the model has shown that it can predict."""
+        return self.examination(result) if self.trusts(result) else None
+
+    def examination(self, result: str) -> Examination | None:
+        return (
+            self.checks.examinations.get(result) if self.checks and self.verdict(result) else None
+        )
+
+    def layout(self, result: str) -> Layout:
+        """The pretrained one for a model that fails: finetuning can sort even random results."""
+        assert self.map
+        verdict = self.verdict(result)
+        sound = verdict and verdict.kind in ("predicts", "unchecked")
+        return (self.map.finetuned if sound else None) or self.map.pretrained
