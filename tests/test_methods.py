@@ -156,12 +156,10 @@ def test_an_adapter_that_only_learns_noise_by_heart_is_dropped():
     chance = random.Random(0)
     rows = [f"compound {chance.randrange(10**6)},{chance.gauss(50, 10):.1f}" for _ in range(40)]
     state = campaign_from("\n".join(["additive,yield", *rows, "water,"]), parameters=["additive"])
-    with_it, without = (
-        suggest(snapshot_with(state, method=method), Request(1), silent)
-        for method in ("gollum", "no-finetuning")
-    )
-    assert (with_it.strength, without.strength) == (0, None)
-    assert with_it.picks == without.picks
+    snapshots = [snapshot_with(state, method=method) for method in ("gollum", "no-finetuning")]
+    with_it, without = (suggest(each, Request(1), silent).picks for each in snapshots)
+    assert [survey(each, (), None, silent)[1].strength for each in snapshots] == [0, None]
+    assert with_it == without
 
 
 def test_many_amounts_are_compared_as_numbers_and_not_read():

@@ -10,7 +10,7 @@ from gollum_core.engine.effects import headroom, influences
 from gollum_core.engine.findings import Examination
 from gollum_core.engine.models import models_for
 from gollum_core.engine.threads import one_thread
-from gollum_core.engine.validation import cross_validate
+from gollum_core.engine.validation import cross_validate, suspects
 from gollum_core.progress import Progress
 
 
@@ -22,6 +22,7 @@ def examine(
     for aim in (aim for aim in snapshot.aims if aim.goal.result in results):
         features, fit = models.features.about(aim), models.fits[aim.goal.result]
         held_out = cross_validate(features, progress)
+        odd = suspects(features, held_out, progress)
         with torch.no_grad(), one_thread():
             gain = None
             if fit is models.main and best is not None:
@@ -34,6 +35,6 @@ def examine(
                 gain = headroom(features, fit, rows, best) if rows else None
             parts, rest = influences(features, fit)
             found[aim.goal.result] = Examination(
-                held_out, parts, rest, gain, separations(features, fit)
+                held_out, odd, parts, rest, gain, separations(features, fit)
             )
     return found

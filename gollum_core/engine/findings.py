@@ -91,8 +91,8 @@ class HeldOut:
     prediction: Prediction
     guess: float
     """The mean of the results that this fit did see."""
-    below: float
-    """The chance that this fit gave to a lower result."""
+    tail: float
+    """The chance that this fit gave to a result as far out on that side."""
 
 
 @dataclass(frozen=True)
@@ -133,9 +133,10 @@ class Separation:
 
 @dataclass(frozen=True)
 class Examination:
-    """Of one result's model. All but `held_out` may be shown only where that bears it out."""
+    """Of one result's model. Its claims may be shown only where `held_out` bears them out."""
 
     held_out: list[HeldOut]
+    suspects: list[HeldOut]
     influences: list[Influence]
     interactions: Share
     """The share of the variance that no parameter accounts for on its own."""

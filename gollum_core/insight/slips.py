@@ -10,9 +10,6 @@ from gollum_core.campaign.scale import scale_of
 from gollum_core.insight.view import View
 from gollum_core.sheets.numbers import write_number
 
-_UNLIKELY = 0.0025
-"""The most chance that a fit without the result may have given to anything as far out."""
-
 
 @dataclass(frozen=True)
 class Slip:
@@ -26,11 +23,7 @@ def slips(state: State, result: str, view: View) -> list[Slip]:
         run.id: Slip(run, "Far outside the usual range.") for run in odd_results(state, result)
     }
     checked, parameters = view.examination(result), parameters_of(state)
-    unlikely = {
-        (each.conditions, each.value): each.prediction
-        for each in (checked.held_out if checked else ())
-        if min(each.below, 1 - each.below) < _UNLIKELY
-    }
+    unlikely = {(s.conditions, s.value): s.prediction for s in checked.suspects} if checked else {}
     text = scale_of(state, result).text
     for run in state.runs if unlikely else ():
         value = state.value(run, result)

@@ -29,7 +29,7 @@ def suggestions(campaign: Opened) -> None:
     stale = fitted != campaign.snapshot.digest or bool(plates.against_plan(state))
     if runs:
         say(_about(state), "line", lead="Next to run:")
-        run_table(campaign, runs, height=290 if focus.get(campaign) else 400)
+        run_table(campaign, runs, height=270 if focus.get(campaign) else 400)
         _actions(campaign)
         card(campaign)
         _dangers(campaign)
@@ -53,7 +53,7 @@ def suggestions(campaign: Opened) -> None:
             "warning",
             lead="Out of date.",
         )
-    elif view.digest == fitted:
+    elif view.digest == fitted and not focus.get(campaign):
         for note in view.notes:
             say(note, "info")
 

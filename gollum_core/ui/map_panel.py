@@ -18,7 +18,7 @@ from gollum_core.ui import focus, widgets
 from gollum_core.ui.session import Opened, lab
 from gollum_core.ui.text import say
 
-_HEIGHT = 530
+_HEIGHT = 545
 _NOW = "Now"
 
 
