@@ -88,6 +88,7 @@ def test_click_lasso_and_slider(page, app, folder):
     page.mouse.move(*on_screen(page, 0.7, 0.7), steps=3)
     page.mouse.up()
     page.wait_for_function(f"{RANGES}[0][0] > 0.2")
+    page.wait_for_timeout(500)  # Any sooner, the next click would make a double click.
     zoomed = page.evaluate(RANGES)
     runs = points(page, "Measured") + points(page, "Suggested")
     inside = [p for p in points(page, "Candidate") if min(p[:2]) > 0.35 and max(p[:2]) < 0.65]

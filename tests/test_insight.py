@@ -33,6 +33,7 @@ from gollum_core.insight.rounds import rounds_of
 from gollum_core.insight.selection import how_they_did
 from gollum_core.insight.slips import slips
 from gollum_core.insight.table import predictions_table
+from gollum_core.insight.verdict import judge
 from gollum_core.insight.view import View
 from gollum_core.progress import silent
 from gollum_core.studying import view_of
@@ -94,6 +95,18 @@ def test_nothing_is_claimed_of_shuffled_results(shuffled):
     assert "makes the most difference" not in text
     chosen = markers(view.survey.points[:50], shuffled)
     assert "Predicted" not in how_they_did(chosen, shuffled, snapshot_of(shuffled), view)
+
+
+def test_no_effect_is_clear_while_the_lead_over_guessing_could_be_luck():
+    state = state_of(made_up())
+    view, snapshot = view_of(state, None, silent), snapshot_of(state)
+    found = view.examination("yield")
+    # Guessing the average is as good as the model on all but three results.
+    lucky = [replace(each, guess=each.prediction.value) for each in found.held_out[3:]]
+    lucky += [replace(each, guess=each.value + 30) for each in found.held_out[:3]]
+    weak = replace(view, checks=replace(view.checks, verdicts={"yield": judge(snapshot, lucky)}))
+    clear = [any(e.clear for e in v.claims("yield").influences[0].effects) for v in (view, weak)]
+    assert clear == [True, False]
 
 
 def test_little_is_left_to_gain_once_the_best_levels_have_been_run():

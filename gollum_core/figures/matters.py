@@ -46,6 +46,10 @@ def effects(subject: Subject) -> Iterator[Block]:
         "level was tried and the model is 99% sure of its direction.",
         "quiet",
     )
+    if (verdict := subject.view.verdict(subject.result)) and not verdict.firm:
+        yield Text(
+            "The model's lead over guessing could still be luck, so none is clear yet.", "info"
+        )
     for each in (each for each in found.influences if len(each.effects) > 1):
         shown = shown_effects(each, subject.aim, numeric=numeric[each.parameter])
         left_out = len(each.effects) - len(shown)

@@ -12,6 +12,7 @@ from gollum_core.engine.findings import FOLDS, Examination, HeldOut
 
 FEWEST_CONDITIONS = 10
 _STANDARD_ERRORS = 1.3
+_FIRM_STANDARD_ERRORS = 2.33
 _LEAST_SKILL = 0.1
 
 
@@ -20,6 +21,8 @@ class Verdict:
     kind: Literal["predicts", "guesses", "too few", "unchecked"]
     headline: str
     detail: str
+    firm: bool = False
+    """Whether it predicts with the 99% certainty that a clear effect takes."""
 
 
 def unchecked(snapshot: Snapshot) -> Verdict | None:
@@ -58,8 +61,8 @@ def judge(snapshot: Snapshot, held_out: Sequence[HeldOut]) -> Verdict:
     errors = [(each.prediction.value - each.value) ** 2 for each in held_out]
     guesses = [(each.guess - each.value) ** 2 for each in held_out]
     gains = [guess - error for guess, error in zip(guesses, errors, strict=True)]
-    margin = _STANDARD_ERRORS * stdev(gains) / math.sqrt(len(gains))
-    predicts = fmean(gains) > max(margin, _LEAST_SKILL * fmean(guesses))
+    error = stdev(gains) / math.sqrt(len(gains))
+    predicts = fmean(gains) > max(_STANDARD_ERRORS * error, _LEAST_SKILL * fmean(guesses))
 
     miss, guess = (f"±{snapshot.scale.difference(math.sqrt(fmean(e)))}" for e in (errors, guesses))
     hits = sum(each.prediction.lower <= each.value <= each.prediction.upper for each in held_out)
@@ -70,6 +73,6 @@ def judge(snapshot: Snapshot, held_out: Sequence[HeldOut]) -> Verdict:
     if predicts:
         headline = f"Predicts to about {miss}{snapshot.scale.unit}"
         detail = f"Guessing the average misses by {guess}. {check}"
-        return Verdict("predicts", headline, detail)
+        return Verdict("predicts", headline, detail, fmean(gains) > _FIRM_STANDARD_ERRORS * error)
     detail = f"It misses by {miss}, and the average by {guess}: no clear gain yet. {check}"
     return Verdict("guesses", "No better than guessing", detail)

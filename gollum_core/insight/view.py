@@ -1,6 +1,6 @@
 """All that is known of a campaign's last fit, and which of it may be claimed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gollum_core.campaign.records import Setup
 from gollum_core.engine.findings import Examination, Replay, Survey
@@ -46,7 +46,16 @@ class View:
 
     def claims(self, result: str) -> Examination | None:
         """The effects and what is left to gain, if the model has shown that it can predict."""
-        return self.examination(result) if self.trusts(result) else None
+        found, verdict = self.examination(result), self.verdict(result)
+        if not found or not verdict or verdict.kind != "predicts":
+            return None
+        if verdict.firm:
+            return found
+        influences = [
+            replace(each, effects=[replace(effect, clear=False) for effect in each.effects])
+            for each in found.influences
+        ]
+        return replace(found, influences=influences)
 
     def examination(self, result: str) -> Examination | None:
         return (
