@@ -96,7 +96,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, default="benchmark-results")
     options = parser.parse_args()
     names = options.tasks and options.tasks.split(",")
-    tasks = load_tasks(options.folder, names, names_only=options.names_only)
+    tasks = load_tasks(options.folder, names, "names" if options.names_only else "all")
     trials = [
         Trial(task.name, task.digest, task.columns, "baybe", "search", options.batch, seed)
         for seed in range(1, options.seeds + 1)

@@ -39,7 +39,7 @@ mapper = map_worker()
 
 
 def campaign(task: Task, seed: int, results: int = RESULTS, method: str = "gollum") -> State:
-    known = np.random.default_rng(seed).permutation(len(task.values))[:results].tolist()
+    known = task.split(seed, results)[0]
     trial = Trial(task.name, "", task.columns, method, "prediction", results, seed)
     return campaign_with(task, known, trial).state
 

@@ -17,7 +17,7 @@ from statistics import median
 import numpy as np
 import torch
 from peft import get_peft_model
-from transformers import T5EncoderModel
+from transformers import AutoTokenizer, T5EncoderModel
 
 from gollum_core.benchmark.protocol import campaign_with
 from gollum_core.benchmark.results import Trial
@@ -25,7 +25,6 @@ from gollum_core.benchmark.tasks import Task, load_tasks
 from gollum_core.campaign.methods import PAPER_STEPS
 from gollum_core.campaign.records import Setup
 from gollum_core.campaign.snapshot import snapshot_of
-from gollum_core.engine.encoder import load_encoder
 from gollum_core.engine.methods import blocks, paper
 from gollum_core.engine.text import whole_texts
 from gollum_core.engine.warp import Warp
@@ -59,7 +58,7 @@ def plain_recipe(task: Task, rows: list[int], steps: int) -> float:
     trial = Trial(task.name, "", "all", "paper", "search", 1, 0)
     snapshot = snapshot_of(campaign_with(task, rows, trial).state)
     whole = whole_texts(snapshot, snapshot.measured)
-    tokenizer = load_encoder(snapshot.model, silent).tokenizer
+    tokenizer = AutoTokenizer.from_pretrained(fetch(snapshot.model, silent))
     batch = tokenizer([whole.texts[c] for c in whole.codes], padding=True, return_tensors="pt")
     base = T5EncoderModel.from_pretrained(fetch(snapshot.model, silent))
     numbers = blocks.adapted_blocks(base.config.num_layers, Setup.adapted_share, "top")

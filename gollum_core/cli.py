@@ -11,11 +11,13 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
+from gollum_core import cluster
 from gollum_core.campaign.methods import ACQUISITIONS, METHODS, PLACES
 from gollum_core.campaign.records import DEFAULT_MODEL, MAX_BATCH, BlankRows, Setup
 from gollum_core.campaign.replaying import REPEATS
 from gollum_core.errors import GollumError
 
+_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _COMPARED = "gollum,paper-projection,frozen,descriptors,random"
 
 
@@ -35,6 +37,9 @@ def _parser() -> argparse.ArgumentParser:
     for command in (suggest, report, replay):
         _add_sheet_options(command, report=command is report)
         _add_fit_options(command)
+    texts = commands.add_parser("texts", help="print the texts for a closed model to embed")
+    _add_sheet_options(texts)
+    _add_fit_options(texts)
     _add_plate_options(suggest)
     _add_plate_options(report)
     report.add_argument("--table", type=Path, metavar="FILE", help="also write all predictions")
@@ -52,6 +57,9 @@ def _parser() -> argparse.ArgumentParser:
     ):
         add(name, type=_sizes, default=sizes, metavar="A,B", help=f"{meaning}, or none ({sizes})")
     add("--names-only", action="store_true", help="leave out the columns of SMILES")
+    add("--smiles-text", action="store_true", help="read each task's template_smiles")
+    add("--pooling", choices=["mean", "first", "last"], help="default: by the model's family")
+    add("--chat-model", default=_CHAT_MODEL, metavar="NAME", help="for prompt (%(default)s)")
     _add_model_options(benchmark)
     add("--jobs", type=_count, default=-1, metavar="N", help="runs at once (default: one a core)")
     add("-o", "--output", type=Path, default="benchmark-results", metavar="DIR", help="%(default)s")
@@ -109,7 +117,9 @@ def _add_sheet_options(parser: argparse.ArgumentParser, *, report: bool = False)
 def _add_model_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--acquisition", choices=ACQUISITIONS, default=Setup.acquisition, help="default: logei")
-    add("--model", metavar="NAME", help=f"a T5 model's name or folder (default: {DEFAULT_MODEL})")
+    model = f"a language model's name or folder, or a .csv of vectors (default: {DEFAULT_MODEL})"
+    add("--model", metavar="NAME", help=model)
+    add("--scheduler", metavar="ADDRESS", help="send the long work to this Dask cluster")
     blocks = "the blocks that paper and paper-lora train (default: %(default)s)"
     add(
         "--adapted-share", type=float, default=Setup.adapted_share, metavar="X", help=f"of {blocks}"
@@ -149,22 +159,27 @@ def _print(text: str) -> None:
             raise GollumError(f"The output cannot be written: {error.strerror}.") from error
 
 
+def _run(options: argparse.Namespace) -> None:
+    if options.command == "benchmark":
+        from gollum_core.benchmark.command import benchmark
+
+        _print(benchmark(options))
+    elif options.command:
+        from gollum_core import commands
+
+        _print(getattr(commands, options.command)(options))
+    else:
+        from gollum_core.ui.server import serve
+
+        serve(options.port, open_browser=not options.no_browser)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     logging.basicConfig(format="%(message)s")
     try:
-        if options.command in ("read", "suggest", "report", "replay"):
-            from gollum_core import commands
-
-            _print(getattr(commands, options.command)(options))
-        elif options.command == "benchmark":
-            from gollum_core.benchmark.command import benchmark
-
-            _print(benchmark(options))
-        else:
-            from gollum_core.ui.server import serve
-
-            serve(options.port, open_browser=not options.no_browser)
+        with cluster.using(getattr(options, "scheduler", None)):
+            _run(options)
     except GollumError as error:
         print(f"gollum-lab: {error}", file=sys.stderr)
         return 2

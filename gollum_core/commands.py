@@ -11,7 +11,7 @@ from typing import Literal
 
 from gollum_core.campaign import background, edits, readings, shaping, ties
 from gollum_core.campaign.account import account, enantiomer_question, nd_question
-from gollum_core.campaign.export import understood_table
+from gollum_core.campaign.export import texts_table, understood_table
 from gollum_core.campaign.hazards import NO_ASSESSMENT
 from gollum_core.campaign.options import from_sheet
 from gollum_core.campaign.parameters import parameters_of
@@ -100,6 +100,11 @@ def replay(options: Namespace) -> str:
     from gollum_core.engine import replay as engine
 
     return _deliver(replay_table(engine.replay(snapshot, rules, _Reporter())), options.output)
+
+
+def texts(options: Namespace) -> str:
+    _check_output(options.output, options.sheet, options.template)
+    return _deliver(texts_table(snapshot_of(_for_fitting(options))), options.output)
 
 
 def _for_fitting(options: Namespace) -> State:

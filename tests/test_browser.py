@@ -126,6 +126,31 @@ def test_choosing_another_method_under_advanced(page, app, folder, tmp_path):
     expect(page.get_by_text("Finetuning changed")).to_have_count(0)
 
 
+def test_choosing_a_language_model_or_a_file_of_vectors(page, app, folder, tmp_path):
+    def choose(option):
+        page.get_by_role("combobox", name="Language model").click()
+        page.get_by_role("option", name=option).click()
+
+    start(page, app, tmp_path / "small.csv", SMALL)
+    go(page, "Next experiments")
+    button(page, "Advanced").click()
+    choose("SmolLM2: 269 MB")
+    shows(page, "A suggestion takes")
+    choose("Another, by name or folder")
+    expect(page.get_by_role("textbox", name="Name or folder")).to_have_value(re.compile("SmolLM2"))
+    choose("A file of vectors")
+    texts = pd.read_csv(download(page, "The texts"))
+    texts["embedding"] = [f"[{len(text)}, {text.count('2')}]" for text in texts["text"]]
+    for name, rows in (("some.csv", texts[1:]), ("all.csv", texts)):
+        rows.to_csv(tmp_path / name, index=False)
+        upload(page, tmp_path / name)
+        shows(page, "A file is in use" if rows is texts else "has none for 1 run")
+    page.keyboard.press("Escape")
+    button(page, "Suggest experiments").click()
+    wait_for_map(page, Suggested=6)
+    assert saved(page, folder).setup.method == "paper-projection"
+
+
 def test_playing_the_example(page, app):
     page.goto(app.url)
     shows(page, "24 results and 767 candidates")

@@ -7,21 +7,28 @@ from dataclasses import replace
 from gollum_core.benchmark.report import write_report
 from gollum_core.benchmark.results import Results, Trial
 from gollum_core.benchmark.runner import run_missing
-from gollum_core.benchmark.tasks import PICKS, Task, load_tasks
+from gollum_core.benchmark.tasks import PICKS, Columns, Task, load_tasks
+from gollum_core.campaign.language_models import is_vectors
 from gollum_core.campaign.methods import METHODS
 from gollum_core.campaign.records import default_model
 from gollum_core.errors import InputError, listing
 
+BASELINES = ("lapeft", "prompt")
+
 
 def benchmark(options: argparse.Namespace) -> str:
     """Play what the results folder lacks, and return its summary as CSV."""
-    if unknown := [method for method in options.methods if method not in METHODS]:
-        raise InputError(
-            f"There is no method {listing(unknown)}. There are: {listing(METHODS, 20)}."
-        )
+    known = [*METHODS, *BASELINES]
+    if unknown := [method for method in options.methods if method not in known]:
+        raise InputError(f"There is no method {listing(unknown)}. There are: {listing(known, 20)}.")
+    if options.names_only and options.smiles_text:
+        raise InputError("--names-only leaves out the SMILES that --smiles-text would read.")
+    if options.model and is_vectors(options.model):
+        raise InputError("A benchmark takes a language model, not a file of vectors.")
     if any(size > PICKS for size in options.batches):
         raise InputError(f"A batch has at most {PICKS} runs, since a search has no more.")
-    tasks = load_tasks(options.folder, options.tasks, names_only=options.names_only)
+    kind: Columns = "names" if options.names_only else "smiles" if options.smiles_text else "all"
+    tasks = load_tasks(options.folder, options.tasks, kind)
     for task in tasks:
         if any(not 2 <= size <= len(task.values) - 2 for size in options.rows):
             raise InputError(f"For “{task.name}”, --rows is from 2 to {len(task.values) - 2:,}.")
@@ -41,13 +48,20 @@ def _trials(task: Task, options: argparse.Namespace) -> list[Trial]:
     for method in options.methods:
         for seed in options.seeds:
             trial = Trial(task.name, task.digest, task.columns, method, "search", 1, seed)
-            if METHODS[method].reads != "nothing":
-                trial = replace(trial, model=options.model or default_model())
-            if METHODS[method].adapts_blocks:
+            if method == "prompt":
+                # It is asked for one run at a time, and predicts nothing.
+                trials += [replace(trial, model=options.chat_model)] * bool(options.batches)
+                continue
+            like = METHODS["paper-lora" if method == "lapeft" else method]
+            if like.reads != "nothing":
+                model = options.model or default_model()
+                trial = replace(trial, model=model, pooling=options.pooling or "own")
+            if like.adapts_blocks:
                 share, place = options.adapted_share, options.adapted_place
                 trial = replace(trial, adapted_share=share, adapted_place=place)
             if method != "random":
                 trials += [replace(trial, protocol="prediction", size=n) for n in options.rows]
+            if method not in ("random", "lapeft"):
                 trial = replace(trial, acquisition=options.acquisition)
             trials += [replace(trial, size=size) for size in options.batches]
     return list(dict.fromkeys(trials))

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import r2_score
 
-from gollum_core.benchmark.tasks import Task
+from gollum_core.benchmark.results import Played, Trial
+from gollum_core.benchmark.tasks import STARTS, Task
 
 Numbers = NDArray[np.float64]
 Figures = dict[str, float | None]
@@ -31,6 +32,16 @@ def search_figures(task: Task, rows: Sequence[int]) -> Figures:
         "reached_top_1": 100.0 * bool(len(reached)),
         "experiments_to_top_1": 1 + float(reached[0] if len(reached) else len(rows)),
     }
+
+
+def searched(
+    task: Task, trial: Trial, rows: list[int], intervals: Numbers, seconds: float
+) -> Played:
+    """`intervals` has the lower and the upper bound that each pick was given."""
+    figures = search_figures(task, rows)
+    figures["interval_hits"] = hits(task.values[rows[STARTS:]], *intervals.T)
+    figures["seconds_per_suggestion"] = seconds
+    return Played(trial, figures, rows, curves(task, rows))
 
 
 def hits(values: Numbers, lower: Numbers, upper: Numbers) -> float | None:

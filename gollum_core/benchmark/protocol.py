@@ -1,6 +1,7 @@
 """One run: a search from poor starts, or predictions from random rows."""
 
 import time
+from dataclasses import replace
 from statistics import median
 
 import numpy as np
@@ -8,20 +9,31 @@ import pandas as pd
 import torch
 
 from gollum_core.api import Campaign
-from gollum_core.benchmark import metrics
+from gollum_core.benchmark import lapeft, metrics, prompt
 from gollum_core.benchmark.results import Played, Trial
 from gollum_core.benchmark.tasks import PICKS, STARTS, Task
 from gollum_core.campaign.parameters import conditions_of
 from gollum_core.campaign.runs import RUN_ID
 from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.engine.diagnostics import lengthscale_over_distance
+from gollum_core.engine.encoder import pooled_by
 from gollum_core.engine.fitting import can_fit
 from gollum_core.engine.methods import features_of
+from gollum_core.engine.threads import one_thread
 from gollum_core.progress import silent
 
 
 def play(task: Task, trial: Trial) -> Played:
-    return _search(task, trial) if trial.protocol == "search" else _predict(task, trial)
+    # One thread, so that sums come out the same on any machine, in a cluster too.
+    with pooled_by(None if trial.pooling == "own" else trial.pooling), one_thread():
+        if trial.method == "prompt":
+            return prompt.search(task, trial)
+        if trial.method == "lapeft":
+            blank = campaign_with(task, [], replace(trial, method="paper-lora")).state
+            return (lapeft.search if trial.protocol == "search" else lapeft.predict)(
+                task, trial, blank
+            )
+        return _search(task, trial) if trial.protocol == "search" else _predict(task, trial)
 
 
 def campaign_with(task: Task, known: list[int], trial: Trial) -> Campaign:
@@ -54,16 +66,12 @@ def _search(task: Task, trial: Trial) -> Played:
         campaign.record(pd.DataFrame({RUN_ID: picked, result: task.values[picked]}))
         intervals.append(batch[[f"{result}_lower_90", f"{result}_upper_90"]].to_numpy(float))
         rows += picked
-    figures = metrics.search_figures(task, rows)
-    figures["interval_hits"] = metrics.hits(task.values[rows[STARTS:]], *np.vstack(intervals).T)
-    figures["seconds_per_suggestion"] = median(seconds)
-    return Played(trial, figures, rows, metrics.curves(task, rows))
+    return metrics.searched(task, trial, rows, np.vstack(intervals), median(seconds))
 
 
 def _predict(task: Task, trial: Trial) -> Played:
     """The fit behind `Campaign.predict`, which also has the density and the kernel."""
-    order = np.random.default_rng(trial.seed).permutation(len(task.values)).tolist()
-    seen, unseen = order[: trial.size], order[trial.size :]
+    seen, unseen = task.split(trial.seed, trial.size)
     state = campaign_with(task, seen, trial).state
     snapshot = snapshot_of(state)
     if not can_fit(snapshot.values):

@@ -7,7 +7,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
+from gollum_core.benchmark.tasks import Columns
 from gollum_core.campaign.records import DEFAULT_MODEL, Setup
+from gollum_core.engine.families import Pooling
 from gollum_core.errors import InputError
 
 
@@ -18,7 +20,7 @@ class Trial:
     task: str
     data: str
     """The task's digest."""
-    columns: Literal["all", "names"]
+    columns: Columns
     method: str
     protocol: Literal["search", "prediction"]
     size: int
@@ -28,6 +30,7 @@ class Trial:
     acquisition: str = Setup.acquisition
     adapted_share: float = Setup.adapted_share
     adapted_place: str = Setup.adapted_place
+    pooling: Pooling | Literal["own"] = "own"
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,6 @@ class Results:
             (folder / "runs").mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"{folder} cannot be written: {error.strerror}.") from error
-
-    def __contains__(self, trial: Trial) -> bool:
-        return self._path(trial).exists()
 
     def add(self, played: Played) -> None:
         self.write(self._path(played.trial), json.dumps(asdict(played)).encode())

@@ -8,7 +8,7 @@ import pandas as pd
 from gollum_core.benchmark.results import Played, Trial
 
 _SETTING = ["protocol", "size", "columns"]
-_OPTIONS = ["model", "acquisition", "adapted_share", "adapted_place"]
+_OPTIONS = ["model", "acquisition", "adapted_share", "adapted_place", "pooling"]
 _KEYS = ["task", *_SETTING, "method"]
 _REFERENCE = "gollum"
 _ALL = "*"

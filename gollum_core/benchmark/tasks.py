@@ -25,12 +25,14 @@ from gollum_core.sheets.results import in_fractions, read_result
 STARTS = 10
 PICKS = 50
 _REACTIONS = "reaction_smiles"
+Columns = Literal["all", "names", "smiles"]
+"""`names` leaves the SMILES columns out, and `smiles` puts them in the text."""
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
     name: str
-    columns: Literal["all", "names"]
+    columns: Columns
     conditions: pd.DataFrame
     """All that an optimiser may see. Of rows with the same parameters, only the first is kept."""
     values: NDArray[np.float64]
@@ -58,16 +60,19 @@ class Task:
         )
         return best
 
+    def split(self, seed: int, size: int) -> tuple[list[int], list[int]]:
+        """So many random rows, and all others."""
+        order = np.random.default_rng(seed).permutation(len(self.values)).tolist()
+        return order[:size], order[size:]
+
     def starts(self, seed: int) -> list[int]:
         """Random rows that are no better than the median."""
         poor = np.flatnonzero(self.merits <= np.median(self.merits))
         return [int(row) for row in np.random.default_rng(seed).choice(poor, STARTS, replace=False)]
 
 
-def load_tasks(
-    folder: Path, names: Sequence[str] | None, *, names_only: bool = False
-) -> list[Task]:
-    """The named tasks, or all. With `names_only`, a parameter's SMILES column is left out."""
+def load_tasks(folder: Path, names: Sequence[str] | None, kind: Columns = "all") -> list[Task]:
+    """The named tasks, or all."""
     path = folder / "tasks.toml"
     try:
         entries = tomllib.loads(decode(read_file(path)) or "")
@@ -80,16 +85,21 @@ def load_tasks(
     tasks = []
     for name in dict.fromkeys(names or entries):
         try:
-            tasks.append(_task(folder, name, entries[name], names_only))
+            tasks.append(_task(folder, name, entries[name], kind))
         except InputError as error:
             raise InputError(f"Task “{name}”: {error}") from error
     return tasks
 
 
-def _task(folder: Path, name: str, entry: object, names_only: bool) -> Task:
+def _task(folder: Path, name: str, entry: object, kind: Columns) -> Task:
     facts: dict[str, object] = {"smiles": {}, "template": None} | (
         entry if isinstance(entry, dict) else {}
     )
+    if kind == "smiles":
+        if "template_smiles" not in facts:
+            raise InputError("It has no `template_smiles`.")
+        facts["template"] = facts["template_smiles"]
+    names_only = kind == "names"
     match facts:
         case {
             "file": str(file),
@@ -140,7 +150,7 @@ def _task(folder: Path, name: str, entry: object, names_only: bool) -> Task:
     conditions, goal = table.reset_index(drop=True), Goal(target, direction)
     return Task(
         name,
-        "names" if names_only else "all",
+        kind,
         conditions,
         values[table.index],
         goal,

@@ -1,16 +1,18 @@
 """Changes to a campaign's setup. Each takes a state and returns the next, or raises."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
 from gollum_core.campaign import headers, roles
 from gollum_core.campaign.amounts import read_settings
+from gollum_core.campaign.language_models import VECTOR_METHODS, is_vectors
 from gollum_core.campaign.links import structure_owner
 from gollum_core.campaign.methods import ACQUISITIONS, METHODS, PLACES
 from gollum_core.campaign.plans import Goal
 from gollum_core.campaign.readings import read_results
-from gollum_core.campaign.records import BlankRows, Column, Role, State
+from gollum_core.campaign.records import BlankRows, Column, Role, Setup, State
 from gollum_core.campaign.runs import discard_drafts
 from gollum_core.campaign.template import parse_template
 from gollum_core.errors import InputError, listing
@@ -73,8 +75,25 @@ def set_advanced(state: State, **settings: Any) -> State:
         raise InputError(f"The seed is a whole number from 0 to {MAX_SEED:,}, not {seed}.")
     if not isinstance(share, Real) or not 0 < share <= 1:
         raise InputError(f"The share of adapted blocks is above 0 and at most 1, not {share}.")
+    if settings:
+        setup = _fitting_vectors(setup, state.setup.model, settings)
     plain = {"model": setup.model.strip(), "seed": int(seed), "adapted_share": float(share)}
     return replace(state, setup=replace(setup, **plain))
+
+
+def _fitting_vectors(setup: Setup, model_before: str, changed: Collection[str]) -> Setup:
+    """The trained projection comes and goes with a file of vectors."""
+    if not is_vectors(setup.model.strip()):
+        left = is_vectors(model_before) and "method" not in changed
+        return replace(setup, method=Setup.method) if left else setup
+    if setup.method in VECTOR_METHODS or METHODS[setup.method].reads == "nothing":
+        return setup
+    if "model" in changed and ("method" not in changed or setup.method == Setup.method):
+        return replace(setup, method=VECTOR_METHODS[0])
+    raise InputError(
+        f"The method “{setup.method}” needs a language model. A file of vectors works with "
+        f"{listing(VECTOR_METHODS)}."
+    )
 
 
 def set_role(state: State, name: str, role: Role) -> State:

@@ -9,6 +9,7 @@ from gollum_core.campaign.records import Column, Prediction, Run, State
 from gollum_core.campaign.roles import CHOSEN, IDENTIFIER, NOTES
 from gollum_core.campaign.runs import RUN_ID
 from gollum_core.campaign.scale import scale_of
+from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.sheets.numbers import read_quantity, without_noise, write_number
 from gollum_core.sheets.write import Value
 
@@ -64,6 +65,16 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
             None if state.is_pending(result, text) else cell_value(text, None) for text in typed
         ]
     return table
+
+
+def texts_table(snapshot: Snapshot) -> dict[str, list[Value]]:
+    """What a closed model would have to embed: the text of each run and scored candidate."""
+    rows, parameters = snapshot.points, snapshot.parameters
+    table: dict[str, list[Value]] = {
+        parameter.name: [row[index] for row in rows] for index, parameter in enumerate(parameters)
+    }
+    name = "text to embed" if "text" in table else "text"
+    return table | {name: [snapshot.template.render(row, parameters) for row in rows]}
 
 
 def understood_table(state: State) -> dict[str, list[Value]]:

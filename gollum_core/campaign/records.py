@@ -20,7 +20,7 @@ from gollum_core.campaign.plans import (
 )
 from gollum_core.sheets.results import is_pending
 
-DEFAULT_MODEL = "google-t5/t5-base"
+DEFAULT_MODEL = "google-t5/t5-small"
 MAX_BATCH = 96
 _KNOWN_AHEAD = re.compile("cost|price|theor|expected", re.IGNORECASE)
 

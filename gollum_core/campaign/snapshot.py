@@ -89,7 +89,7 @@ class Snapshot:
 
     @cached_property
     def candidates(self) -> list[Conditions]:
-        """The candidates that a fit scores."""
+        """The candidates that a fit places: all, or a sample."""
         return self.space.sample(MAX_SCORED, self.seed)
 
     @cached_property

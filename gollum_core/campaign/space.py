@@ -32,7 +32,7 @@ class Space:
     rejected: frozenset[Conditions]
 
     @cached_property
-    def _blocks(self) -> list[Block]:
+    def blocks(self) -> list[Block]:
         return blocks_of(self.parameters, self.choices, self.rules)
 
     @cached_property
@@ -62,7 +62,7 @@ class Space:
             return len(self._allowed_list)
         allowed = [set(levels) for levels in self.choices]
         inside = [row for row in self.taken if all(map(set.__contains__, allowed, row))]
-        return math.prod(block.count for block in self._blocks) - len(self.obeying(inside))
+        return math.prod(block.count for block in self.blocks) - len(self.obeying(inside))
 
     def count(self) -> int:
         return self._count
@@ -78,13 +78,13 @@ class Space:
 
     @cached_property
     def _places(self) -> list[int]:
-        order = [index for block in self._blocks for index in block.indices]
+        order = [index for block in self.blocks for index in block.indices]
         return sorted(range(len(order)), key=order.__getitem__)
 
     def __iter__(self) -> Iterator[Conditions]:
         if self.listed is not None or not self.count():
             return iter(self._allowed_list)
-        rows = map(self._joined, itertools.product(*self._blocks))
+        rows = map(self._joined, itertools.product(*self.blocks))
         return (row for row in rows if row not in self.taken)
 
     def sample(self, most: int, seed: int) -> list[Conditions]:
@@ -95,7 +95,7 @@ class Space:
             return rows if len(rows) <= most else generator.sample(rows, most)
         drawn: dict[Conditions, None] = {}
         while len(drawn) < most:
-            row = self._joined([block.draw(generator) for block in self._blocks])
+            row = self._joined([block.draw(generator) for block in self.blocks])
             if row not in self.taken:
                 drawn[row] = None
         return list(drawn)
@@ -109,7 +109,7 @@ class Space:
         else:
             source = "the rows of the sheet that have no result"
         source += " that the rules allow" if self.rules else ""
-        sampled = f" Each fit scores a random {MAX_SCORED:,} of them." if count > MAX_SCORED else ""
+        sampled = " Each fit says how it searched so many." if count > MAX_SCORED else ""
         return f"{counted(count, 'candidate')}: {source}.{sampled}"
 
 

@@ -53,7 +53,7 @@ def _hint(
         else p
         for p in source.parameters
     )
-    key = (source.digest, tuple(rows), repr([p.smiles for p in parameters]))
+    key = (source.digest, tuple(rows), len(snapshot.points), repr([p.smiles for p in parameters]))
     if key not in _known:
 
         def report(step: str, share: float) -> None:
@@ -66,7 +66,7 @@ def _hint(
         means = torch.stack([each.marginals(wanted)[0] for each in (fit.forecast, fit.ranking)])
         skill = 1 - fit.forecast.left_out_errors().square().mean() / fit.forecast.targets.var()
         trust = float(np.interp(float(skill), _SKILL, (0, 1)))
-        _known[key] = trust * (means - means.mean(1, keepdim=True))
+        _known[key] = trust * (means - means[:, : len(snapshot.points)].mean(1, keepdim=True))
         if len(_known) > _REMEMBERED:
             _known.popitem(last=False)
     _known.move_to_end(key)

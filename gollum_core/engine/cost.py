@@ -1,13 +1,16 @@
-"""Roughly how long a method takes with T5-base on two cores."""
+"""Roughly how long a method takes on two cores."""
 
 from dataclasses import dataclass
 
+from gollum_core.campaign.language_models import LANGUAGE_MODELS, is_vectors
 from gollum_core.campaign.methods import MAX_TRAINING_ROWS, METHODS, PAPER_STEPS
 from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.engine.text import lines_to_read, whole_texts
 
-_SECONDS_PER_LINE = 0.01
-_SECONDS_PER_CHARACTER = 0.0007
+_SECONDS_PER_LINE = 0.0025
+_SECONDS_PER_CHARACTER = 0.00018
+_SLOWNESS = 4
+"""Of a model that is not on the list."""
 _SECONDS_PER_REACTION = 0.015
 _SECONDS_PER_FIT = 0.5
 _SECONDS_PER_RESULT = 0.004
@@ -35,6 +38,10 @@ def cost_of(snapshot: Snapshot) -> Cost:
         texts, context = whole_texts(snapshot, snapshot.points).texts, 0
     reading = len(texts) * _SECONDS_PER_LINE
     reading += (sum(map(len, texts)) + context) * _SECONDS_PER_CHARACTER
+    if is_vectors(snapshot.model):
+        return Cost(0, 0, fit)
+    known = LANGUAGE_MODELS.get(snapshot.model)
+    reading *= known.slowness if known else _SLOWNESS
     if method.adapts_blocks and results:
         # Each step takes the results up through the blocks and back; then all texts go up.
         share, place = snapshot.adapted

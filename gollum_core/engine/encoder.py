@@ -1,125 +1,75 @@
-"""T5's encoder, frozen: tokens in, and out comes all that an adapter on its last layer needs."""
+"""A frozen language model: tokens in, and out comes all that an adapter on its last layer needs."""
 
-import itertools
+import copy
 import threading
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
-from transformers import AutoConfig, AutoTokenizer, T5EncoderModel
-from transformers.utils import logging as transformers_logging
 
+from gollum_core import cluster
 from gollum_core.engine.cache import DiskCache, MemoryCache
-from gollum_core.engine.weights import fetch
+from gollum_core.engine.families import Pooling
+from gollum_core.engine.frozen import Frozen, Norm
+from gollum_core.engine.loading import load_model
+from gollum_core.engine.tokens import BATCH_TOKENS, MAX_TOKENS, Tokens, Vocabulary, in_batches
+from gollum_core.engine.weights import family_in, fetch, weight_files
 from gollum_core.errors import ModelError
-from gollum_core.progress import Progress, with_time_left
+from gollum_core.progress import Progress, silent, with_time_left
 
-MAX_TOKENS = 512
-_MAX_CONTEXT_TOKENS = 384
-BATCH_TOKENS = 1_024
-
-
-class Tokens(NamedTuple):
-    """A line's token IDs, after the `start` tokens of its context. Only its own are pooled."""
-
-    ids: tuple[int, ...]
-    start: int
-
-
-@dataclass(frozen=True)
-class Frozen:
-    """What the frozen layers make of some lines: one row a token, or one a line if `pooled`.
-
-    A token's last hidden state is `norm(residual + adapter(inputs))`. Pooled rows were divided
-    by their frozen norm and averaged, which is exact until the adapter changes that norm.
-    """
-
-    inputs: Tensor
-    residual: Tensor
-    lengths: Tensor
-    pooled: bool
-    norm: Any
-
-    def embeddings(self, update: Tensor | None = None) -> Tensor:
-        """One a line: pretrained, or with an adapter's `update` to each row."""
-        states = self.residual if update is None else self.residual + update
-        return self._means(self.norm.weight * states if self.pooled else self.norm(states))
-
-    def pooled_inputs(self) -> Tensor:
-        """The inputs as a pooled cache would hold them."""
-        return self.inputs if self.pooled else self._means(self.inputs / _size(self.residual))
-
-    def split(self, counts: Sequence[int]) -> list["Frozen"]:
-        """Into groups of so many lines."""
-        lengths = torch.split(self.lengths, list(counts))
-        rows = [int(each.sum()) for each in lengths]
-        parts = zip(
-            *(torch.split(t, rows) for t in (self.inputs, self.residual)), lengths, strict=True
-        )
-        return [replace(self, inputs=a, residual=b, lengths=c) for a, b, c in parts]
-
-    def _means(self, rows: Tensor) -> Tensor:
-        owner = torch.repeat_interleave(self.lengths)
-        sums = rows.new_zeros(len(self.lengths), rows.shape[1]).index_add(0, owner, rows)
-        return sums / self.lengths[:, None]
-
-
-def _size(residual: Tensor) -> Tensor:
-    return residual.square().mean(-1, keepdim=True).sqrt()
+READING = "Reading the conditions"
+_pooling: ContextVar[Pooling | None] = ContextVar("pooling", default=None)
 
 
 class Encoder:
     """No fit changes the model, so any number can share it."""
 
-    def __init__(self, folder: Path, revision: str) -> None:
-        transformers_logging.set_verbosity_error()
-        transformers_logging.disable_progress_bar()
+    def __init__(self, name: str, folder: Path, revision: str) -> None:
+        self.name, self.revision = name, revision
+        self.family = family = family_in(folder)
+        self.pooling = family.pooling
+        self.model = load_model(folder)
+        # RoBERTa keeps two positions to itself.
+        longest = getattr(self.model.config, "max_position_embeddings", MAX_TOKENS + 2) - 2
         try:
-            kind = AutoConfig.from_pretrained(folder, trust_remote_code=False).model_type
-            if kind != "t5":
-                raise ValueError(f"it is a {kind} model, and only T5 models work")
-            self.tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            self.model = T5EncoderModel.from_pretrained(
-                folder, dtype=torch.float32, use_safetensors=True
-            )
-        except Exception as error:  # each file's parser has errors of its own
-            raise ModelError(f"The model in {folder} cannot be loaded: {error}") from error
-        self.model.eval().requires_grad_(False)
-        self.revision = revision
-        self.target = f"encoder.block.{len(self.model.encoder.block) - 1}.layer.1.DenseReluDense.wo"
+            breaks = self.model.config.model_type != "t5"
+            self.vocabulary = Vocabulary(folder / "tokenizer.json", longest, line_breaks=breaks)
+        except Exception as error:  # the parser has no error of its own
+            raise ModelError(f"The tokenizer in {folder} cannot be loaded: {error}") from error
+        self.blocks = self.model.get_submodule(family.blocks)
+        self.target = f"{family.blocks}.{len(self.blocks) - 1}.{family.output}"
+        owner = self.blocks[-1] if family.norm_in_block else self.model
+        self.last_norm = norm = owner.get_submodule(family.norm)
+        bias = getattr(norm, "bias", None)
+        epsilon = norm.eps if family.centred else norm.variance_epsilon
+        self._norm = Norm(
+            norm.weight.cpu(), 0 if bias is None else bias.cpu(), epsilon, family.centred
+        )
         self.lock = threading.RLock()
         """Held while hooks listen to the model, or the memory cache is in use."""
         self.memory = MemoryCache()
 
-    def tokenize(self, context: str, texts: Sequence[str]) -> list[Tokens]:
-        """Token IDs that differ wherever two entries of `texts` do, or are repeated.
+    def pooled_by(self, pooling: Pooling) -> "Encoder":
+        other = copy.copy(self)
+        other.pooling, other.revision = pooling, f"{self.revision} {pooling}"
+        other.memory = MemoryCache()
+        return other
 
-        The tokenizer reads `10²` as `102`, and long texts are cut, so twins get a number added.
-        """
+    def taken(self, line: Tokens) -> slice:
+        """The tokens whose mean is the line's embedding."""
+        return {"first": slice(1), "last": slice(-1, None)}.get(
+            self.pooling, slice(line.start, None)
+        )
 
-        def ids(batch: Sequence[str]) -> list[list[int]]:
-            return list(self.tokenizer(list(batch), add_special_tokens=False)["input_ids"])
-
-        before = ids([context])[0][:_MAX_CONTEXT_TOKENS]
-        room = MAX_TOKENS - len(before) - 1
-        seen: dict[Tokens, None] = {}
-        twins: defaultdict[tuple[int, ...], int] = defaultdict(lambda: 1)
-        for own in ids(texts):
-            suffix: list[int] = []
-            while True:
-                body = own[: room - len(suffix)] + suffix
-                tokens = Tokens((*before, *body, self.tokenizer.eos_token_id), len(before))
-                if tokens not in seen:
-                    break
-                twins[tuple(own[:room])] += 1
-                suffix = ids([f"(variant {twins[tuple(own[:room])]})"])[0]
-            seen[tokens] = None
-        return list(seen)
+    def run(self, batch: Sequence[Tokens]) -> None:
+        """Take lines of one length through the model, for whichever hooks are listening."""
+        self.model(input_ids=torch.tensor([line.ids for line in batch], device=self.model.device))
 
     def freeze(self, lines: Sequence[Tokens], *, pooled: bool, progress: Progress) -> Frozen:
         """Run the frozen layers on the lines that the cache does not hold."""
@@ -127,48 +77,71 @@ class Encoder:
         with self.lock:
             found = {line: rows for line in lines if (rows := cache.get(line)) is not None}
             missing = [line for line in dict.fromkeys(lines) if line not in found]
-            for batch in in_batches(missing, progress, BATCH_TOKENS if pooled else 0):
-                for line, rows in zip(batch, self._run(batch, pooled), strict=True):
+            total, done = sum(len(line.ids) for line in missing), 0
+            report = with_time_left(progress, READING)
+            if missing:
+                report(0)
+            for batch, states in self._read(missing, pooled):
+                for line, rows in zip(batch, states, strict=True):
                     found[line] = rows
                     cache.put(line, rows)
+                    done += len(line.ids)
+                report(done / total)
         lengths = torch.tensor([len(found[line]) for line in lines])
-        width = self.model.config.d_ff
+        width = self.model.get_submodule(self.target).in_features
         inputs = torch.cat([found[line][:, :width] for line in lines])
         residual = torch.cat([found[line][:, width:] for line in lines])
-        return Frozen(inputs, residual, lengths, pooled, self.model.encoder.final_layer_norm)
+        return Frozen(inputs, residual, lengths, pooled, self._norm)
 
-    def _run(self, batch: Sequence[Tokens], pooled: bool) -> list[Tensor]:
-        seen: dict[str, Tensor] = {}
-        hooks = [
-            self.model.get_submodule(self.target).register_forward_pre_hook(
-                lambda _, args: seen.update(inputs=args[0])
-            ),
-            self.model.encoder.final_layer_norm.register_forward_pre_hook(
-                lambda _, args: seen.update(residual=args[0])
-            ),
-        ]
-        try:
-            self.model(input_ids=torch.tensor([line.ids for line in batch]))
-        finally:
-            for hook in hooks:
-                hook.remove()
-        states = torch.cat([seen["inputs"], seen["residual"]], -1)
-        if pooled:
-            states /= _size(seen["residual"])
-        own = [rows[line.start :] for line, rows in zip(batch, states, strict=True)]
-        return [rows.mean(0, keepdim=True) if pooled else rows.clone() for rows in own]
+    def _read(
+        self, lines: Sequence[Tokens], pooled: bool
+    ) -> Iterator[tuple[list[Tokens], list[Tensor]]]:
+        batches = list(in_batches(lines, BATCH_TOKENS if pooled else 0))
+        if not pooled or not cluster.is_used():
+            yield from ((batch, self.states(batch, pooled)) for batch in batches)
+            return
+        jobs = ((self.name, self.pooling, self.signature, batch) for batch in batches)
+        for place, rows in cluster.spread(_read_elsewhere, jobs):
+            yield batches[place], list(torch.split(torch.tensor(rows), 1))
+
+    @property
+    def signature(self) -> bytes:
+        """Tells this model from another that a worker has under the same name."""
+        return bytes(self.model.get_submodule(self.target).weight[0].cpu().numpy().tobytes())
+
+    def states(self, batch: Sequence[Tokens], pooled: bool) -> list[Tensor]:
+        """For each line, rows of the adapted layer's input beside the last norm's."""
+        seen: list[Tensor] = []
+        with self.lock, ExitStack() as hooks:
+            for layer in (self.model.get_submodule(self.target), self.last_norm):
+                hooks.enter_context(layer.register_forward_pre_hook(lambda _, a: seen.append(a[0])))
+            self.run(batch)
+        found = []
+        for line, inputs, residual in zip(batch, *(each.cpu() for each in seen), strict=True):
+            inputs, residual = inputs[self.taken(line)], residual[self.taken(line)]
+            rows = torch.cat([inputs, residual], -1)
+            found.append(rows.div_(self._norm.divisors(residual)).mean(0, True) if pooled else rows)
+        return found
 
 
-def in_batches(lines: Sequence[Tokens], progress: Progress, tokens: int) -> Iterator[list[Tokens]]:
-    """Lines of one length together, so that none is padded, with the time left as progress."""
-    total, done = sum(len(line.ids) for line in lines), 0
-    report = with_time_left(progress, "Reading the conditions")
-    ordered = sorted(lines, key=lambda line: len(line.ids))
-    for length, group in itertools.groupby(ordered, lambda line: len(line.ids)):
-        while batch := list(itertools.islice(group, max(1, tokens // length))):
-            report(done / total)
-            yield batch
-            done += length * len(batch)
+def _read_elsewhere(
+    model: str, pooling: Pooling, signature: bytes, batch: Sequence[Tokens]
+) -> NDArray[np.float32]:
+    with pooled_by(pooling):
+        encoder = load_encoder(model, silent)
+    if encoder.signature != signature:
+        raise ModelError(f"A worker's copy of {model} differs from this computer's.")
+    return torch.cat(encoder.states(batch, pooled=True)).numpy()
+
+
+@contextmanager
+def pooled_by(pooling: Pooling | None) -> Iterator[None]:
+    """For benchmarks: within this, encoders pool in this way and not in their family's."""
+    token = _pooling.set(pooling)
+    try:
+        yield
+    finally:
+        _pooling.reset(token)
 
 
 def load_encoder(model: str, progress: Progress) -> Encoder:
@@ -176,9 +149,12 @@ def load_encoder(model: str, progress: Progress) -> Encoder:
     folder = fetch(model, progress)
     progress("Loading the language model", 0)
     # A downloaded model's folder is named for its revision; a user's own may be written over.
-    return _load(folder, (folder / "model.safetensors").stat().st_mtime_ns)
+    encoder = _load(model, folder, max(path.stat().st_mtime_ns for path in weight_files(folder)))
+    pooling = _pooling.get() or encoder.pooling
+    return encoder if pooling == encoder.pooling else encoder.pooled_by(pooling)
 
 
 @lru_cache(maxsize=1)
-def _load(folder: Path, modified: int) -> Encoder:
-    return Encoder(folder, f"{folder} {modified}")
+def _load(model: str, folder: Path, modified: int) -> Encoder:
+    _load.cache_clear()  # The last model goes first, since two may not fit.
+    return Encoder(model, folder, f"{folder} {modified}")

@@ -5,10 +5,10 @@ from collections.abc import Collection
 import torch
 
 from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.engine.campaign_fit import models_for
 from gollum_core.engine.diagnostics import separations
 from gollum_core.engine.effects import headroom, influences
 from gollum_core.engine.findings import Examination
-from gollum_core.engine.models import models_for
 from gollum_core.engine.threads import one_thread
 from gollum_core.engine.validation import cross_validate, suspects
 from gollum_core.progress import Progress
@@ -27,7 +27,7 @@ def examine(
             gain = None
             if fit is models.main and best is not None:
                 points = models.within_limits(
-                    features.indices([*snapshot.candidates, *snapshot.running])
+                    features.indices([*models.candidates, *snapshot.running])
                 )
                 rows = list(
                     filter(snapshot.is_given, (features.points[p] for p in points.tolist()))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from gollum_core.engine.encoder import Encoder, Frozen
+from gollum_core.engine.encoder import Encoder
+from gollum_core.engine.frozen import Frozen
 from gollum_core.engine.terms import Term, standardising
 from gollum_core.engine.text import Renderings
 from gollum_core.progress import Progress
@@ -55,7 +56,7 @@ def encode_lines(
     encoder: Encoder, context: str, lines: Sequence[Renderings], progress: Progress
 ) -> list[EncodedLine]:
     """Take every distinct rendering of each line through the frozen layers, once."""
-    tokens = [encoder.tokenize(context, line.texts) for line in lines]
+    tokens = [encoder.vocabulary.tokenize(context, line.texts) for line in lines]
     own = [t for line, each in zip(lines, tokens, strict=True) for t in each[: line.known]]
     pooled = sum(len(t.ids) - t.start for t in own) > MAX_EXACT_TOKENS
     together = encoder.freeze(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -10,10 +11,8 @@ from gollum_core.campaign.goals import cost_of
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.plans import COST, Goal
 from gollum_core.campaign.records import Prediction
-from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.engine.criteria import Constraint, Criteria, Objective
 from gollum_core.engine.fitting import Features, Fit, can_fit
-from gollum_core.engine.methods import features_of
 from gollum_core.engine.methods.plain import PlainKernel
 from gollum_core.engine.process import Process
 from gollum_core.engine.warp import Warp
@@ -27,6 +26,14 @@ class Models:
     features: Features
     fits: dict[str, Fit]
     """By result. One that has no differing values yet is missing."""
+    found: Sequence[Conditions] = ()
+    """The best candidates beyond the snapshot's sample."""
+    searched: str = ""
+    """How a space was searched, if it is larger than the sample."""
+
+    @cached_property
+    def candidates(self) -> list[Conditions]:
+        return list(dict.fromkeys([*self.features.snapshot.candidates, *self.found]))
 
     @property
     def main(self) -> Fit | None:
@@ -75,25 +82,7 @@ class Models:
         return int(points[torch.tensor(list(map(snapshot.goal.merit, values.tolist()))).argmax()])
 
 
-_latest: list[Models] = []
-
-
 def fit_all(features: Features, progress: Progress) -> Models:
-    _latest.clear()
-    _latest.append(_fit_all(features, progress))
-    return _latest[0]
-
-
-def models_for(snapshot: Snapshot, extra: Sequence[Conditions], progress: Progress) -> Models:
-    """The latest fit, if it was of this snapshot and placed these points. Else a new one."""
-    for models in _latest:
-        features = models.features
-        if features.snapshot == snapshot and set(extra) <= set(features.points):
-            return models
-    return fit_all(features_of(snapshot, progress, extra), progress)
-
-
-def _fit_all(features: Features, progress: Progress) -> Models:
     snapshot, fits = features.snapshot, {}
     if snapshot.method == "random":
         return Models(features, {})

@@ -28,21 +28,22 @@ _PROMISING = 0.1
 """Without results, the share of the candidates that the background narrows a first plate to."""
 
 
-def reserved_points(snapshot: Snapshot, request: Request) -> list[Conditions]:
-    """All that a plate might hold besides candidates."""
+def reserved_points(
+    snapshot: Snapshot, request: Request, candidates: Sequence[Conditions]
+) -> list[Conditions]:
+    """All that a plate might hold besides these candidates."""
     repeats = map(snapshot.space.as_set, snapshot.measured if request.replicates else ())
     fixed = [*request.kept.values(), *request.beside, *filter(None, repeats)]
-    return [*fixed, *_control_variants(snapshot, request, fixed)]
+    return [*fixed, *_control_variants(snapshot, request, [*candidates, *fixed])]
 
 
 def _control_variants(
-    snapshot: Snapshot, request: Request, fixed: Sequence[Conditions]
+    snapshot: Snapshot, request: Request, rows: Sequence[Conditions]
 ) -> list[Conditions]:
     """The control at each set of held levels that the plate might get."""
     held = _held(snapshot, request)
     if not request.control or not request.controls:
         return []
-    rows = [*snapshot.candidates, *fixed]
     return [
         _at(request.control, dict(zip(held, levels, strict=True)))
         for levels in sorted({tuple(row[i] for i in held) for row in rows})
@@ -61,7 +62,7 @@ class Plate:
     def __init__(self, models: Models, request: Request, progress: Progress) -> None:
         self._features, self._request, self._progress = models.features, request, progress
         self._snapshot = snapshot = models.features.snapshot
-        self._criteria = models.criteria()
+        self._criteria, self._candidates = models.criteria(), models.candidates
         # Chance takes a new turn with each round. Ties go to the first, so it settles them too.
         self._chance = random.Random(f"{snapshot.seed} {len(snapshot.space.taken)}")
         self.notes: list[str] = []
@@ -77,7 +78,7 @@ class Plate:
         request, snapshot = self._request, self._snapshot
         picks = [Pick(row, run_id=run_id) for run_id, row in request.kept.items()]
         kept = set(request.kept.values())
-        candidates = self._affordable([row for row in snapshot.candidates if row not in kept])
+        candidates = self._affordable([row for row in self._candidates if row not in kept])
         self._chance.shuffle(candidates)
         earlier = self._best_runs()
         held = self._held_levels(candidates if request.new else earlier)
@@ -236,7 +237,7 @@ class Plate:
                     dict.fromkeys([*parameter.levels, *(r[index] for r in self._features.points)])
                 )
                 scaled = dict(zip(levels, amounts(parameter, levels)[:, 0].tolist(), strict=True))
-                offered = sorted({scaled[row[index]] for row in self._snapshot.candidates})
+                offered = sorted({scaled[row[index]] for row in self._candidates})
                 if any(high - low < _NEAR for low, high in pairwise(offered)):
                     fine[index] = torch.tensor(
                         [scaled[row[index]] for row in self._features.points]

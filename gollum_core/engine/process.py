@@ -1,7 +1,7 @@
 """Exact Gaussian process algebra over points that are known by their index."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
@@ -70,6 +70,12 @@ class Process:
             means.append(self.means(part, explained))
             variances.append(self.kernel.variance - explained.square().sum(0))
         return torch.cat(means), torch.cat(variances).clamp_min(0)
+
+    def marginals_by(self, kernel: Kernel, points: Tensor) -> tuple[Tensor, Tensor]:
+        """The same for points that only a wider `kernel` knows, and so without their offsets."""
+        wider = replace(self, kernel=kernel, offsets=None)
+        vars(wider).update(_cholesky=self._cholesky, _whitened=self._whitened)
+        return wider.marginals(points)
 
     def joint(self, points: Tensor) -> tuple[Tensor, Tensor]:
         """The means and their covariance."""

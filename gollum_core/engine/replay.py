@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from gollum_core import cluster
 from gollum_core.campaign.plates import Request
 from gollum_core.campaign.replaying import METHOD_TO_BEAT, Rules, first_runs, pool_of
 from gollum_core.campaign.snapshot import Snapshot
@@ -56,26 +57,33 @@ def search(
 
 def replay(snapshot: Snapshot, rules: Rules, progress: Progress) -> Replay:
     """The campaign's own method and the plain GP, from the same starts."""
-    turns = turns_of(snapshot, rules)
+    turns = _turns(snapshot, rules)
     report = with_time_left(progress, "Replaying")
     found: list[list[int]] = []
 
     def overall(step: str, share: float) -> None:
         report((len(found) + share) / len(turns))
 
-    for method, repeat in turns:
-        found.append(search(snapshot, rules, method, repeat, overall))
-    return gathered(snapshot, rules, found)
+    if cluster.is_used():
+        finished = {}
+        for place, run in cluster.spread(search, ((snapshot, rules, *turn) for turn in turns)):
+            finished[place] = run
+            report(len(finished) / len(turns))
+        found = [finished[place] for place in range(len(turns))]
+    else:
+        for method, repeat in turns:
+            found.append(search(snapshot, rules, method, repeat, overall))
+    return _gathered(snapshot, rules, found)
 
 
-def turns_of(snapshot: Snapshot, rules: Rules) -> list[tuple[str, int]]:
+def _turns(snapshot: Snapshot, rules: Rules) -> list[tuple[str, int]]:
     methods = dict.fromkeys([snapshot.method, METHOD_TO_BEAT])
     return [(method, repeat) for method in methods for repeat in range(rules.repeats)]
 
 
-def gathered(snapshot: Snapshot, rules: Rules, found: list[list[int]]) -> Replay:
+def _gathered(snapshot: Snapshot, rules: Rules, found: list[list[int]]) -> Replay:
     searches: dict[str, list[list[int]]] = {}
-    for (method, _), run in zip(turns_of(snapshot, rules), found, strict=True):
+    for (method, _), run in zip(_turns(snapshot, rules), found, strict=True):
         searches.setdefault(method, []).append(run)
     pool = list(pool_of(snapshot).values())
     return Replay(snapshot.digest, rules.starts, rules.batch, rules.runs, pool, searches)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import torch
 
@@ -10,6 +11,7 @@ from gollum_core.campaign.plans import COST
 from gollum_core.campaign.plates import Request
 from gollum_core.campaign.records import Prediction
 from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.engine.campaign_fit import fit_campaign
 from gollum_core.engine.encoder import load_encoder
 from gollum_core.engine.fitting import can_fit
 from gollum_core.engine.methods import features_of
@@ -27,8 +29,9 @@ _MOST_LEVELS_TO_NAME = 50
 def suggest(snapshot: Snapshot, request: Request, progress: Progress) -> Outcome:
     """Fit, and pick the next runs. Without results that differ, spread them out."""
     snapshot.check(request)
-    features = features_of(snapshot, progress, reserved_points(snapshot, request))
-    models = fit_all(features, progress)
+    reserved = partial(reserved_points, snapshot, request)
+    models = fit_campaign(snapshot, request.holds, reserved, progress)
+    features = models.features
     progress("Choosing the experiments", 1)
     with torch.no_grad(), one_thread():
         plate = Plate(models, request, progress)
@@ -68,6 +71,8 @@ def _notes(
     learns = snapshot.method != "random"
     if learns and snapshot.background and models.features.hints(progress) is None:
         yield "The method chosen under Advanced does not use the background."
+    if models.searched:
+        yield models.searched
     if learns and not models.main:
         yield EXPLORING
     elif learns:

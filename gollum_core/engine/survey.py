@@ -9,9 +9,10 @@ from torch import Tensor
 
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.engine.campaign_fit import models_for
 from gollum_core.engine.findings import Forecast, LatentSpace, Survey
 from gollum_core.engine.fitting import Fit
-from gollum_core.engine.models import Models, models_for
+from gollum_core.engine.models import Models
 from gollum_core.engine.neighbours import nearest, neighbours
 from gollum_core.engine.threads import one_thread
 from gollum_core.progress import Progress
@@ -26,7 +27,7 @@ def survey(
     """`best` is the result to beat: that of the best run within the limits, if there is one."""
     models = models_for(snapshot, drafts, progress)
     features, shown = models.features, _shown(snapshot, drafts)
-    rows = list(dict.fromkeys([*shown, *snapshot.candidates]))
+    rows = list(dict.fromkeys([*shown, *models.candidates]))
     names = [parameter.name for parameter in snapshot.parameters]
     found = Survey(snapshot.digest, names, rows, len(snapshot.values))
     with torch.no_grad(), one_thread():
@@ -70,6 +71,7 @@ def _judged(found: Survey, models: Models, best: float | None) -> Survey:
             chances = chances * fits[limit.result].chances_between(limit.lowest, limit.highest)
 
     criteria = models.criteria()
+    contenders = torch.tensor([found.places[row] for row in models.candidates or found.points])
     assert criteria
     made = features.indices(list(filter(snapshot.is_given, snapshot.made)))
     forecasts = {
@@ -77,14 +79,14 @@ def _judged(found: Survey, models: Models, best: float | None) -> Survey:
         for name, fit in fits.items()
         if models.is_measured(name)
     }
-    runnable = [*snapshot.space.runnable([*snapshot.made, *snapshot.running]), *snapshot.candidates]
+    runnable = [*snapshot.space.runnable([*snapshot.made, *snapshot.running]), *models.candidates]
     favourite = models.best_predicted(features.indices(runnable))
     return replace(
         found,
         favourite=None if favourite is None else found.places[features.points[favourite]],
         strength=main.fit.strength,
         forecasts=forecasts,
-        worths=_rounded(criteria.worths(points, made, rivals)),
+        worths=_rounded(criteria.worths(points, made, contenders)),
         chances=_rounded(chances),
         best=best,
         promise=_rounded(promise),

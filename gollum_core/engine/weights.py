@@ -1,18 +1,26 @@
 """Finds the language model on disk, and downloads it the first time."""
 
 import io
+import json
 import os
 import re
 from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from gollum_core.campaign.language_models import LANGUAGE_MODELS, is_vectors
 from gollum_core.campaign.methods import METHODS
-from gollum_core.campaign.records import DEFAULT_MODEL, Setup, default_model
+from gollum_core.campaign.records import Setup, default_model
+from gollum_core.engine.families import Family, family_of
 from gollum_core.errors import ModelError, listing
 from gollum_core.progress import Progress
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_WEIGHTS = (FILES[2], f"{FILES[2]}.index.json", "pytorch_model.bin")
+"""In the order that transformers prefers them. The last is read as bare tensors, never as code."""
+_SHARD = re.compile(r"[\w-][\w.-]*\.safetensors")
 _HUB_NAME = re.compile(r"(\w([\w.-]{0,94}\w)?/)?\w([\w.-]{0,94}\w)?")
 
 # Read when huggingface_hub is first imported. Plain HTTP downloads report their progress from
@@ -21,30 +29,65 @@ os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
+def weight_files(folder: Path) -> list[Path]:
+    """The files that the model's weights should be in, or none if there is no sign of them."""
+    name = next((name for name in _WEIGHTS if (folder / name).is_file()), None)
+    if name is None or not name.endswith(".json"):
+        return [folder / name] if name else []
+    try:
+        shards = sorted(set(json.loads((folder / name).read_bytes())["weight_map"].values()))
+        if shards and all(_SHARD.fullmatch(shard) for shard in shards):
+            return [folder / shard for shard in shards]
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        pass
+    raise ModelError(f"{folder / name} is damaged.")
+
+
+def family_in(folder: Path) -> Family:
+    try:
+        return family_of(json.loads((folder / FILES[0]).read_bytes()).get("model_type"))
+    except (OSError, ValueError, AttributeError) as error:
+        raise ModelError(f"The model in {folder} cannot be loaded: {error}") from error
+
+
+def _lacking(folder: Path) -> list[str]:
+    wanted = [
+        *(folder / name for name in FILES[:2]),
+        *(weight_files(folder) or [folder / FILES[2]]),
+    ]
+    return [path.name for path in wanted if not path.is_file()]
+
+
 def find_on_disk(model: str) -> Path | None:
     """The folder that holds the model, if it is here. This never uses the network."""
     from huggingface_hub import try_to_load_from_cache
 
     folder = Path(os.path.expanduser(model))  # noqa: PTH111  (an unknown user is no error)
     if os.path.isdir(folder):  # noqa: PTH112  (nor is a name that is too long)
-        if missing := [name for name in FILES if not (folder / name).is_file()]:
+        if missing := _lacking(folder):
             raise ModelError(f"The model folder {folder} lacks {listing(missing)}.")
         return folder.resolve()
     if not _HUB_NAME.fullmatch(model) or re.search(r"--|\.\.|\.git$", model):
         raise ModelError(f"“{model}” is neither a folder nor the name of a model.")
-    cached = [try_to_load_from_cache(model, name) for name in FILES]
-    return Path(str(cached[0])).parent if all(isinstance(p, str) for p in cached) else None
+    config = try_to_load_from_cache(model, FILES[0])
+    return (
+        Path(config).parent
+        if isinstance(config, str) and not _lacking(Path(config).parent)
+        else None
+    )
 
 
 def needs_consent(setup: Setup, approved: Collection[str]) -> bool:
     """Whether a fit would reach another computer for a model that only the campaign names."""
     if METHODS[setup.method].reads == "nothing":
         return False
-    if setup.model in (DEFAULT_MODEL, default_model(), *approved):
+    if setup.model in (*LANGUAGE_MODELS, default_model(), *approved):
         return False
+    # On Windows, merely looking at `\\\\host\\folder` connects to that host.
+    if re.match(r"\\|/[\\/?]", setup.model):
+        return True
     try:
-        # On Windows, merely looking at `\\\\host\\folder` connects to that host.
-        return bool(re.match(r"\\|/[\\/?]", setup.model)) or find_on_disk(setup.model) is None
+        return not is_vectors(setup.model) and find_on_disk(setup.model) is None
     except ModelError:
         return False
 
@@ -54,7 +97,7 @@ def fetch(model: str, progress: Progress) -> Path:
     if folder := find_on_disk(model):
         return folder
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-    from huggingface_hub.errors import HfHubHTTPError
+    from huggingface_hub.errors import HfHubHTTPError, RemoteEntryNotFoundError
     from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[misc]
@@ -72,7 +115,21 @@ def fetch(model: str, progress: Progress) -> Path:
     try:
         # Offline, this fails at once, where a download would keep trying for half a minute.
         get_hf_file_metadata(hf_hub_url(model, FILES[0]), token=False, timeout=10)
-        paths = [hf_hub_download(model, name, token=False, tqdm_class=Bar) for name in FILES]
+        get = partial(hf_hub_download, model, token=False, tqdm_class=Bar)
+        folder = Path(get(FILES[0])).parent
+        # Before gigabytes are fetched for nothing.
+        family_in(folder)
+        get(FILES[1])
+        for name in _WEIGHTS:
+            with suppress(RemoteEntryNotFoundError):
+                get(name)
+                break
+        for path in weight_files(folder):
+            get(path.name)
+    except RemoteEntryNotFoundError as error:
+        raise ModelError(f"huggingface.co/{model} lacks one of {listing(FILES)}.") from error
+    except ModelError:
+        raise
     except Exception as error:  # the network fails in each library's own way
         if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
             cause = "huggingface.co does not offer it. Check its name"
@@ -85,4 +142,6 @@ def fetch(model: str, progress: Progress) -> Path:
             f"{listing(FILES)} from huggingface.co/{model} into a folder, and give that folder "
             "as the model: under Advanced in the app, or with --model."
         ) from error
-    return Path(paths[0]).parent
+    if missing := _lacking(folder):
+        raise ModelError(f"huggingface.co/{model} lacks {listing(missing)}.")
+    return folder

@@ -16,7 +16,7 @@ def curves_page(curves: pd.DataFrame) -> str:
     panels = list(curves.groupby(["size", "columns", "task"]))
     titles = [
         f"{html.escape(str(task), quote=False)}, batches of {size}"
-        + (", names only" if columns == "names" else "")
+        + {"names": ", names only", "smiles": ", SMILES as text"}.get(str(columns), "")
         for (size, columns, task), _ in panels
         for _ in _AXES
     ]

@@ -1,6 +1,9 @@
 """What the app does between clicks: fits, and what follows from them, for every campaign."""
 
+import hashlib
+import io
 import threading
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -10,12 +13,14 @@ from gollum_core.campaign.records import State, default_model
 from gollum_core.campaign.replaying import rules_for
 from gollum_core.campaign.shelf import Shelf
 from gollum_core.campaign.snapshot import Snapshot, snapshot_of
+from gollum_core.campaign.vectors import read_vectors
 from gollum_core.engine.outcome import Outcome
 from gollum_core.engine.weights import needs_consent
 from gollum_core.errors import ModelError, counted
 from gollum_core.jobs.study import Round, Study, Tools, map_worker
 from gollum_core.jobs.views import Views
 from gollum_core.jobs.worker import Job, Worker
+from gollum_core.paths import write_whole
 
 
 class Lab:
@@ -24,6 +29,7 @@ class Lab:
     def __init__(self, home: Path) -> None:
         self.shelf = Shelf(home / "campaigns")
         self.views = Views(home / "views")
+        self._vectors = home / "vectors"
         self.fitter = Worker()
         self.mapper = map_worker()
         self.replayer = Worker(lasting=False)
@@ -123,11 +129,23 @@ class Lab:
                 else:
                     self.fitter.cancel(job)
 
+    def keep_vectors(self, campaign_id: str, state: State, data: bytes) -> Path:
+        """Store an uploaded file of vectors, if it has one for each of the campaign's points."""
+        snapshot = snapshot_of(state)
+        read_vectors(io.BytesIO(data), snapshot.parameters, snapshot.points)
+        path = self._vectors / f"{campaign_id}-{hashlib.sha256(data).hexdigest()[:12]}.csv"
+        with suppress(OSError):  # Writing will say why.
+            self._vectors.mkdir(exist_ok=True)
+        write_whole(path, data)
+        return path
+
     def erase(self, campaign_id: str) -> None:
         self.cancel(campaign_id)
         self.cancel_replay(campaign_id)
         self.shelf.erase(campaign_id)
         self.views.forget(campaign_id)
+        for path in self._vectors.glob(f"{campaign_id}-*.csv"):
+            path.unlink()
 
     def close(self) -> None:
         self.fitter.close()

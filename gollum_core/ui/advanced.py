@@ -1,16 +1,15 @@
 """The model's settings, which a chemist need never open."""
 
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from gollum_core.campaign import edits
 from gollum_core.campaign.methods import ACQUISITION_NAMES, ACQUISITIONS, METHODS, PLACES
-from gollum_core.campaign.records import State, default_model
-from gollum_core.engine.weights import needs_consent
+from gollum_core.campaign.records import State
 from gollum_core.progress import duration
-from gollum_core.ui.session import Opened, lab
+from gollum_core.ui.language_model import model_choice
+from gollum_core.ui.session import Opened
 from gollum_core.ui.text import say
 
 _SHARES = (0.1, 0.25, 0.5, 1.0)
@@ -24,34 +23,12 @@ def advanced(campaign: Opened) -> None:
             _settings(campaign)
 
 
-def model_question(campaign: Opened) -> None:
-    """A campaign from someone else may name any model, and none is fetched on its word."""
-    model = campaign.state.setup.model
-    if not needs_consent(campaign.state.setup, lab().approved_models):
-        return
-    say(
-        f"This campaign uses the language model “{model}”, which is not on this computer. Fetch "
-        "it only if you trust where the campaign came from. The default model may suggest "
-        "other runs.",
-        "warning",
-    )
-    with st.container(horizontal=True):
-        st.button("Allow the download", on_click=lab().approved_models.add, args=(model,))
-        st.button(
-            "Use the default model",
-            on_click=campaign.change,
-            args=("Changed the language model", partial(edits.set_advanced, model=default_model())),
-        )
-
-
 def _settings(campaign: Opened) -> None:
     setup = campaign.state.setup
     method = METHODS[setup.method]
 
     def saving(setting: str, words: str) -> dict[str, Any]:
         def edit(state: State, value: Any) -> State:
-            if setting == "model":
-                lab().approved_models.add(value.strip())
             return edits.set_advanced(state, **{setting: value})
 
         return campaign.saving(setting, getattr(setup, setting), f"Changed the {words}", edit)
@@ -91,12 +68,7 @@ def _settings(campaign: Opened) -> None:
                 **saving("acquisition", "way of picking"),
             )
         if method.reads != "nothing":
-            st.text_input(
-                "Language model",
-                setup.model,
-                help="The name of a T5 model on huggingface.co, or a folder on this computer.",
-                **saving("model", "language model"),
-            )
+            model_choice(campaign)
         st.number_input(
             "Seed",
             0,

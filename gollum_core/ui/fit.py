@@ -9,8 +9,9 @@ from gollum_core.campaign.records import MAX_BATCH
 from gollum_core.errors import counted
 from gollum_core.insight.standing import best_measured, best_predicted
 from gollum_core.ui import questions, session
-from gollum_core.ui.advanced import advanced, model_question
+from gollum_core.ui.advanced import advanced
 from gollum_core.ui.bench import own_idea
+from gollum_core.ui.language_model import model_question
 from gollum_core.ui.session import Opened, lab, start_fit
 from gollum_core.ui.text import say
 

@@ -15,8 +15,8 @@ from gollum_core.figures.report import report_page
 from gollum_core.insight.table import predictions_table
 from gollum_core.sheets.write import to_csv_file
 from gollum_core.ui import widgets
-from gollum_core.ui.advanced import model_question
 from gollum_core.ui.downloads import file_name
+from gollum_core.ui.language_model import model_question
 from gollum_core.ui.session import Opened, lab, start
 from gollum_core.ui.text import say
 

@@ -1,15 +1,18 @@
-"""LoRA on whole blocks of T5, above a cache of the frozen blocks beneath them."""
+"""LoRA on whole blocks of the language model, above a cache of the frozen blocks beneath them."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
-from gollum_core.engine.encoder import BATCH_TOKENS, Encoder, Tokens, in_batches
-from gollum_core.progress import Progress, silent
+from gollum_core.engine.encoder import READING, Encoder
+from gollum_core.engine.tokens import BATCH_TOKENS, Tokens, in_batches
+from gollum_core.progress import Progress, silent, with_time_left
 
 _MAX_KEPT = 15_000
 """Tokens × blocks whose activations, 60 KB each, are kept for the gradient and not recomputed."""
@@ -35,60 +38,97 @@ def linear_layers(blocks: nn.Module, numbers: Iterable[int]) -> list[str]:
     ]
 
 
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Random weights and dropout follow from the seed, on any device."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        yield
+
+
+class _ReachedError(Exception):
+    """Ends a pass through the model at the block whose input is wanted."""
+
+
 class AdaptedBlocks(nn.Module):
     """A copy of the blocks from the first adapted one upward, with fresh adapters."""
 
     def __init__(self, encoder: Encoder, share: float, place: str) -> None:
         super().__init__()
         self._encoder = encoder
-        blocks = encoder.model.encoder.block
-        adapted = adapted_blocks(len(blocks), share, place)
+        adapted = adapted_blocks(len(encoder.blocks), share, place)
         self._first = adapted.start
-        self.blocks = copy.deepcopy(blocks[self._first :])
+        self._calls: dict[int, list[tuple[Any, Any]]] = {}
+        with encoder.lock:
+            self.blocks = copy.deepcopy(encoder.blocks[self._first :])
         config = lora_config(linear_layers(self.blocks, range(len(adapted))))
         inject_adapter_in_model(config, self.blocks)
 
     def train(self, mode: bool = True) -> "AdaptedBlocks":
-        """Only LoRA's dropout: T5's own could not act on the cached blocks."""
+        """Only LoRA's dropout: the model's own could not act on the cached blocks."""
         for name, module in self.blocks.named_modules():
             module.training = mode and ".lora_dropout" in name
         return self
 
     def forward(self, texts: Sequence[Tokens], progress: Progress = silent) -> Tensor:
-        """The mean of each text's last hidden states."""
+        """Each text's pooled last hidden states, on the CPU."""
         distinct = list(dict.fromkeys(texts))
         size = sum(len(text.ids) for text in distinct) * len(self.blocks)
         found: dict[Tokens, Tensor] = {}
-        for batch in in_batches(distinct, progress, BATCH_TOKENS):
+        report = with_time_left(progress, READING)
+        for batch in in_batches(distinct, BATCH_TOKENS):
+            report(len(found) / len(distinct))
             states = self._frozen(batch)
             if torch.is_grad_enabled() and size > _MAX_KEPT:
-                pooled = checkpoint(self._pooled, states, use_reentrant=False)
+                pooled = checkpoint(self._pooled, states, batch[0], use_reentrant=False)
             else:
-                pooled = self._pooled(states)
-            found.update(zip(batch, pooled, strict=True))
+                pooled = self._pooled(states, batch[0])
+            found.update(zip(batch, pooled.cpu(), strict=True))
         return torch.stack([found[text] for text in texts])
 
-    def _pooled(self, states: Tensor) -> Tensor:
-        norm = self._encoder.model.encoder.final_layer_norm
-        pooled: Tensor = norm(self._through(self.blocks, states)).mean(1)
-        return pooled
+    def _pooled(self, states: Tensor, like: Tokens) -> Tensor:
+        encoder = self._encoder
+        for block, (arguments, options) in zip(
+            self.blocks, self._calls[len(like.ids)], strict=True
+        ):
+            output = block(states, *arguments, **options)
+            states = output[0] if isinstance(output, tuple) else output
+        states = states if encoder.family.norm_in_block else encoder.last_norm(states)
+        return states[:, encoder.taken(like)].mean(1)
 
     def _frozen(self, batch: Sequence[Tokens]) -> Tensor:
-        encoder, stack = self._encoder, self._encoder.model.encoder
+        encoder = self._encoder
+
+        def stop(block: nn.Module, arguments: tuple[Tensor, ...]) -> None:
+            raise _ReachedError(arguments[0])
+
         with encoder.lock:
+            self._listen(batch[0])
             found = {t: s for t in batch if (s := encoder.memory.get((t, self._first))) is not None}
             if missing := [text for text in batch if text not in found]:
-                states = stack.embed_tokens(torch.tensor([text.ids for text in missing]))
-                states = self._through(stack.block[: self._first], states)
-                for text, rows in zip(missing, states, strict=True):
-                    found[text] = rows.clone()
-                    encoder.memory.put((text, self._first), found[text])
+                try:
+                    with encoder.blocks[self._first].register_forward_pre_hook(stop):
+                        encoder.run(missing)
+                except _ReachedError as reached:
+                    for text, rows in zip(missing, reached.args[0], strict=True):
+                        found[text] = rows.clone()
+                        encoder.memory.put((text, self._first), found[text])
         return torch.stack([found[text] for text in batch])
 
-    def _through(self, blocks: Iterable[nn.Module], states: Tensor) -> Tensor:
-        # Only the first block owns the position bias. Without it, the others would use zeros.
-        attention = self._encoder.model.encoder.block[0].layer[0].SelfAttention
-        bias = attention.compute_bias(states.shape[1], states.shape[1])
-        for block in blocks:
-            states = block(states, None, bias)[0]
-        return states
+    def _listen(self, text: Tokens) -> None:
+        """Note what the model itself hands each block for a text of this length.
+
+        That is the masks, rotary angles or position bias, which differ between families, and
+        which a block silently does without.
+        """
+        if len(text.ids) in self._calls:
+            return
+        calls: list[tuple[Any, Any]] = []
+        with ExitStack() as hooks:
+            for block in self._encoder.blocks[self._first :]:
+                note = block.register_forward_pre_hook(
+                    lambda _, given, named: calls.append((given[1:], named)), with_kwargs=True
+                )
+                hooks.enter_context(note)
+            self._encoder.run([text])
+        self._calls[len(text.ids)] = calls

@@ -10,11 +10,10 @@ from torch import Tensor
 
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.encoder import load_encoder
 from gollum_core.engine.fitting import Features, Fit
 from gollum_core.engine.methods import plain
 from gollum_core.engine.methods.descriptors import descriptors
-from gollum_core.engine.methods.whole_text import read_whole
+from gollum_core.engine.methods.whole_text import read_whole, revision_of
 from gollum_core.engine.process import Kernel, training_rows
 from gollum_core.engine.threads import one_thread
 from gollum_core.engine.warp import Warp
@@ -32,14 +31,13 @@ class FixedFeatures(Features):
                 snapshot.reactions, lambda: descriptors(snapshot, self.points, progress)
             )
             return
-        encoder = load_encoder(snapshot.model, progress)
 
         def standardised() -> Tensor:
-            embeddings = read_whole(encoder, snapshot, self.points, progress).embeddings
+            embeddings = read_whole(snapshot, self.points, progress).embeddings
             spread, centre = torch.std_mean(embeddings[: len(snapshot.points)])
             return (embeddings - centre) / spread
 
-        self.vectors = self._kept(encoder.revision, standardised)
+        self.vectors = self._kept(revision_of(snapshot, progress), standardised)
 
     def prior_kernel(self) -> Kernel:
         return plain.untrained_kernel(self.vectors)

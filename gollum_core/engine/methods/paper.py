@@ -13,8 +13,8 @@ from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.engine.encoder import load_encoder
 from gollum_core.engine.fitting import Features, Fit
 from gollum_core.engine.methods import plain
-from gollum_core.engine.methods.blocks import AdaptedBlocks
-from gollum_core.engine.methods.whole_text import read_whole
+from gollum_core.engine.methods.blocks import AdaptedBlocks, seeded
+from gollum_core.engine.methods.whole_text import read_whole, revision_of
 from gollum_core.engine.process import Kernel, training_rows
 from gollum_core.engine.threads import one_thread
 from gollum_core.engine.warp import Warp
@@ -47,7 +47,9 @@ def train_jointly(
     settings = plain.starting_settings()
     trained = [weight for weight in weights if weight.requires_grad]
     groups = [{"params": [settings], "lr": _GP_RATE}, {"params": trained, "lr": _RATE}]
-    optimiser = torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY, fused=True)
+    optimiser = torch.optim.AdamW(
+        groups, weight_decay=_WEIGHT_DECAY, fused=all(w.is_cpu for w in trained)
+    )
     schedule = torch.optim.lr_scheduler.ExponentialLR(optimiser, _DECAY)
     report = with_time_left(progress, "Training by the paper's recipe")
     for step in range(steps):
@@ -65,9 +67,8 @@ def train_jointly(
 class PaperFeatures(Features):
     def __init__(self, snapshot: Snapshot, extra: Sequence[Conditions], progress: Progress) -> None:
         super().__init__(snapshot, extra)
-        self.encoder = encoder = load_encoder(snapshot.model, progress)
         self.text = self._kept(
-            encoder.revision, lambda: read_whole(encoder, snapshot, self.points, progress)
+            revision_of(snapshot, progress), lambda: read_whole(snapshot, self.points, progress)
         )
 
     def prior_kernel(self) -> Kernel:
@@ -77,13 +78,16 @@ class PaperFeatures(Features):
         snapshot, text = self.snapshot, self.text
         adapts = METHODS[snapshot.method].adapts_blocks
         rows = training_rows(len(points), snapshot.seed)
-        tokens = [text.tokens[text.codes[point]] for point in points[rows].tolist()]
+        tokens = [text.tokens[point] for point in points[rows].tolist() if adapts]
         pretrained, targets = text.embeddings[points[rows]], Warp.of(values)(values[rows])
-        with torch.random.fork_rng(devices=[]), nullcontext() if adapts else one_thread():
-            # Each round starts from other random weights, as in the paper.
-            torch.default_generator.manual_seed(snapshot.seed + 1_000_003 * len(points))
+        encoder = load_encoder(snapshot.model, progress) if adapts else None
+        # Each round starts from other random weights, as in the paper.
+        with (
+            seeded(snapshot.seed + 1_000_003 * len(points)),
+            nullcontext() if adapts else one_thread(),
+        ):
             last = head(pretrained.shape[1], projected=snapshot.method != "paper-lora")
-            blocks = AdaptedBlocks(self.encoder, *snapshot.adapted) if adapts else None
+            blocks = AdaptedBlocks(encoder, *snapshot.adapted) if encoder else None
             model = nn.ModuleList([last, blocks] if blocks else [last]).train()
 
             def vectors() -> Tensor:
@@ -93,5 +97,5 @@ class PaperFeatures(Features):
             settings = train_jointly(vectors, model.parameters(), targets, PAPER_STEPS, progress)
             model.eval()
             with torch.no_grad():
-                pooled = blocks(text.tokens, progress)[text.codes] if blocks else text.embeddings
+                pooled = blocks(text.tokens, progress) if blocks else text.embeddings
                 return plain.plain_fit(snapshot, settings, last(pooled), points, values)

@@ -2,30 +2,40 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+import torch
 from torch import Tensor
 
+from gollum_core.campaign import vectors
+from gollum_core.campaign.language_models import is_vectors
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.encoder import Encoder, Tokens
+from gollum_core.engine.encoder import load_encoder
 from gollum_core.engine.text import whole_texts
+from gollum_core.engine.tokens import Tokens
 from gollum_core.progress import Progress
 
 
 @dataclass(frozen=True)
 class WholeText:
     tokens: list[Tokens]
-    """Of each distinct text."""
-    codes: list[int]
-    """For each point, the index of its text."""
+    """One entry a point, or none if the embeddings came from a file."""
     embeddings: Tensor
     """Pretrained, one row a point."""
 
 
-def read_whole(
-    encoder: Encoder, snapshot: Snapshot, points: Sequence[Conditions], progress: Progress
-) -> WholeText:
-    whole = whole_texts(snapshot, points)
-    tokens = encoder.tokenize("", whole.texts)
+def revision_of(snapshot: Snapshot, progress: Progress) -> str:
+    if is_vectors(snapshot.model):
+        return vectors.revision_of(snapshot.model)
+    return load_encoder(snapshot.model, progress).revision
+
+
+def read_whole(snapshot: Snapshot, points: Sequence[Conditions], progress: Progress) -> WholeText:
+    if is_vectors(snapshot.model):
+        found = vectors.read_vectors(Path(snapshot.model).expanduser(), snapshot.parameters, points)
+        return WholeText([], torch.from_numpy(found))
+    encoder, whole = load_encoder(snapshot.model, progress), whole_texts(snapshot, points)
+    tokens = encoder.vocabulary.tokenize("", whole.texts)
     embeddings = encoder.freeze(tokens, pooled=True, progress=progress).embeddings()
-    return WholeText(tokens, whole.codes, embeddings[whole.codes])
+    return WholeText([tokens[code] for code in whole.codes], embeddings[whole.codes])

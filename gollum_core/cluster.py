@@ -1,0 +1,88 @@
+"""Work on a Dask cluster, for the commands that are given a scheduler."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib.metadata import version
+from itertools import islice
+from typing import Any, TypeVar
+
+from gollum_core.errors import GollumError
+
+T = TypeVar("T")
+_SECONDS_TO_CONNECT = 10
+_JOBS_A_WORKER = 4
+_client: ContextVar[Any] = ContextVar("client", default=None)
+_one_at_a_time = threading.Lock()
+
+
+@contextmanager
+def using(scheduler: str | None) -> Iterator[None]:
+    """Within this, `is_used` holds and `spread` works. Without an address, nothing changes."""
+    if not scheduler:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise GollumError("--scheduler needs Dask: pip install “gollum-lab[dask]”.") from error
+    try:
+        client = Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise GollumError(f"No Dask scheduler answers at {scheduler}: {error}") from error
+    with client:
+        token = _client.set(client)
+        try:
+            yield
+        finally:
+            _client.reset(token)
+
+
+def is_used() -> bool:
+    return _client.get() is not None
+
+
+def spread(
+    function: Callable[..., T], jobs: Iterable[tuple[object, ...]]
+) -> Iterator[tuple[int, T]]:
+    """Each job's place and result, as they finish. The jobs of a worker that dies go to others."""
+    from distributed import KilledWorker, as_completed
+
+    client, own = _client.get(), version("gollum-lab")
+    waiting, running = enumerate(jobs), as_completed(loop=client.loop)
+    places: dict[object, int] = {}
+
+    def top_up() -> None:
+        # Only a few at a time, since each carries its data along.
+        room = _JOBS_A_WORKER * max(1, len(client.nthreads())) - len(places)
+        for place, arguments in islice(waiting, max(0, room)):
+            future = client.submit(_work, own, _Job(function, arguments), pure=False)
+            places[future] = place
+            running.add(future)
+
+    top_up()
+    for future in running:
+        try:
+            result = future.result()
+        except KilledWorker as error:
+            raise GollumError(
+                "One job stopped each worker that took it, perhaps for lack of memory."
+            ) from error
+        yield places.pop(future), result
+        top_up()
+
+
+class _Job:
+    """Opaque, or Dask would search its arguments for tasks of its own."""
+
+    def __init__(self, function: Callable[..., Any], arguments: tuple[object, ...]) -> None:
+        self.function, self.arguments = function, arguments
+
+
+def _work(wanted: str, job: _Job) -> Any:
+    if (own := version("gollum-lab")) != wanted:
+        raise GollumError(f"A worker has GOLLuM Lab {own}, and this computer has {wanted}.")
+    # The engine's caches and torch's seed belong to the process, which a worker's threads share.
+    with _one_at_a_time:
+        return job.function(*job.arguments)
