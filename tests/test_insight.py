@@ -12,10 +12,10 @@ from conftest import SMALL, campaign_from
 
 from gollum_core import Campaign, InputError
 from gollum_core.campaign import shaping
-from gollum_core.campaign.goals import set_limit
+from gollum_core.campaign.goals import set_limit, set_trade_off
 from gollum_core.campaign.groups import groups_of
 from gollum_core.campaign.parameters import parameters_of
-from gollum_core.campaign.plans import Goal, Limit
+from gollum_core.campaign.plans import COST, Goal, Limit
 from gollum_core.campaign.plates import Request, replace_drafts
 from gollum_core.campaign.replaying import pool_of, rules_for
 from gollum_core.campaign.runs import record_results
@@ -26,7 +26,7 @@ from gollum_core.engine.findings import Replay
 from gollum_core.engine.suggest import suggest
 from gollum_core.figures.report import report_page
 from gollum_core.insight.coverage import pairs_of, untried_levels, untried_pairs
-from gollum_core.insight.markers import markers
+from gollum_core.insight.markers import Marker, markers
 from gollum_core.insight.reasons import reasons_for
 from gollum_core.insight.replays import replay_table
 from gollum_core.insight.rounds import rounds_of
@@ -83,6 +83,72 @@ def test_a_level_is_not_credited_with_the_company_that_it_keeps():
     bases = view_of(state, None, silent).claims("yield").influences[1]
     assert table[table["base"] == "KOH"]["yield"].mean() > 75
     assert {e.level: e.size.value for e in bases.effects} == pytest.approx(BASES, abs=3)
+
+
+def test_measured_amounts_that_do_nothing_have_no_clear_effect():
+    chance, rows = random.Random(0), []
+    for _ in range(70):
+        ligand = chance.choice(list(LIGANDS))
+        # As in a search, good conditions are run at few amounts.
+        load = chance.gauss(1.1, 0.03) if ligand == "XPhos" else chance.uniform(0.5, 2.5)
+        temp = chance.uniform(30, 110)
+        rows.append((ligand, load, temp, (30 + LIGANDS[ligand]) * temp / 80 + chance.gauss(4, 1)))
+    state = state_of(pd.DataFrame(rows, columns=["ligand", "loading", "temp", "yield"]))
+    found = {
+        each.parameter: each for each in view_of(state, None, silent).claims("yield").influences
+    }
+    assert not any(effect.clear for effect in found["loading"].effects)
+    sizes = [effect.size.value for effect in found["temp"].effects]
+    assert sizes == sorted(sizes)
+    assert not any(each.tied for each in found.values())
+
+
+def test_the_parts_of_a_mixture_are_said_to_be_tied():
+    rows = [(a, b, 10 - a - b, t) for a in range(6) for b in range(6) for t in (20, 60)]
+    table = pd.DataFrame(rows, columns=["Ni", "Fe", "Co", "temp"])
+    table["activity"] = (table["Ni"] * 7 + table["temp"] / 10).sample(40, random_state=0)
+    state = Campaign.from_table(table, {"activity": "max"}, list(table)[:4]).state
+    found = view_of(state, None, silent).claims("activity").influences
+    assert {each.parameter for each in found if each.tied} == {"Ni", "Fe", "Co"}
+
+
+def test_replicates_do_not_make_the_verdict_surer():
+    state = state_of(made_up())
+    held_out = view_of(state, None, silent).examination("yield").held_out
+    weak = [replace(each, guess=each.prediction.value) for each in held_out[3:]]
+    weak += [replace(each, guess=each.value + 30) for each in held_out[:3]]
+    assert not judge(snapshot_of(state), weak * 4).firm
+
+
+def test_cost_as_a_limit_and_as_a_goal():
+    state = state_of(made_up(30)).with_column(
+        "ligand", prices={"XPhos": 50, "SPhos": 20, "dppf": 5, "PPh3": 1}
+    )
+    limited = set_limit(state, Limit(COST, None, 20))
+    survey = view_of(limited, None, silent).survey
+    by_ligand = pd.Series(survey.chances, [row[0] for row in survey.points]).groupby(level=0).max()
+    assert by_ligand["XPhos"] == 0 < 0.1 < by_ligand["SPhos"]
+    traded = set_trade_off(state, COST, Goal(COST, "min"))
+    view, snapshot = view_of(traded, None, silent), snapshot_of(traded)
+    cheap = Marker(next(row for row in snapshot.candidates if row[0] == "PPh3"), "suggested", ())
+    assert "do better on reagent cost" in reasons_for(cheap, traded, snapshot, view).because
+    # Chances that were worked out without a limit say nothing of it.
+    assert reasons_for(cheap, limited, snapshot_of(limited), view).chance == ""
+
+
+def test_a_second_result_is_reported_while_the_first_is_all_zeros():
+    table = made_up(result="conversion")
+    targets = {"yield": "max", "conversion": "max"}
+    state = Campaign.from_table(table.assign(**{"yield": table["conversion"] * 0}), targets).state
+    text = text_of(report_page(state, view_of(state, None, silent)))
+    assert "What matters: yield No effects yet" in text
+    assert "So far, ligand makes the most difference" in text
+
+
+def test_yields_given_as_fractions_are_not_predicted_above_one():
+    table = made_up(15)
+    state = state_of(table.assign(**{"yield": table["yield"] / table["yield"].max() * 0.98}))
+    assert max(view_of(state, None, silent).survey.forecasts["yield"].uppers) == 1
 
 
 def test_nothing_is_claimed_of_shuffled_results(shuffled):
@@ -265,7 +331,11 @@ def test_the_table_has_every_point_and_agrees_with_predict():
     expected = campaign.predict(table[["ligand", "base", "state"]])
     for column in ("yield_predicted", "yield_lower_90", "yield_upper_90"):
         assert list(table[column]) == pytest.approx(list(expected[column]), abs=0.06)
-    assert sorted(table["yield_measured"].dropna()) == sorted(campaign.state.values())
+    view = view_of(campaign.state, None, silent)
+    campaign.record(pd.DataFrame([["L9", "DBU", "THF", 99]], columns=[*table.columns[:3], "yield"]))
+    later = pd.DataFrame(predictions_table(campaign.state, view))
+    assert sorted(later["yield_measured"].dropna()) == sorted(campaign.state.values())
+    assert later["yield_predicted"].isna().sum() == 1
 
 
 def test_the_commands(tmp_path, monkeypatch, capsys):

@@ -9,7 +9,9 @@ from conftest import campaign_from
 from scipy.spatial import KDTree
 
 from gollum_core.campaign import example as playing
+from gollum_core.campaign.functional_groups import groups_in
 from gollum_core.campaign.parameters import parameters_of
+from gollum_core.campaign.plans import Goal
 from gollum_core.campaign.plates import Request, add_own, replace_drafts
 from gollum_core.campaign.runs import start_runs
 from gollum_core.campaign.snapshot import snapshot_of
@@ -19,6 +21,7 @@ from gollum_core.engine.methods import features_of
 from gollum_core.engine.neighbours import neighbours
 from gollum_core.engine.suggest import suggest
 from gollum_core.figures.colourings import Colouring, colourings_of
+from gollum_core.figures.common import VIRIDIS, result_colours
 from gollum_core.figures.latent_map import map_caption, map_figure
 from gollum_core.insight.filling import filled
 from gollum_core.insight.layout import pca_map
@@ -151,6 +154,17 @@ def test_labels_name_what_a_region_holds_and_scattered_levels_get_none():
         "All have temp ≥ 44 (27% of the map); all have base DBU (50% of the map)."
     )
     assert in_common(range(0, 240, 7), traits) == "No level stands out among them."
+
+
+def test_a_triflate_is_no_fluoride():
+    assert {"fluoride", "CF3"} & groups_in("O=S(=O)(Oc1ccccc1)C(F)(F)F") == {"CF3"}
+    assert "fluoride" in groups_in("Fc1ccccc1")
+
+
+def test_the_brightest_colour_goes_to_a_value_to_hit(example):
+    aim = replace(snapshot_of(example).aims[0], goal=Goal("yield", "target", 25))
+    colours = result_colours(aim, [0, None, 100])
+    assert (colours[10], colours[-1]) == (VIRIDIS[-1], VIRIDIS[0])
 
 
 def test_points_in_no_order_get_no_label(example):

@@ -5,7 +5,12 @@ from typing import Any
 
 from gollum_core.campaign.structures import is_smiles
 
-HALIDES = {"fluoride": "[#6]F", "chloride": "[#6]Cl", "bromide": "[#6]Br", "iodide": "[#6]I"}
+HALIDES = {
+    "fluoride": "[#6;!$(C(F)F)]F",
+    "chloride": "[#6]Cl",
+    "bromide": "[#6]Br",
+    "iodide": "[#6]I",
+}
 _PATTERNS = HALIDES | {
     "CF3": "[CX4](F)(F)F",
     "nitro": "[#6][N+](=O)[O-]",

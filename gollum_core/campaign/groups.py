@@ -1,4 +1,4 @@
-"""Levels as charts show them: each on its own or, for many different amounts, in ranges."""
+"""Levels as charts show them: on their own, at the nearest setting, or in ranges."""
 
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -16,7 +16,12 @@ def groups_of(parameter: Parameter, more: Iterable[str] = ()) -> dict[str, str]:
         level: n for level, aim in levels.items() if (n := parameter.number(aim)) is not None
     }
     own = sorted({(numbers[each], levels[each]) for each in parameter.levels if each in numbers})
-    if len(own) > _MOST_AMOUNTS:
+    settings = {n: each for each in parameter.choices if (n := parameter.number(each)) is not None}
+    if parameter.measured and 1 < len(settings) <= _MOST_AMOUNTS:
+        for level, number in numbers.items():
+            nearest = min((abs(setting - number), setting) for setting in settings)[1]
+            levels[level] = f"≈ {settings[nearest]}"
+    elif len(own) > _MOST_AMOUNTS:
         cuts = [len(own) * step // _RANGES for step in range(_RANGES + 1)]
         ranges = [(own[cuts[step]], own[cuts[step + 1] - 1]) for step in range(_RANGES)]
         tops = [high[0] for _, high in ranges[:-1]]

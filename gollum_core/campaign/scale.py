@@ -34,6 +34,9 @@ def scale_of(state: State, result: str | None = None) -> Scale:
     # Values far above 100 are no percentages, whatever the header says.
     percent = not values or median(values) <= 100
     highest = max(100.0, high) if percent else math.inf
+    # Best results near 1 are fractions. Those of a failed screen in per cent are lower, or marked.
+    if 0.5 <= high <= 1.1 and sum(value > 0 for value in values) >= 5 and "%" not in result:
+        highest = max(1.0, high) if rule_of(state, result).fractions else highest
     unit = " points" if percent and max(high, -low) > 1.1 else ""
     if "ee" in headers.words(result):
         floor = 0.0 if state.setup.column(result).either_sign else min(-100.0, low)

@@ -1,5 +1,6 @@
 """What each parameter and level does, and what is left to gain, read off draws of the posterior."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ import torch
 from torch import Tensor
 
 from gollum_core.campaign.groups import groups_of
-from gollum_core.campaign.parameters import Conditions
+from gollum_core.campaign.parameters import Conditions, Parameter
 from gollum_core.campaign.records import Prediction
 from gollum_core.engine.findings import Effect, Influence, Share
 from gollum_core.engine.fitting import Features, Fit
@@ -41,20 +42,25 @@ def influences(features: Features, fit: Fit) -> tuple[list[Influence], Share]:
         codes.append(torch.tensor([place[group[row[index]]] for row in rows]))
     shared = torch.stack([code[:, None] == code for code in codes]).sum(0).double()
     shared.diagonal().add_(_RIDGE)
-    weights = torch.cholesky_solve(draws, torch.linalg.cholesky(shared))
-    sizes = [
-        draws.new_zeros(len(own), _DRAWS).index_add(0, code, weights)
-        for own, code in zip(names, codes, strict=True)
-    ]
-    parts = [size[code] for size, code in zip(sizes, codes, strict=True)]
+    factor = torch.linalg.cholesky(shared)
+
+    def split(values: Tensor) -> list[Tensor]:
+        weights = torch.cholesky_solve(values, factor)
+        return [
+            values.new_zeros(len(own), _DRAWS).index_add(0, code, weights)
+            for own, code in zip(names, codes, strict=True)
+        ]
+
+    parts = [size[code] for size, code in zip(split(draws), codes, strict=True)]
     parts.append(draws - sum(parts))
     variances = torch.stack([part.var(0, correction=0) for part in parts])
     totals = variances.sum(0).clamp_min(1e-300)
     shown = torch.stack([part.mean(1).var(correction=0) for part in parts]) / totals.mean()
     most = torch.maximum(shown, (variances / totals).quantile(0.95, dim=1))
     *shares, rest = map(Share, (100 * shown).tolist(), (100 * most).tolist())
+    sizes = split(draws + _leakage(parts[-1], list(map(len, names)), snapshot.seed))
 
-    found = []
+    found, tied = [], _tied(snapshot.parameters, rows)
     for index, parameter in enumerate(snapshot.parameters):
         size = sizes[index] - sizes[index].mean(0)
         results = Counter(groups[index][row[index]] for row in snapshot.measured)
@@ -65,7 +71,7 @@ def influences(features: Features, fit: Fit) -> tuple[list[Influence], Share]:
                 names[index], _summaries(size), agreement.tolist(), strict=True
             )
         ]
-        found.append(Influence(parameter.name, shares[index], effects))
+        found.append(Influence(parameter.name, shares[index], effects, tied[index]))
     return sorted(found, key=lambda each: -each.share.shown), rest
 
 
@@ -79,11 +85,45 @@ def headroom(features: Features, fit: Fit, rows: Sequence[Conditions], best: flo
     return _summaries((merits.amax(0, keepdim=True) - goal.merit(best)).clamp_min(0))[0]
 
 
+def _leakage(rest: Tensor, sizes: Sequence[int], seed: int) -> Tensor:
+    """Noise as large as the rest, which leaks into the parts as far as combinations are missing."""
+    missing = max(0, 1 - len(rest) / math.prod(sizes))
+    free = max(1, len(rest) - sum(sizes) + len(sizes) - 1)
+    steps = torch.randn(rest.shape, generator=torch.Generator().manual_seed(seed), dtype=rest.dtype)
+    return steps * (missing * rest.square().sum(0) / free).sqrt()
+
+
+def _tied(parameters: Sequence[Parameter], rows: Sequence[Conditions]) -> list[bool]:
+    """For each parameter, whether its amount is a linear function of the others'."""
+    columns = zip(parameters, zip(*rows, strict=True), strict=True)
+    table = torch.tensor([[p.number(level) or 0.0 for level in levels] for p, levels in columns])
+    table = torch.nn.functional.normalize(table - table.mean(1, keepdim=True))
+
+    def rank(without: int) -> int:
+        return int(torch.linalg.matrix_rank(table[torch.arange(len(table)) != without], atol=0.01))
+
+    return [bool(table[index].any()) and rank(index) == rank(-1) for index in range(len(table))]
+
+
 def _sample(fit: Fit) -> list[Conditions]:
-    """All points or, of many, up to a third measured ones and the rest at random."""
+    """The runs and candidates or, of many, up to a third measured ones and the rest at random.
+
+    Beside a grid of settings, runs at measured amounts would only unbalance it.
+    """
     snapshot, generator = fit.snapshot, random.Random(fit.snapshot.seed)
-    measured = sorted(set(snapshot.measured))
-    others = sorted({*snapshot.candidates, *snapshot.running} - set(measured))
+    others = sorted({*snapshot.candidates, *snapshot.running} - set(snapshot.measured))
+    offered = list(map(set, zip(*others, strict=True)))
+
+    def is_needed(row: Conditions) -> bool:
+        absent = [
+            p
+            for p, level, own in zip(snapshot.parameters, row, offered, strict=True)
+            if level not in own
+        ]
+        return not absent or not all(parameter.measured for parameter in absent)
+
+    on_grid = bool(others) and snapshot.space.listed is None
+    measured = sorted(row for row in set(snapshot.measured) if not on_grid or is_needed(row))
     room = max(_MOST_POINTS // 3, _MOST_POINTS - len(others))
     measured = generator.sample(measured, min(len(measured), room))
     return measured + generator.sample(others, min(len(others), _MOST_POINTS - len(measured)))

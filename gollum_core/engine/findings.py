@@ -66,8 +66,8 @@ class Survey:
     chances: list[float] = field(default_factory=list)
     """That one run meets the limits and beats `best`."""
     best: float | None = None
-    promise: list[float] = field(default_factory=list)
-    """The share of the candidates that are predicted to do better, for the goal it suits most."""
+    promise: dict[str, list[float]] = field(default_factory=dict)
+    """By goal, the share of the candidates within the limits that are predicted to do better."""
     doubt: list[float] = field(default_factory=list)
     """The share of the candidates that the model is surer of."""
     favourite: int | None = None
@@ -120,6 +120,8 @@ class Influence:
     parameter: str
     share: Share
     effects: list[Effect]
+    tied: bool
+    """Whether its amount follows from those of others, as in a mixture."""
 
 
 @dataclass(frozen=True)

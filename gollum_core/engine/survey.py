@@ -1,17 +1,18 @@
 """What a fit says of the whole space: for the map, and for why a run was picked."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import torch
 from torch import Tensor
 
+from gollum_core.campaign.goals import cost_of
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.engine.campaign_fit import models_for
 from gollum_core.engine.findings import Forecast, LatentSpace, Survey
-from gollum_core.engine.fitting import Fit
+from gollum_core.engine.fitting import Fit, NewRuns
 from gollum_core.engine.models import Models
 from gollum_core.engine.neighbours import nearest, neighbours
 from gollum_core.engine.threads import one_thread
@@ -33,9 +34,12 @@ def survey(
     with torch.no_grad(), one_thread():
         points = features.indices(shown)
         pretrained, finetuned = neighbours(features.prior_kernel(), points, progress), None
+        everywhere = features.indices(rows)
+        runs = {name: fit.about(everywhere) for name, fit in models.fits.items()}
+        found = replace(found, forecasts=_forecasts(models, runs))
         if models.main:
             finetuned = neighbours(models.main.forecast.kernel, points, progress)
-            found = _judged(found, models, best)
+            found = _judged(found, models, runs, best)
             found = replace(found, nearest=_nearest_runs(models.main, found, points, progress))
     total = max(len(shown), len({*snapshot.made, *snapshot.running}) + snapshot.space.count())
     space = LatentSpace(snapshot.digest, snapshot.parameters, shown, total, pretrained, finetuned)
@@ -52,44 +56,55 @@ def _shown(snapshot: Snapshot, drafts: Sequence[Conditions]) -> list[Conditions]
     return sorted([*runs, *others])
 
 
-def _judged(found: Survey, models: Models, best: float | None) -> Survey:
-    features, snapshot = models.features, models.features.snapshot
-    points = features.indices(found.points)
-    rivals = torch.tensor([found.places[row] for row in snapshot.candidates or found.points])
-    fits = {name: fit.about(points) for name, fit in models.fits.items()}
-    goals = [aim.goal for aim in snapshot.aims if aim.improved and aim.goal.result in fits]
-    merits = [[goal.merit(v) for v in fits[goal.result].medians().tolist()] for goal in goals]
-    promise = torch.stack([_share_below(-torch.tensor(each), rivals) for each in merits]).amin(0)
-    main = fits[snapshot.goal.result]
+def _forecasts(models: Models, runs: Mapping[str, NewRuns]) -> dict[str, Forecast]:
+    return {
+        name: Forecast(*map(_rounded, [*each.intervals().T, each.half_widths()]))
+        for name, each in runs.items()
+        if models.is_measured(name)
+    }
 
-    chances = torch.ones(len(points), dtype=torch.float64)
+
+def _chances(
+    models: Models, runs: Mapping[str, NewRuns], rows: Sequence[Conditions], best: float | None
+) -> Tensor:
+    snapshot = models.features.snapshot
+    chances, main = torch.ones(len(rows), dtype=torch.float64), runs[snapshot.goal.result]
     if best is not None:
         chances = main.chances_between(*snapshot.goal.better_than(best))
         chances = chances * main.fit.odds / (1 + chances * (main.fit.odds - 1))
     for limit in snapshot.limits:
-        if limit.result in fits:
-            chances = chances * fits[limit.result].chances_between(limit.lowest, limit.highest)
+        if not models.is_measured(limit.result):
+            chances *= torch.tensor([limit.holds(cost_of(snapshot.parameters, r)) for r in rows])
+        elif limit.result in runs:
+            chances *= runs[limit.result].chances_between(limit.lowest, limit.highest)
+    return chances
 
+
+def _judged(
+    found: Survey, models: Models, runs: Mapping[str, NewRuns], best: float | None
+) -> Survey:
+    features, snapshot = models.features, models.features.snapshot
+    points, main = features.indices(found.points), runs[snapshot.goal.result]
+    rivals = torch.tensor([found.places[row] for row in snapshot.candidates or found.points])
+    allowed = rivals[torch.isin(points[rivals], models.within_limits(points[rivals]))]
+    promise = {}
+    for goal in (aim.goal for aim in snapshot.aims if aim.improved and aim.goal.result in runs):
+        merits = torch.tensor(list(map(goal.merit, runs[goal.result].medians().tolist())))
+        promise[goal.result] = _rounded(_share_below(-merits, allowed if len(allowed) else rivals))
     criteria = models.criteria()
     contenders = torch.tensor([found.places[row] for row in models.candidates or found.points])
     assert criteria
     made = features.indices(list(filter(snapshot.is_given, snapshot.made)))
-    forecasts = {
-        name: Forecast(*map(_rounded, [*fit.intervals().T, fit.half_widths()]))
-        for name, fit in fits.items()
-        if models.is_measured(name)
-    }
     runnable = [*snapshot.space.runnable([*snapshot.made, *snapshot.running]), *models.candidates]
     favourite = models.best_predicted(features.indices(runnable))
     return replace(
         found,
         favourite=None if favourite is None else found.places[features.points[favourite]],
         strength=main.fit.strength,
-        forecasts=forecasts,
         worths=_rounded(criteria.worths(points, made, contenders)),
-        chances=_rounded(chances),
+        chances=_rounded(_chances(models, runs, found.points, best)),
         best=best,
-        promise=_rounded(promise),
+        promise=promise,
         doubt=_rounded(_share_below(main.spreads, rivals)),
     )
 

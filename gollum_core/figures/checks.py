@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from gollum_core.campaign.records import Prediction
+from gollum_core.campaign.snapshot import Aim
 from gollum_core.engine.findings import FOLDS
 from gollum_core.errors import counted
 from gollum_core.figures.blocks import Block, Chart, Heading, Subject, Table, Text, Tone
@@ -86,7 +88,7 @@ def progress(subject: Subject) -> Iterator[Block]:
         yield Text("There are no results yet.", "quiet")
         return
     yield Chart("progress", progress_figure(subject.state, rounds, aim))
-    found, survey, text = subject.view.claims(aim.goal.result), subject.view.survey, aim.scale.text
+    found, survey = subject.view.claims(aim.goal.result), subject.view.survey
     if not found or not survey:
         said = "This cannot be estimated until the model can predict."
     elif survey.digest != subject.whole.digest:
@@ -94,14 +96,29 @@ def progress(subject: Subject) -> Iterator[Block]:
     elif not (gain := found.headroom):
         said = "There is no candidate, or no run within the limits, to compare."
     else:
-        amount = (
-            f"about {text(gain.value)}{aim.scale.unit}" if float(text(gain.value)) else "nothing"
-        )
-        said = (
-            f"Probably {amount} among the candidates (90% interval: {text(gain.lower)} to "
-            f"{text(gain.upper)}). A level unlike all that were tried can hold more."
-        )
+        said = _gain(gain, survey.best or 0, aim)
     yield Text(said, lead="Left to gain:")
+
+
+def _gain(gain: Prediction, best: float, aim: Aim) -> str:
+    scale, goal = aim.scale, aim.goal
+    perfect = (
+        (scale.highest if goal.sign > 0 else scale.lowest) if goal.target is None else goal.target
+    )
+
+    def amount(size: float) -> str:
+        return scale.text(size) + scale.unit.removesuffix("s" * (scale.text(size) == "1"))
+
+    if not (room := abs(perfect - best)):
+        return f"Nothing, since {scale.text(best)} cannot be beaten."
+    if gain.value >= 0.98 * room:
+        # The draws are cut there, so they say no more than that it is within reach.
+        return f"Probably some, and at most {amount(room)}, which would be {scale.text(perfect)}."
+    likely = f"about {amount(gain.value)}" if float(scale.text(gain.value)) else "nothing"
+    return (
+        f"Probably {likely} among the candidates (90% interval: {scale.text(gain.lower)} to "
+        f"{scale.text(gain.upper)}). A level unlike all that were tried can hold more."
+    )
 
 
 def replay(subject: Subject) -> Iterator[Block]:

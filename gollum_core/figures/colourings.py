@@ -10,7 +10,14 @@ from plotly.colors import find_intermediate_color, hex_to_rgb, label_rgb, sequen
 
 from gollum_core.campaign.records import State
 from gollum_core.campaign.snapshot import Aim, Snapshot
-from gollum_core.figures.common import VIRIDIS, Spec, literal, named_ticks, with_unit
+from gollum_core.figures.common import (
+    VIRIDIS,
+    Spec,
+    literal,
+    named_ticks,
+    result_colours,
+    with_unit,
+)
 from gollum_core.insight.markers import Marker
 from gollum_core.insight.view import View
 
@@ -79,7 +86,7 @@ def colourings_of(snapshot: Snapshot, view: View) -> list[Colouring]:
         found.append(Colouring("measured", result))
         if result in forecasts:
             found += [Colouring("predicted", result), Colouring("uncertainty", result)]
-    found += [Colouring("worth"), Colouring("chance")] * bool(forecasts)
+    found += [Colouring("worth"), Colouring("chance")] * bool(view.survey and view.survey.chances)
     return found + [Colouring("parameter", parameter.name) for parameter in snapshot.parameters]
 
 
@@ -112,10 +119,12 @@ def paint(
         place = survey.places.get(point.conditions) if survey and said and own is None else None
         values.append(own if place is None else said[place])
         muted.append(doubted and place is not None)
-    return Paint(values, *_look(colouring, aim), muted)
+    return Paint(values, *_look(colouring, aim, values), muted)
 
 
-def _look(colouring: Colouring, aim: Aim) -> tuple[str, Sequence[str]]:
+def _look(
+    colouring: Colouring, aim: Aim, values: Sequence[float | None]
+) -> tuple[str, Sequence[str]]:
     if colouring.kind == "uncertainty":
         return f"uncertainty, ±{aim.scale.unit or ' ' + literal(aim.goal.result, 30)}", _UNCERTAINTY
     if colouring.kind == "worth":
@@ -123,7 +132,7 @@ def _look(colouring: Colouring, aim: Aim) -> tuple[str, Sequence[str]]:
     if colouring.kind == "chance":
         return "chance to beat the best (%)", VIRIDIS
     source = "" if colouring.kind == "result" else f"{colouring.kind} "
-    return source + with_unit(aim), VIRIDIS[:: aim.goal.sign]
+    return source + with_unit(aim), result_colours(aim, values)
 
 
 def _by_parameter(name: str, points: Sequence[Marker], snapshot: Snapshot) -> Paint:

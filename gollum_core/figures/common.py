@@ -4,6 +4,7 @@ import html
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from plotly.colors import sequential
 
 from gollum_core.campaign.snapshot import Aim
@@ -27,6 +28,15 @@ def with_unit(aim: Aim) -> str:
     """The result's name, for an axis. Any unit but per cent is in the header already."""
     name = literal(aim.goal.result, 30)
     return f"{name} (%)" if aim.scale.unit and "%" not in name else name
+
+
+def result_colours(aim: Aim, values: Iterable[float | None]) -> list[str]:
+    """From the lowest of the values to the highest, with the brightest for the best."""
+    known = [value for value in values if value is not None]
+    if aim.goal.target is None or len(set(known)) < 2:
+        return list(VIRIDIS[:: aim.goal.sign])
+    misses = np.abs(np.linspace(min(known), max(known), 41) - aim.goal.target)
+    return [VIRIDIS[round((len(VIRIDIS) - 1) * (1 - miss / misses.max()))] for miss in misses]
 
 
 def named_ticks(names: Iterable[str], longest: int) -> Spec:

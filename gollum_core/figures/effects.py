@@ -10,11 +10,11 @@ from gollum_core.engine.findings import Effect, Examination, Influence
 from gollum_core.figures.common import (
     BLUE,
     GREY,
-    VIRIDIS,
     Spec,
     frame,
     literal,
     named_ticks,
+    result_colours,
     with_unit,
 )
 from gollum_core.insight.coverage import MOST_LEVELS, Pairs
@@ -49,10 +49,12 @@ def importance_figure(found: Examination) -> go.Figure:
 
 
 def shown_effects(influence: Influence, aim: Aim, *, numeric: bool) -> list[Effect]:
-    """Amounts in their own order. Labels with the best first and, of many, only both ends."""
+    """Amounts in their order. Labels with the best first and, of many, both ends of those tried."""
     if numeric:
         return influence.effects[:MOST_LEVELS]
-    ranked = sorted(influence.effects, key=lambda effect: -aim.goal.sign * effect.size.value)
+    many = len(influence.effects) > MOST_LEVELS
+    effects = [effect for effect in influence.effects if effect.results or not many]
+    ranked = sorted(effects, key=lambda effect: -aim.goal.sign * effect.size.value)
     half = MOST_LEVELS // 2
     return ranked if len(ranked) <= MOST_LEVELS else ranked[:half] + ranked[-half:]
 
@@ -105,7 +107,7 @@ def pairs_figure(pairs: Pairs, aim: Aim, names: tuple[str, str], source: str) ->
         customdata=[[" · ".join(map(literal, cell)) for cell in row] for row in cells],
         hovertemplate="%{customdata}: %{text}<extra></extra>",
         hoverongaps=False,
-        colorscale=VIRIDIS[:: aim.goal.sign],
+        colorscale=result_colours(aim, (mean for row in means for mean in row)),
         colorbar={
             "title": {"text": f"{source} {with_unit(aim)}", "side": "right"},
             "thickness": 10,

@@ -14,6 +14,7 @@ from gollum_core.figures.trust import separation_figure
 from gollum_core.insight.coverage import pairs_of, untried_levels, untried_pairs
 
 _MOST_NAMED = 12
+_TIED = "(more of it means less of another, and the effect is that of both)"
 
 
 def importance(subject: Subject) -> Iterator[Block]:
@@ -54,7 +55,9 @@ def effects(subject: Subject) -> Iterator[Block]:
         shown = shown_effects(each, subject.aim, numeric=numeric[each.parameter])
         left_out = len(each.effects) - len(shown)
         yield Text(
-            f"(without {left_out:,} levels in the middle)" * bool(left_out), lead=each.parameter
+            f"(without {left_out:,} untried or middling levels)" * bool(left_out)
+            + _TIED * each.tied,
+            lead=each.parameter,
         )
         yield Chart(f"effects of {each.parameter}", effects_figure(shown, subject.aim))
 
@@ -96,7 +99,8 @@ def never_tried(subject: Subject) -> Iterator[Block]:
     yield Heading("Never tried")
     levels, missing = untried_levels(subject.snapshot), untried_pairs(subject.snapshot)
     for name, own in levels.items():
-        yield Text(listing((shortened(level, 60) for level in own), _MOST_NAMED), lead=f"{name}:")
+        named = listing((shortened(level, 60) for level in own), _MOST_NAMED)
+        yield Text(named if len(own) < 50 else counted(len(own), "level"), lead=f"{name}:")
     if not levels:
         yield Text("Every level on offer has a result.")
     for (first, second), cells in sorted(missing.items(), key=lambda each: len(each[1]))[:6]:

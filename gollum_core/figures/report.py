@@ -40,7 +40,7 @@ from gollum_core.insight.markers import Marker
 from gollum_core.insight.reasons import reasons_for
 from gollum_core.insight.standing import best_measured, best_predicted, describe_conditions
 from gollum_core.insight.view import View
-from gollum_core.sheets.numbers import write_number
+from gollum_core.insight.wording import rounded
 
 _BEST_RUNS = 5
 _MOST_NEXT = 96
@@ -115,7 +115,7 @@ def _best(main: Subject) -> Iterator[Block]:
         table |= {p.name: [row[i] for row in rows] for i, p in enumerate(parameters)}
         for result in state.setup.aimed():
             values = (goals.result_of(state, run, result, parameters) for run in runs)
-            table[result] = ["" if v is None else write_number(float(f"{v:.4g}")) for v in values]
+            table[result] = ["" if v is None else rounded(v) for v in values]
         yield Table(table)
     for other in state.setup.aimed()[1:] if runs else ():
         yield Chart(f"trade-off with {other}", trade_off_figure(state, other))
@@ -152,7 +152,7 @@ def _map(main: Subject) -> Iterator[Block]:
         return
     yield Text(map_caption(main.whole, main.view), "quiet")
     for colouring in (Colouring("result", main.result), Colouring("uncertainty", main.result)):
-        if colouring.kind == "result" or (main.view.survey and main.view.survey.forecasts):
+        if colouring.kind == "result" or (main.view.survey and main.view.survey.chances):
             figure = map_figure(main.state, main.whole, main.view, [colouring], 440)
             yield Chart(f"map of {colouring.label}", figure)
 

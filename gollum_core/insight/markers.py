@@ -43,7 +43,9 @@ def markers(
         if any(run.id in latest for run in here):
             return "this round"
         states = set(map(state.status, here))
-        return "measured" if "done" in states else "running" if "running" in states else "suggested"
+        return (
+            "running" if "running" in states else "suggested" if "draft" in states else "measured"
+        )
 
     return [
         Marker(point, kind(runs[point]), runs[point])

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from gollum_core.campaign.parameters import Conditions
+from gollum_core.campaign.plans import COST
 from gollum_core.campaign.records import State
 from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.engine.findings import Survey
-from gollum_core.errors import listing, shortened
+from gollum_core.errors import listing
 from gollum_core.insight.markers import Marker, markers
 from gollum_core.insight.view import View
-from gollum_core.sheets.numbers import write_number
+from gollum_core.insight.wording import rounded, short_level
 
 _PROMISING = 0.1
 _DOUBTFUL = 0.5
@@ -43,32 +44,44 @@ def reasons_for(marker: Marker, state: State, snapshot: Snapshot, view: View) ->
     verdict = view.verdict(snapshot.goal.result)
     guessing = verdict is not None and verdict.kind in ("guesses", "too few")
     if picked and not kinds:
-        purpose, because = _purpose(survey, place, guessing)
-    chance = _chance(survey, place, snapshot, guessing) if marker.kind != "measured" else ""
+        purpose, because = _purpose(view, place, snapshot, guessing)
+    # After a change, there may be another best or other limits.
+    current = marker.kind != "measured" and survey.digest == snapshot.digest
+    chance = _chance(survey, place, snapshot, guessing) if current else ""
     return Reasons(purpose, because, chance, _nearest(survey, place, state, snapshot))
 
 
-def _purpose(survey: Survey, place: int, guessing: bool) -> tuple[str, str]:
+def _purpose(view: View, place: int, snapshot: Snapshot, guessing: bool) -> tuple[str, str]:
     if guessing:
         return "Explores", "The model has not shown that it can predict, so this is to learn from."
-    promise, doubt = survey.promise[place], survey.doubt[place]
-    rank = (
-        f"{_share(promise)} of the candidates are predicted to do better"
-        if promise
-        else "No candidate is predicted to do better"
-    )
-    if promise >= _PROMISING:
+    survey = view.survey
+    assert survey
+    promises = {
+        goal: shares[place]
+        for goal, shares in survey.promise.items()
+        if goal == snapshot.goal.result or goal not in survey.forecasts or view.trusts(goal)
+    }
+    goal, doubt = min(promises, key=promises.__getitem__), survey.doubt[place]
+    within = " within the limits" * bool(snapshot.limits)
+    who = f"{_share(promises[goal])} of the candidates{within} are"
+    rank = f"{who if promises[goal] else f'No candidate{within} is'} predicted to do better"
+    rank = rank[0].upper() + rank[1:] + f" on {goal}" * (len(survey.promise) > 1)
+    if promises[goal] >= _PROMISING:
         return "Explores", f"{rank}, but this one might surprise, and would teach the model."
     if doubt >= _DOUBTFUL:
-        return "Exploits and explores", f"{rank}, and it is less certain than {_share(doubt)}."
+        return "Exploits and explores", f"{rank}, and the model is less sure of it than of most."
     return "Exploits", f"{rank}, and the model is surer of it than of most."
 
 
 def _chance(survey: Survey, place: int, snapshot: Snapshot, guessing: bool) -> str:
-    aims = ["meeting the limits"] * bool(snapshot.limits)
+    modelled = all(
+        each.result in survey.forecasts or each.result == COST for each in snapshot.limits
+    )
+    aims, target = ["meeting the limits"] * bool(snapshot.limits), snapshot.goal.target
     if survey.best is not None:
-        aims.append(f"beating {write_number(float(f'{survey.best:.4g}'))}")
-    if not aims:
+        beating = "beating" if target is None else f"coming closer to {rounded(target)} than"
+        aims.append(f"{beating} {rounded(survey.best)}")
+    if not aims or not modelled:
         return ""
     chance = _share(survey.chances[place]) if survey.chances[place] else "No"
     said = f"{chance} chance of {' and '.join(aims)}{', by an unproven model' * guessing}."
@@ -86,7 +99,7 @@ def _nearest(survey: Survey, place: int, state: State, snapshot: Snapshot) -> tu
     for near in markers([survey.points[each] for each in places if each != place], state):
         if values := near.results(state, result):
             ids = listing((run.id for run in near.runs if state.status(run) == "done"), 3)
-            gave = listing((write_number(float(f"{value:.4g}")) for value in values), 3)
+            gave = listing(map(rounded, values), 3)
             lines.append(
                 f"Run {ids} gave {gave} with {_differences(own, near.conditions, snapshot)}"
             )
@@ -95,7 +108,7 @@ def _nearest(survey: Survey, place: int, state: State, snapshot: Snapshot) -> tu
 
 def _differences(own: Conditions, other: Conditions, snapshot: Snapshot) -> str:
     return ", ".join(
-        f"{parameter.name} {shortened(theirs, 60) or '(blank)'}"
+        f"{parameter.name} {short_level(parameter, theirs, 60)}"
         for parameter, mine, theirs in zip(snapshot.parameters, own, other, strict=True)
         if mine != theirs
     )

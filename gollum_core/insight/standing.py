@@ -8,7 +8,7 @@ from gollum_core.engine.findings import Survey
 from gollum_core.errors import listing, shortened
 from gollum_core.insight.markers import Marker
 from gollum_core.insight.view import View
-from gollum_core.sheets.numbers import write_number
+from gollum_core.insight.wording import rounded
 
 
 def describe_conditions(snapshot: Snapshot, row: Conditions, longest: int = 30) -> str:
@@ -41,7 +41,7 @@ def best_predicted(snapshot: Snapshot, survey: Survey | None) -> str | None:
 def describe_point(point: Marker, state: State, snapshot: Snapshot, view: View) -> str:
     """Its results, and what the model predicts for a new run there."""
     said = [
-        f"{name} {listing(write_number(float(f'{value:.4g}')) for value in values)}"
+        f"{name} {listing(rounded(value) for value in values)}"
         for name in state.setup.measured_aims()
         if (values := point.results(state, name))
     ]
@@ -62,6 +62,6 @@ def best_measured(state: State, snapshot: Snapshot) -> str:
     values = (
         (n, goals.result_of(state, runs[0], n, snapshot.parameters)) for n in state.setup.aimed()
     )
-    said = ", ".join(f"{n} {write_number(float(f'{v:.4g}'))}" for n, v in values if v is not None)
+    said = ", ".join(f"{n} {rounded(v)}" for n, v in values if v is not None)
     row = conditions_of(runs[0].cells, snapshot.parameters)
     return f"{said} with {describe_conditions(snapshot, row)} (run {runs[0].id})"

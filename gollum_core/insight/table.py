@@ -1,6 +1,7 @@
 """Every point that a fit placed, with its predictions and its place on the map."""
 
 from gollum_core.campaign.export import cell_value, prediction_columns
+from gollum_core.campaign.parameters import conditions_of, parameters_of
 from gollum_core.campaign.records import State
 from gollum_core.campaign.scale import scale_of
 from gollum_core.insight.markers import markers
@@ -11,16 +12,22 @@ from gollum_core.sheets.write import Value
 def predictions_table(state: State, view: View) -> dict[str, list[Value]]:
     survey, setup = view.survey, state.setup
     assert survey
-    points = markers(survey.points, state)
+    # A run that came in after the fit gets a row too, without predictions.
+    parameters = parameters_of(state)
+    runs = (
+        conditions_of(r.cells, parameters) for r in state.with_status("done", "running", "draft")
+    )
+    rows = list(dict.fromkeys([*survey.points, *runs]))
+    points = markers(rows, state)
     table: dict[str, list[Value]] = {
-        name: [cell_value(point[index], setup.column(name)) for point in survey.points]
+        name: [cell_value(row[index], setup.column(name)) for row in rows]
         for index, name in enumerate(survey.parameters)
     }
 
     def add(name: str, values: list[Value]) -> None:
         while name in table:
             name += "_"
-        table[name] = values
+        table[name] = [*values, *[None] * (len(rows) - len(values))]
 
     add("state", [point.kind for point in points])
     add("runs", [" ".join(str(run.id) for run in point.runs) or None for point in points])
@@ -28,7 +35,7 @@ def predictions_table(state: State, view: View) -> dict[str, list[Value]]:
         add(f"{result}_measured", [point.mean(state, result) for point in points])
         if forecast := survey.forecasts.get(result):
             decimals = scale_of(state, result).decimals + 1
-            said = list(map(forecast.at, range(len(points))))
+            said = list(map(forecast.at, range(len(survey.points))))
             for name, values in prediction_columns(result, said, decimals).items():
                 add(name, values)
             add(f"{result}_uncertainty", [float(f"{each:.3g}") for each in forecast.half_widths])
@@ -38,5 +45,5 @@ def predictions_table(state: State, view: View) -> dict[str, list[Value]]:
     if view.map:
         places = dict(zip(view.map.points, view.layout(setup.goal.result).positions, strict=True))
         for axis, name in enumerate(("map_x", "map_y")):
-            add(name, [places[row][axis] if row in places else None for row in survey.points])
+            add(name, [places[row][axis] if row in places else None for row in rows])
     return table

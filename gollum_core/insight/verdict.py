@@ -1,6 +1,7 @@
 """Whether the model can predict, in plain words."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
@@ -60,11 +61,15 @@ def judge(snapshot: Snapshot, held_out: Sequence[HeldOut]) -> Verdict:
     """The model has to beat guessing the average by a margin that chance seldom gives."""
     errors = [(each.prediction.value - each.value) ** 2 for each in held_out]
     guesses = [(each.guess - each.value) ** 2 for each in held_out]
-    gains = [guess - error for guess, error in zip(guesses, errors, strict=True)]
+    # Replicates share one prediction, and so count as one test of it.
+    by_conditions = defaultdict(list)
+    for each, guess, error in zip(held_out, guesses, errors, strict=True):
+        by_conditions[each.conditions].append(guess - error)
+    gains = list(map(fmean, by_conditions.values()))
     error = stdev(gains) / math.sqrt(len(gains))
     predicts = fmean(gains) > max(_STANDARD_ERRORS * error, _LEAST_SKILL * fmean(guesses))
 
-    miss, guess = (f"±{snapshot.scale.difference(math.sqrt(fmean(e)))}" for e in (errors, guesses))
+    miss, usual = (f"±{snapshot.scale.difference(math.sqrt(fmean(e)))}" for e in (errors, guesses))
     hits = sum(each.prediction.lower <= each.value <= each.prediction.upper for each in held_out)
     check = (
         f"From {FOLDS} refits, each tested on results it had not seen; "
@@ -72,7 +77,7 @@ def judge(snapshot: Snapshot, held_out: Sequence[HeldOut]) -> Verdict:
     )
     if predicts:
         headline = f"Predicts to about {miss}{snapshot.scale.unit}"
-        detail = f"Guessing the average misses by {guess}. {check}"
+        detail = f"Guessing the average misses by {usual}. {check}"
         return Verdict("predicts", headline, detail, fmean(gains) > _FIRM_STANDARD_ERRORS * error)
-    detail = f"It misses by {miss}, and the average by {guess}: no clear gain yet. {check}"
+    detail = f"It misses by {miss}, and the average by {usual}: no clear gain yet. {check}"
     return Verdict("guesses", "No better than guessing", detail)

@@ -13,7 +13,7 @@ from gollum_core.insight.standing import describe_point
 from gollum_core.insight.traits import traits_of
 from gollum_core.insight.view import View
 from gollum_core.ui import focus, widgets
-from gollum_core.ui.map_panel import shown_view
+from gollum_core.ui.map_panel import is_in_the_past, shown_view
 from gollum_core.ui.session import Opened, start_fit, was_refused
 from gollum_core.ui.text import say
 
@@ -26,6 +26,8 @@ def card(campaign: Opened) -> None:
             return
         view = shown_view(campaign)
         with st.container(border=True, key="card", gap="xsmall"):
+            if is_in_the_past(campaign):
+                say("As of now, and not of the round that the map shows.", "quiet")
             (_one if len(points) == 1 else _several)(campaign, view, points)
 
 
@@ -38,7 +40,7 @@ def _one(campaign: Opened, view: View, points: list[Marker]) -> None:
     runs = f", run {listing(run.id for run in point.runs)}" if point.runs else ""
     with widgets.row():
         say(describe_point(point, state, snapshot, view), lead=f"{point.kind.capitalize()}{runs}.")
-        if point.kind in ("candidate", "measured"):
+        if point.kind in ("candidate", "measured") and snapshot.space.runnable([point.conditions]):
             label = "Add to the plate" if point.kind == "candidate" else "Run it again"
             st.button(label, on_click=_add, args=(campaign, point))
         _close(campaign)

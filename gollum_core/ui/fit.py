@@ -43,8 +43,15 @@ def heading(campaign: Opened) -> None:
         best = best_predicted(snapshot, view.survey)
         late = best and view.survey and view.survey.digest != snapshot.digest
         lead = f"Best predicted{' (older than the last change)' * bool(late)}:"
-        if best and (verdict := view.verdict(snapshot.goal.result)) and verdict.kind == "guesses":
-            best, lead = "none yet, since the model cannot predict", "Best predicted:"
+        if (
+            best
+            and (verdict := view.verdict(snapshot.goal.result))
+            and verdict.kind in ("guesses", "too few")
+        ):
+            best, lead = (
+                "none yet, until the model has shown that it can predict",
+                "Best predicted:",
+            )
         say(best or "after a fit", "line", lead=lead)
 
 

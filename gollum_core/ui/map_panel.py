@@ -122,13 +122,22 @@ def _rounds(campaign: Opened) -> list[Round]:
     return rounds_of(campaign.state)
 
 
+def _slider_key(campaign: Opened) -> str:
+    names = tuple(each.name for each in _rounds(campaign))
+    return f"rounds-{campaign.id}-{hash(names)}-{campaign.view.digest}"
+
+
+def is_in_the_past(campaign: Opened) -> bool:
+    return bool(st.session_state.get(_slider_key(campaign), _NOW) != _NOW)
+
+
 def _slider(campaign: Opened) -> int | None:
     """How many rounds to show, or None for the present."""
     names = [each.name for each in _rounds(campaign)]
     with st.container(key="rounds"):
         if len(names) < 2:
             return None
-        key = f"rounds-{campaign.id}-{hash((*names, campaign.view.digest))}"
+        key = _slider_key(campaign)
         with widgets.row():
             say("Round", "label")
             name = st.select_slider(

@@ -1,0 +1,16 @@
+"""Numbers and levels, short enough for a sentence."""
+
+from gollum_core.campaign.parameters import Parameter
+from gollum_core.errors import shortened
+from gollum_core.sheets.numbers import write_number
+
+
+def rounded(value: float) -> str:
+    return write_number(float(f"{value:.4g}"))
+
+
+def short_level(parameter: Parameter, level: str, longest: int) -> str:
+    """A measured amount loses its many digits. A setting keeps them, since it is to be run."""
+    if level not in parameter.choices and (number := parameter.number(level)) is not None:
+        return f"{rounded(number)} {parameter.unit}".strip()
+    return shortened(level, longest) or "(blank)"
