@@ -103,8 +103,8 @@ def library(folder: Path, molecules: int) -> str:
         later.append(timed(lambda: campaign.suggest(8)))
     cache = sum(path.stat().st_size for path in data_folder().rglob("*") if path.is_file())
     return (
-        f"{molecules:,} molecules: first pass {reading:.0f} s, {operations / reading / peak:.0%} of "
-        f"{peak / 1e9:.0f} GFLOP/s. At the stop it said “{reports[0][-1][1]}”, and it then took "
+        f"{molecules:,} molecules: first pass {reading:.0f} s, {operations / reading / peak:.0%} "
+        f"of {peak / 1e9:.0f} GFLOP/s. At the stop it said “{reports[0][-1][1]}”, and it then took "
         f"{reports[1][-1][0] - reports[1][0][0]:.0f} s. Later batches of 8: median "
         f"{statistics.median(later):.2f} s, worst {max(later):.2f} s. Cache {cache / 1e6:.0f} MB."
     )

@@ -13,6 +13,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
+from transformers.utils import logging as transformers_logging
 
 from gollum_core.benchmark import metrics
 from gollum_core.benchmark.results import Played, Trial
@@ -108,6 +109,7 @@ class Chat:
 @lru_cache(maxsize=1)
 def _load(name: str) -> tuple[Any, Any]:
     folder = fetch(name, silent)
+    transformers_logging.disable_progress_bar()
     try:
         if not Path(name).expanduser().is_dir() and not (folder / "tokenizer_config.json").exists():
             from huggingface_hub import hf_hub_download
