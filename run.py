@@ -52,9 +52,11 @@ def install(*, testing: bool) -> None:
 
 
 def test(arguments: list[str]) -> int:
+    # The tests run in two processes, whose threads would only wait for each other.
+    environment = {"OMP_NUM_THREADS": "1", **os.environ}
     for program, *options in [*CHECKS, ["pytest", *arguments]]:
         say(f"> {program} {' '.join(options)}")
-        status = subprocess.call([str(PROGRAMS / program), *options], cwd=ROOT)
+        status = subprocess.call([str(PROGRAMS / program), *options], cwd=ROOT, env=environment)
         if status:
             return status
     return 0

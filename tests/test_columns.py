@@ -138,7 +138,7 @@ def test_a_huge_space_is_counted_and_sampled_without_being_built():
     snapshot = snapshot_of(campaign_from("\n".join([header, *rows])))
     assert snapshot.space.count() == 12**9 - 12
     assert len(set(snapshot.candidates)) == 20_000
-    assert "a random 20,000" in snapshot.space.describe()
+    assert "5,159,780,340 candidates" in snapshot.space.describe()
 
 
 def test_the_chemist_can_change_roles_and_the_goal():

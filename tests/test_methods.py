@@ -176,9 +176,10 @@ def test_there_is_a_time_estimate_when_every_run_was_lost(method):
 
 
 def test_the_time_estimate_follows_the_work(example):
-    def fit(**settings):
-        return cost_of(snapshot_with(example, **settings)).fit
+    def fit(model="google-t5/t5-base", **settings):
+        return cost_of(snapshot_with(example, model=model, **settings)).fit
 
+    assert fit("google-t5/t5-small", method="paper") < fit(method="paper") / 3
     assert fit() < 2 < 60 < fit(method="paper") < fit(method="paper", adapted_share=0.5)
     assert fit(method="paper", adapted_place="bottom") > fit(method="paper", adapted_share=0.5)
     assert cost_of(snapshot_with(example, method="frozen")).texts == len(

@@ -50,7 +50,8 @@ def _label(choice: str) -> str:
 def model_choice(campaign: Opened) -> None:
     model, choices = campaign.state.setup.model, [*LANGUAGE_MODELS, _OTHER, _VECTORS]
     stored = model if model in LANGUAGE_MODELS else _VECTORS if is_vectors(model) else _OTHER
-    key = campaign.key("model choice", model)
+    # It stays as it is when a name or a file is refused, so that another can be given.
+    key = f"model choice {campaign.id} {hash(model)}"
 
     def chosen() -> None:
         if st.session_state[key] in LANGUAGE_MODELS:
