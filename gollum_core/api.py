@@ -98,7 +98,7 @@ class Campaign:
             log.warning(f"{ask} Until then, its sign counts.")
         state = edits.set_advanced(
             state,
-            model=os.fspath(model or default_model()),
+            model=options.model_given(model or default_model()),
             method=method,
             acquisition=acquisition,
             adapted_share=adapted_share,
@@ -133,10 +133,10 @@ class Campaign:
     def open(
         cls, path: str | os.PathLike[str], *, model: str | os.PathLike[str] | None = None
     ) -> Self:
-        """A model that the file names is not downloaded, unless it is given here as `model`."""
+        """A model that the file names is downloaded only if it is on our list, or is `model`."""
         state = stored = store.load(Path(path))
-        if model is not None and os.fspath(model) != state.setup.model:
-            changed = edits.set_advanced(state, model=os.fspath(model))
+        if model is not None and options.model_given(model) != state.setup.model:
+            changed = edits.set_advanced(state, model=options.model_given(model))
             state = history.logged(changed, "Changed the language model", state)
         campaign = cls(state, model_approved=model is not None)
         campaign._histories[Path(path).resolve()] = stored.events

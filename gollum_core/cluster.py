@@ -1,7 +1,9 @@
 """Work on a Dask cluster, for the commands that are given a scheduler."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib.metadata import version
@@ -10,6 +12,7 @@ from typing import Any, TypeVar
 
 from gollum_core.errors import GollumError
 
+log = logging.getLogger("gollum_core")
 T = TypeVar("T")
 _SECONDS_TO_CONNECT = 10
 _JOBS_A_WORKER = 4
@@ -26,12 +29,16 @@ def using(scheduler: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise GollumError("--scheduler needs Dask: pip install “gollum-lab[dask]”.") from error
+        raise GollumError(
+            "--scheduler needs Dask. Install it with: pip install distributed"
+        ) from error
     try:
         client = Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise GollumError(f"No Dask scheduler answers at {scheduler}: {error}") from error
     with client:
+        if not client.nthreads():
+            log.warning("The scheduler has no workers yet, so the work waits for one.")
         token = _client.set(client)
         try:
             yield
@@ -48,6 +55,7 @@ def spread(
 ) -> Iterator[tuple[int, T]]:
     """Each job's place and result, as they finish. The jobs of a worker that dies go to others."""
     from distributed import KilledWorker, as_completed
+    from distributed.client import ClosedClientError
 
     client, own = _client.get(), version("gollum-lab")
     waiting, running = enumerate(jobs), as_completed(loop=client.loop)
@@ -61,16 +69,16 @@ def spread(
             places[future] = place
             running.add(future)
 
-    top_up()
-    for future in running:
-        try:
-            result = future.result()
-        except KilledWorker as error:
-            raise GollumError(
-                "One job stopped each worker that took it, perhaps for lack of memory."
-            ) from error
-        yield places.pop(future), result
+    try:
         top_up()
+        for future in running:
+            yield places.pop(future), future.result()
+            top_up()
+    except KilledWorker as error:
+        why = "One job stopped each worker that took it, perhaps for lack of memory."
+        raise GollumError(why) from error
+    except (CancelledError, OSError, ClosedClientError) as error:
+        raise GollumError(f"The work on the cluster broke off: {error}") from error
 
 
 class _Job:

@@ -44,9 +44,14 @@ def test_vectors_in_one_column_or_in_many_steer_the_picks(capsys):
     true = [3 * QUALITY[name.lstrip("'")] for name in first["ligand"]]
     assert list(first["yield_predicted"]) == pytest.approx(true, abs=12)
     assert max(true) == 3 * max(list(QUALITY.values())[12:])
-    wide = texts.join(pd.DataFrame(vectors).add_prefix("embedding_")).assign(**{"yield": range(30)})
+    wide = texts.join(pd.DataFrame(vectors).add_prefix("embedding_")).assign(
+        **{"embedding yield": range(30)}
+    )
     wide[::-1].to_csv("v.csv", index=False)
     pd.testing.assert_frame_equal(picks(capsys), first)
+    for written in (list(vectors), list(map(list, vectors))):
+        texts.assign(embedding=written, embedding_model="x").to_csv("v.csv", encoding="utf-8-sig")
+        pd.testing.assert_frame_equal(picks(capsys), first)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +62,7 @@ def test_vectors_in_one_column_or_in_many_steer_the_picks(capsys):
         (lambda t: t.drop(columns="ligand"), "no column ligand"),
         (lambda t: t.assign(embedding=[*t["embedding"][:-1], "[1, 2]"]), "Row 31 .* no vector"),
         (lambda t: t.assign(embedding=["[1, NaN, 3]", *t["embedding"][1:]]), "Row 2 .* no vector"),
+        (lambda t: t.assign(embedding=[np.zeros(2_000)] * 30), "NumPy has cut it short"),
         (lambda t: t.assign(embedding=""), "Row 2 .* no vector"),
     ],
 )

@@ -15,6 +15,7 @@ from gollum_core.campaign.plans import COST, Goal, Sum
 from gollum_core.campaign.plates import Request
 from gollum_core.campaign.snapshot import snapshot_of
 from gollum_core.engine import campaign_fit, wide
+from gollum_core.engine import suggest as suggesting
 from gollum_core.engine.suggest import suggest
 from gollum_core.engine.survey import survey
 from gollum_core.progress import silent
@@ -35,7 +36,7 @@ def campaign():
 
 
 def sampling(monkeypatch, most):
-    for module in (snapshots, campaign_fit, wide):
+    for module in (snapshots, campaign_fit, wide, suggesting):
         monkeypatch.setattr(module, "MAX_SCORED", most)
     monkeypatch.setattr(wide, "_CHUNK", 700)
 
@@ -73,7 +74,7 @@ def test_a_scan_picks_what_placing_every_candidate_does(campaign, monkeypatch, c
     assert found == expected
     assert not set(found) <= set(snapshot_of(state).candidates)
     assert (
-        "with the held levels were" if case == "hold" else f"All {count:,} candidates were"
+        "with this plate's levels were" if case == "hold" else f"All {count:,} candidates were"
     ) in note
 
 
@@ -119,9 +120,37 @@ def test_levels_that_the_sample_lacks_are_searched_too(campaign, monkeypatch):
     torch.testing.assert_close(scores, scores.sort(descending=True).values)
 
 
+@pytest.mark.parametrize("learns", [True, False])
+@pytest.mark.parametrize(
+    "plan",
+    [
+        {"holds": {"a": "a1", "b": "b2"}},
+        {"holds": dict.fromkeys("ab")},
+        {"most_levels": dict.fromkeys("ab", 1)},
+    ],
+    ids=["set", "picked", "capped"],
+)
+def test_a_plate_is_filled_where_the_sample_has_too_few_with_its_levels(
+    campaign, monkeypatch, learns, plan
+):
+    sampling(monkeypatch, 30)
+    monkeypatch.setattr(wide, "_KEPT", 50)
+    state = campaign.state if learns else Campaign.from_levels(LEVELS, {"y": "max"}).state
+    rows, note = best(state, Request(48, **plan))
+    assert (len(set(rows)), len({row[:2] for row in rows})) == (48, 1)
+    assert "remained" not in note
+
+
+def test_a_pinned_run_sets_the_levels_that_are_searched(campaign, monkeypatch):
+    request = Request(4, dict.fromkeys("ab"), kept={999: ("a0", "b0", "c0", "d0")})
+    expected = best(campaign.state, request)[0]
+    sampling(monkeypatch, 200)
+    assert best(campaign.state, request)[0] == expected
+
+
 def test_a_template_that_joins_parameters_gets_a_sample_and_says_so(campaign, monkeypatch):
     sampling(monkeypatch, 50)
     state = campaign.state.with_setup(template="{a} with {b}\n{c}\n{d}")
     found, note = best(state)
     assert set(found) <= set(snapshot_of(state).candidates)
-    assert "Only a random 50 of the 4,056 candidates were scored" in note
+    assert "Only a random sample of the 4,056 candidates" in note

@@ -1,10 +1,13 @@
 """A new campaign from a program's arguments, where the app would ask."""
 
+import os
 from collections.abc import Mapping, Sequence
 from numbers import Real
+from pathlib import Path
 from typing import Any, Literal
 
 from gollum_core.campaign import edits, goals, shaping, ties
+from gollum_core.campaign.language_models import is_vectors
 from gollum_core.campaign.parameters import parameters_of
 from gollum_core.campaign.plans import Goal, Limit
 from gollum_core.campaign.records import BlankRows, State
@@ -38,6 +41,12 @@ def from_sheet(
     for tie in ties.open_questions(state, parameters_of(state)) if absent_pairs == "offer" else ():
         state = ties.keep_tie(state, tie.key, False)
     return state
+
+
+def model_given(model: str | os.PathLike[str]) -> str:
+    """A file of vectors gets its whole path, so that a saved campaign finds it from anywhere."""
+    name = os.fspath(model)
+    return str(Path(name).expanduser().absolute()) if is_vectors(name) else name
 
 
 def from_nothing(targets: Targets, limits: Limits | None) -> State:

@@ -3,7 +3,7 @@
 import itertools
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -67,6 +67,17 @@ class Space:
     def count(self) -> int:
         return self._count
 
+    def among(self, levels: Mapping[int, Collection[str]]) -> "Space":
+        """Only the candidates with one of these levels, by the parameter's place."""
+        if not levels:
+            return self
+        choices = tuple(
+            tuple(level for level in own if index not in levels or level in levels[index])
+            for index, own in enumerate(self.choices)
+        )
+        listed = self.listed and tuple(row for row in self.listed if has_levels(row, levels))
+        return replace(self, choices=choices, listed=listed)
+
     def removed_by(self, *rules: Rule) -> int:
         """How many more candidates there are without these rules than with them."""
         others = tuple(rule for rule in self.rules if rule not in rules)
@@ -111,6 +122,10 @@ class Space:
         source += " that the rules allow" if self.rules else ""
         sampled = " Each fit says how it searched so many." if count > MAX_SCORED else ""
         return f"{counted(count, 'candidate')}: {source}.{sampled}"
+
+
+def has_levels(row: Conditions, levels: Mapping[int, Collection[str]]) -> bool:
+    return all(row[index] in own for index, own in levels.items())
 
 
 def _is_usable(parameters: Sequence[Parameter], row: Conditions) -> bool:

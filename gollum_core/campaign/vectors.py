@@ -1,6 +1,6 @@
 """Embeddings that a closed model made elsewhere, read from a file."""
 
-import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -14,6 +14,9 @@ from gollum_core.sheets.table import cell_text
 
 MAX_MEGABYTES = 300
 COLUMN = "embedding"
+_NUMBERED = re.compile(rf"{COLUMN}[_ ]?\d+", re.IGNORECASE)
+_BETWEEN_NUMBERS = re.compile(r"(?:np\.float\d+|[\s,()\[\]])+")
+"""In a list as JSON, Python or NumPy writes it."""
 
 
 def revision_of(model: str) -> str:
@@ -40,7 +43,10 @@ def read_vectors(
     except (OSError, ValueError) as error:
         raise InputError(f"The file of vectors is not a CSV file in UTF-8: {error}") from error
     table.columns = [cell_text(name) for name in table.columns]
-    columns = [name for name in table if str(name).lower().startswith(COLUMN) and name not in names]
+    numbered = [name for name in table.columns if _NUMBERED.fullmatch(name)]
+    columns = [name for name in table.columns if name.lower() == COLUMN][:1] or numbered
+    if len(table.columns) == 1:
+        raise InputError("The file of vectors has one column. Separate its columns with commas.")
     if missing := [name for name in names if name not in table] + [COLUMN] * (not columns):
         raise InputError(f"The file of vectors has no column {listing(missing)}.")
     places: dict[Conditions, int] = {}
@@ -56,12 +62,13 @@ def read_vectors(
     wanted, vectors = [places[point] for point in points], list[np.ndarray]()
     for place, cells_of_row in zip(wanted, table[columns].to_numpy()[wanted], strict=True):
         try:
-            numbers = json.loads(cells_of_row[0]) if len(columns) == 1 else cells_of_row
-            vectors.append(np.array(numbers, dtype=np.float32).reshape(-1))
+            numbers = _BETWEEN_NUMBERS.sub(" ", " ".join(cells_of_row)).split()
+            vectors.append(np.array(numbers, dtype=np.float32))
             if len(vectors[-1]) != max(1, len(vectors[0])) or not np.isfinite(vectors[-1]).all():
                 raise ValueError
         except (ValueError, TypeError) as error:
             raise InputError(
                 f"Row {place + 2} of the file holds no vector of numbers as long as the others."
+                + " NumPy has cut it short: write it with .tolist()." * ("..." in cells_of_row[0])
             ) from error
     return np.stack(vectors)

@@ -1,10 +1,11 @@
 """A campaign's models, with the candidates that are worth placing."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 import torch
 
+from gollum_core.campaign.language_models import is_vectors
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.snapshot import Snapshot
 from gollum_core.campaign.space import MAX_SCORED
@@ -14,34 +15,43 @@ from gollum_core.engine.models import Models, fit_all
 from gollum_core.engine.threads import one_thread
 from gollum_core.progress import Progress
 
+_NARROWED = 2_000
 _latest: list[Models] = []
 
 
 def fit_campaign(
     snapshot: Snapshot,
-    holds: Mapping[str, str | None],
+    levels: Mapping[int, Collection[str]],
     extra: Callable[[Sequence[Conditions]], Sequence[Conditions]],
     progress: Progress,
 ) -> Models:
-    """`extra` gives the further points that are needed, for a list of candidates."""
+    """A large space is searched among these `levels`, by the parameter's place.
+
+    `extra` gives the further points that are needed, for a list of candidates.
+    """
     _latest.clear()
-    count = snapshot.space.count()
+    count, space, found = snapshot.space.count(), snapshot.space.among(levels), []
     searchable = count > MAX_SCORED and wide.can_search(snapshot)
-    more = [*extra(snapshot.candidates), *(wide.with_every_level(snapshot) if searchable else ())]
-    models = fit_all(features_of(snapshot, progress, more), progress)
+    if count > MAX_SCORED and levels and not is_vectors(snapshot.model):
+        found = space.sample(_NARROWED, snapshot.seed)
+
+    def fitted(more: Sequence[Conditions]) -> Models:
+        points = [*extra([*snapshot.candidates, *found]), *found, *more]
+        return replace(fit_all(features_of(snapshot, progress, points), progress), found=found)
+
+    models = fitted(wide.with_every_level(snapshot) if searchable else ())
     if searchable and (criteria := models.criteria()):
         with torch.no_grad(), one_thread():
-            found, how = wide.Search(models.features, criteria, holds).best(progress)
+            found, how = wide.Search(models.features, criteria, space).best(progress)
         # A fit depends on the results alone, so this is the same one, with more points.
-        more = [*extra([*snapshot.candidates, *found]), *found]
-        models = fit_all(features_of(snapshot, progress, more), progress)
-        models = replace(models, found=found, searched=how)
-    elif count > MAX_SCORED and models.main:
-        how = (
-            f"Only a random {MAX_SCORED:,} of the {count:,} candidates were scored. Searching the "
-            f"rest takes the default method, one placeholder a line, and at most {MAX_SCORED:,} "
-            "levels a parameter."
-        )
+        models = replace(fitted(()), searched=how)
+    elif count > MAX_SCORED:
+        how = f"Only a random sample of the {count:,} candidates was considered."
+        if models.main:
+            how += (
+                " Searching the rest takes the default method, one placeholder a line, and at "
+                f"most {MAX_SCORED:,} levels a parameter."
+            )
         models = replace(models, searched=how)
     _latest.append(models)
     return models

@@ -54,15 +54,36 @@ def _held(snapshot: Snapshot, request: Request) -> list[int]:
     return [i for i, p in enumerate(snapshot.parameters) if p.name in request.holds]
 
 
+def set_levels(snapshot: Snapshot, request: Request) -> dict[int, str]:
+    """The held levels that the plan or the kept runs have settled, by the parameter's place."""
+    parameters, levels = snapshot.parameters, {}
+    for index in _held(snapshot, request):
+        name, kept = parameters[index].name, {row[index] for row in request.kept.values()}
+        wanted = request.holds[name]
+        if request.beside:
+            usual = mode(row[index] for row in request.beside)
+            kept, wanted = {parameters[index].aimed_at(usual)}, None
+        if len(own := kept | ({parameters[index].level(wanted)} if wanted else set())) > 1:
+            raise NothingLeftError(
+                f"“{name}” is held for the plate, but the plan and the pinned runs have "
+                f"{listing(sorted(own))}. Unpin those that differ."
+            )
+        if own:
+            levels[index] = own.pop()
+    return levels
+
+
 def _at(row: Conditions, levels: dict[int, str]) -> Conditions:
     return tuple(levels.get(index, level) for index, level in enumerate(row))
 
 
 class Plate:
-    def __init__(self, models: Models, request: Request, progress: Progress) -> None:
+    def __init__(
+        self, models: Models, candidates: Sequence[Conditions], request: Request, progress: Progress
+    ) -> None:
         self._features, self._request, self._progress = models.features, request, progress
         self._snapshot = snapshot = models.features.snapshot
-        self._criteria, self._candidates = models.criteria(), models.candidates
+        self._criteria, self._candidates = models.criteria(), candidates
         # Chance takes a new turn with each round. Ties go to the first, so it settles them too.
         self._chance = random.Random(f"{snapshot.seed} {len(snapshot.space.taken)}")
         self.notes: list[str] = []
@@ -141,20 +162,7 @@ class Plate:
     def _held_levels(self, rows: Sequence[Conditions]) -> dict[int, str]:
         """As set, as the kept runs have them, or else those of the best row with enough others."""
         request, parameters = self._request, self._snapshot.parameters
-        held, levels = _held(self._snapshot, request), {}
-        for index in held:
-            name, kept = parameters[index].name, {row[index] for row in request.kept.values()}
-            wanted = request.holds[name]
-            if request.beside:
-                usual = mode(row[index] for row in request.beside)
-                kept, wanted = {parameters[index].aimed_at(usual)}, None
-            if len(own := kept | ({parameters[index].level(wanted)} if wanted else set())) > 1:
-                raise NothingLeftError(
-                    f"“{name}” is held for the plate, but the plan and the pinned runs have "
-                    f"{listing(sorted(own))}. Unpin those that differ."
-                )
-            if own:
-                levels[index] = own.pop()
+        held, levels = _held(self._snapshot, request), set_levels(self._snapshot, request)
         rows = [row for row in rows if row == _at(row, levels)] if levels else rows
         if levels and request.new and not rows:
             said = listing(f"{parameters[index].name} {level}" for index, level in levels.items())

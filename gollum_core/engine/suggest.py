@@ -1,6 +1,6 @@
 """The engine's entry points: the next runs, and predictions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,16 +8,17 @@ import torch
 
 from gollum_core.campaign.parameters import Conditions
 from gollum_core.campaign.plans import COST
-from gollum_core.campaign.plates import Request
+from gollum_core.campaign.plates import Pick, Request
 from gollum_core.campaign.records import Prediction
 from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.campaign.space import MAX_SCORED, has_levels
 from gollum_core.engine.campaign_fit import fit_campaign
 from gollum_core.engine.encoder import load_encoder
 from gollum_core.engine.fitting import can_fit
 from gollum_core.engine.methods import features_of
 from gollum_core.engine.models import Models, fit_all
 from gollum_core.engine.outcome import EXPLORING, Outcome
-from gollum_core.engine.plate import Plate, reserved_points
+from gollum_core.engine.plate import Plate, reserved_points, set_levels
 from gollum_core.engine.threads import one_thread
 from gollum_core.engine.weights import find_on_disk
 from gollum_core.errors import InputError, counted, listing
@@ -29,18 +30,37 @@ _MOST_LEVELS_TO_NAME = 50
 def suggest(snapshot: Snapshot, request: Request, progress: Progress) -> Outcome:
     """Fit, and pick the next runs. Without results that differ, spread them out."""
     snapshot.check(request)
-    reserved = partial(reserved_points, snapshot, request)
-    models = fit_campaign(snapshot, request.holds, reserved, progress)
+    levels = {index: {level} for index, level in set_levels(snapshot, request).items()}
+    models, picks, remarks = _fill(snapshot, request, levels, progress)
+    bound = [
+        i
+        for i, p in enumerate(snapshot.parameters)
+        if p.name in {*request.holds, *request.most_levels}
+    ]
+    if len(picks) < request.size and bound and snapshot.space.count() > MAX_SCORED:
+        # The sample has run out of runs with this plate's levels, but the space may not have.
+        present = [*(pick.conditions for pick in picks), *request.beside]
+        levels = {index: {row[index] for row in present} for index in bound}
+        models, picks, remarks = _fill(snapshot, request, levels, progress)
     features = models.features
-    progress("Choosing the experiments", 1)
     with torch.no_grad(), one_thread():
-        plate = Plate(models, request, progress)
-        picks = plate.fill()
         rows = [pick.conditions for pick in picks]
         said = models.predictions(features.indices(rows))
         picks = [replace(pick, predictions=own) for pick, own in zip(picks, said, strict=True)]
-        notes = [*_notes(models, request, rows, progress), *plate.notes]
+        notes = [*_notes(models, request, rows, progress), *remarks]
     return Outcome(snapshot.digest, picks, notes)
+
+
+def _fill(
+    snapshot: Snapshot, request: Request, levels: Mapping[int, Collection[str]], progress: Progress
+) -> tuple[Models, list[Pick], list[str]]:
+    """The new runs have these levels."""
+    models = fit_campaign(snapshot, levels, partial(reserved_points, snapshot, request), progress)
+    progress("Choosing the experiments", 1)
+    with torch.no_grad(), one_thread():
+        candidates = [row for row in models.candidates if not levels or has_levels(row, levels)]
+        plate = Plate(models, candidates, request, progress)
+        return models, plate.fill(), plate.notes
 
 
 def predict(

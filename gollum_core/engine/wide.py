@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import permutations
@@ -40,7 +40,11 @@ def can_search(snapshot: Snapshot) -> bool:
     method = METHODS[snapshot.method]
     joined = any(len(line.parameters) > 1 for line in snapshot.template.lines)
     by_level = snapshot.method == "no-language-model" or (method.reads == "lines" and not joined)
-    return by_level and all(len(p.levels) <= MAX_SCORED for p in snapshot.parameters)
+    return (
+        by_level
+        and max(map(len, [*snapshot.space.choices, *(p.levels for p in snapshot.parameters)]))
+        <= MAX_SCORED
+    )
 
 
 def with_every_level(snapshot: Snapshot) -> list[Conditions]:
@@ -48,7 +52,8 @@ def with_every_level(snapshot: Snapshot) -> list[Conditions]:
     first, rows = snapshot.points[0], []
     for index, parameter in enumerate(snapshot.parameters):
         present = {row[index] for row in snapshot.points}
-        lacking = (level for level in parameter.levels if level not in present)
+        levels = dict.fromkeys([*parameter.levels, *snapshot.space.choices[index]])
+        lacking = (level for level in levels if level not in present)
         rows += [(*first[:index], level, *first[index + 1 :]) for level in lacking]
     return rows
 
@@ -56,10 +61,10 @@ def with_every_level(snapshot: Snapshot) -> list[Conditions]:
 class Search:
     """A candidate is a row of points here: for each parameter, one that has its level."""
 
-    def __init__(self, features: Features, criteria: Criteria, holds: Mapping[str, str | None]):
+    def __init__(self, features: Features, criteria: Criteria, space: Space) -> None:
         self._features, self._criteria = features, criteria
         self._snapshot = snapshot = features.snapshot
-        self._space = _holding(snapshot.space, holds)
+        self._space = space
         self._examples = [
             {level: point for point, level in enumerate(column)}
             for column in zip(*features.points, strict=True)
@@ -75,7 +80,7 @@ class Search:
         work = sum(size + size**2 / 400 for size in sizes)
         work += _TRADE_OFF_WORK * (len(self._criteria.objectives) > 1)
         if self._space.listed is not None or (count <= MAX_SCANNED and count * work <= _MOST_WORK):
-            held = " with the held levels" * (count < total)
+            held = " with this plate's levels" * (count < total)
             return self._scan(progress), f"All {count:,} candidates{held} were scored."
         return self._climb(progress), (
             f"{count:,} candidates are too many to score. A random {MAX_SCORED:,} were, and the "
@@ -202,15 +207,3 @@ class Search:
                 step = (torch.bincount(column, rest) / torch.bincount(column))[column]
                 parts[:, index], rest = parts[:, index] + step, rest - step
         return parts
-
-
-def _holding(space: Space, holds: Mapping[str, str | None]) -> Space:
-    """Only the candidates at the levels that the chemist has set for the plate."""
-    for index, parameter in enumerate(space.parameters):
-        if wanted := holds.get(parameter.name):
-            level = parameter.level(wanted)
-            choices = [*space.choices]
-            choices[index] = tuple(each for each in choices[index] if each == level)
-            listed = space.listed and tuple(row for row in space.listed if row[index] == level)
-            space = replace(space, choices=tuple(choices), listed=listed)
-    return space

@@ -58,7 +58,9 @@ def train_jointly(
         features = vectors()
         loss = plain.plain_loss(settings, plain.squared_between(features, features), targets)
         loss.backward()  # type: ignore[no-untyped-call]
-        nn.utils.clip_grad_norm_([settings, *trained], 1.0)
+        # The settings' gradient is in double precision, which Apple's GPUs do not have.
+        size = nn.utils.get_total_norm([w.grad for w in (settings, *trained) if w.grad is not None])
+        nn.utils.clip_grads_with_norm_([settings, *trained], 1.0, size.float())
         optimiser.step()
         schedule.step()
     return settings
