@@ -11,7 +11,7 @@ from gollum_core.progress import Progress
 _NEIGHBOURS = 15
 _LANDMARKS = 300
 _COMPONENTS = 16
-_CELLS = 400_000
+_CELLS = 1_500_000
 
 
 def nearest(

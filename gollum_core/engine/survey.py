@@ -105,7 +105,7 @@ def _judged(
         chances=_rounded(_chances(models, runs, found.points, best)),
         best=best,
         promise=promise,
-        doubt=_rounded(_share_below(main.spreads, rivals)),
+        doubt=_rounded(_share_below(main.half_widths(), rivals)),
     )
 
 

@@ -79,22 +79,23 @@ def map_figure(
             {
                 "text": literal(region.label),
                 "x": region.x,
-                "y": _clear_of(stars, region),
+                "y": free,
                 "showarrow": False,
             }
             | {"xref": f"x{axis}", "yref": f"y{axis}", "font": {"size": 12, "color": "#1b1f27"}}
             | {"bgcolor": "rgba(255,255,255,0.92)", "borderpad": 1}
             for region in (placed.regions if len(colourings) == 1 else placed.regions[:4])
+            if (free := _clear_of(stars, region)) is not None
         ]
     kinds = {point.kind for point in points}
     return {"data": traces + [_legend_entry(k) for k in _STYLES if k in kinds], "layout": layout}
 
 
-def _clear_of(stars: Sequence[Sequence[float]], region: Region) -> float:
-    """The height near its own at which a label hides the fewest runs that are to be made."""
+def _clear_of(stars: Sequence[Sequence[float]], region: Region) -> float | None:
+    """A height near its own at which a label hides no run that is to be made, if there is one."""
     under = [y for x, y in stars if abs(x - region.x) < region.width / 2 + 0.02]
-    heights = (region.y + step for step in (0, -0.02, 0.02, -0.04, 0.04))
-    return min(heights, key=lambda height: sum(abs(y - height) < 0.035 for y in under))
+    heights = (region.y + step for step in (0, -0.02, 0.02, -0.04, 0.04, -0.06, 0.06))
+    return next((each for each in heights if all(abs(y - each) > 0.04 for y in under)), None)
 
 
 def _grouped(points: Sequence[Marker], painted: Paint) -> dict[tuple[Kind, bool | None], list[int]]:
