@@ -14,11 +14,11 @@ class LanguageModel:
 
 LANGUAGE_MODELS = {
     "google-t5/t5-small": LanguageModel("T5-small", 242, 1),
-    "google-t5/t5-base": LanguageModel("T5-base", 892, 4),
-    "google/flan-t5-base": LanguageModel("Flan-T5-base", 990, 4),
-    "google-bert/bert-base-cased": LanguageModel("BERT", 436, 4),
-    "nomic-ai/modernbert-embed-base": LanguageModel("ModernBERT", 596, 5),
-    "HuggingFaceTB/SmolLM2-135M-Instruct": LanguageModel("SmolLM2", 269, 5),
+    "google-t5/t5-base": LanguageModel("T5-base", 892, 4.4),
+    "google/flan-t5-base": LanguageModel("Flan-T5-base", 990, 5.4),
+    "google-bert/bert-base-cased": LanguageModel("BERT", 436, 4.2),
+    "nomic-ai/modernbert-embed-base": LanguageModel("ModernBERT", 596, 5.7),
+    "HuggingFaceTB/SmolLM2-135M-Instruct": LanguageModel("SmolLM2", 269, 5.4),
 }
 VECTOR_METHODS = ("paper-projection", "frozen")
 """Those that need only each text's embedding."""
