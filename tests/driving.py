@@ -108,6 +108,15 @@ def wait_for_map(page, **counts):
     )
 
 
+def play_two_plates_of_the_example(page):
+    button(page, "Open the example").click()
+    for results in (32, 40):
+        button(page, "Suggest experiments").click()
+        wait_for_map(page, Suggested=8)
+        button(page, "Reveal published yields").click()
+        wait_for_map(page, Measured=results)
+
+
 def wait_for_colour_bars(page, *titles):
     expect(page.locator(".cbtitle text")).to_have_text(list(titles))
 

@@ -11,6 +11,7 @@ from driving import (
     colour_by,
     download,
     go,
+    play_two_plates_of_the_example,
     result_box,
     running_app,
     saved,
@@ -154,12 +155,7 @@ def test_choosing_a_language_model_or_a_file_of_vectors(page, app, folder, tmp_p
 def test_playing_the_example(page, app):
     page.goto(app.url)
     shows(page, "24 results and 767 candidates")
-    button(page, "Open the example").click()
-    for results in (32, 40):
-        button(page, "Suggest experiments").click()
-        wait_for_map(page, Suggested=8)
-        button(page, "Reveal published yields").click()
-        wait_for_map(page, Measured=results)
+    play_two_plates_of_the_example(page)
     page.get_by_role("spinbutton", name="How many experiments").fill("96")
     button(page, "Suggest experiments").click()
     wait_for_map(page, Suggested=96)

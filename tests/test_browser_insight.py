@@ -12,6 +12,7 @@ from driving import (
     colour_by_more,
     download,
     go,
+    play_two_plates_of_the_example,
     saved,
     shows,
     start,
@@ -52,12 +53,7 @@ def wait_for_ring(page, x, y):
 
 def test_click_lasso_and_slider(page, app, folder):
     page.goto(app.url)
-    button(page, "Open the example").click()
-    for results in (32, 40):
-        button(page, "Suggest experiments").click()
-        wait_for_map(page, Suggested=8)
-        button(page, "Reveal published yields").click()
-        wait_for_map(page, Measured=results)
+    play_two_plates_of_the_example(page)
     suggest(page)
     card = page.locator(".st-key-card")
     assert page.locator(".annotation").count() > 3

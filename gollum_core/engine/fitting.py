@@ -176,6 +176,10 @@ class Features(ABC):
     def indices(self, rows: Sequence[Conditions]) -> Tensor:
         return torch.tensor([self._index[row] for row in rows], dtype=torch.long)
 
+    def runs_to_beat(self) -> Tensor:
+        """The points that have a result and the given levels."""
+        return self.indices(list(filter(self.snapshot.is_given, self.snapshot.made)))
+
     def fit(self, progress: Progress, rows: Sequence[int] | None = None) -> Fit:
         """Fit to all of the snapshot's results, or to these `rows` of them."""
         snapshot = self.snapshot

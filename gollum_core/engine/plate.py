@@ -213,7 +213,7 @@ class Plate:
                 order = hints[1].mean(0)[candidates].argsort(descending=True, stable=True)
                 candidates = candidates[order[: max(2 * size, int(_PROMISING * len(order)))]]
             return spread_out(features, running, candidates, size, admits)
-        made = features.indices(list(filter(snapshot.is_given, snapshot.made)))
+        made = features.runs_to_beat()
         given = torch.tensor(
             [snapshot.is_given(features.points[p]) for p in running.tolist()], dtype=torch.bool
         )

@@ -57,33 +57,21 @@ def search(
 
 def replay(snapshot: Snapshot, rules: Rules, progress: Progress) -> Replay:
     """The campaign's own method and the plain GP, from the same starts."""
-    turns = _turns(snapshot, rules)
+    methods = dict.fromkeys([snapshot.method, METHOD_TO_BEAT])
+    turns = [(method, repeat) for method in methods for repeat in range(rules.repeats)]
     report = with_time_left(progress, "Replaying")
-    found: list[list[int]] = []
+    found: dict[tuple[str, int], list[int]] = {}
 
     def overall(step: str, share: float) -> None:
         report((len(found) + share) / len(turns))
 
     if cluster.is_used():
-        finished = {}
         for place, run in cluster.spread(search, ((snapshot, rules, *turn) for turn in turns)):
-            finished[place] = run
-            report(len(finished) / len(turns))
-        found = [finished[place] for place in range(len(turns))]
+            found[turns[place]] = run
+            report(len(found) / len(turns))
     else:
-        for method, repeat in turns:
-            found.append(search(snapshot, rules, method, repeat, overall))
-    return _gathered(snapshot, rules, found)
-
-
-def _turns(snapshot: Snapshot, rules: Rules) -> list[tuple[str, int]]:
-    methods = dict.fromkeys([snapshot.method, METHOD_TO_BEAT])
-    return [(method, repeat) for method in methods for repeat in range(rules.repeats)]
-
-
-def _gathered(snapshot: Snapshot, rules: Rules, found: list[list[int]]) -> Replay:
-    searches: dict[str, list[list[int]]] = {}
-    for (method, _), run in zip(_turns(snapshot, rules), found, strict=True):
-        searches.setdefault(method, []).append(run)
+        for turn in turns:
+            found[turn] = search(snapshot, rules, *turn, overall)
+    searches = {m: [found[m, repeat] for repeat in range(rules.repeats)] for m in methods}
     pool = list(pool_of(snapshot).values())
     return Replay(snapshot.digest, rules.starts, rules.batch, rules.runs, pool, searches)

@@ -94,7 +94,7 @@ def _judged(
     criteria = models.criteria()
     contenders = torch.tensor([found.places[row] for row in models.candidates or found.points])
     assert criteria
-    made = features.indices(list(filter(snapshot.is_given, snapshot.made)))
+    made = features.runs_to_beat()
     runnable = [*snapshot.space.runnable([*snapshot.made, *snapshot.running]), *models.candidates]
     favourite = models.best_predicted(features.indices(runnable))
     return replace(

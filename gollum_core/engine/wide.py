@@ -63,13 +63,13 @@ class Search:
 
     def __init__(self, features: Features, criteria: Criteria, space: Space) -> None:
         self._features, self._criteria = features, criteria
-        self._snapshot = snapshot = features.snapshot
+        self._snapshot = features.snapshot
         self._space = space
         self._examples = [
             {level: point for point, level in enumerate(column)}
             for column in zip(*features.points, strict=True)
         ]
-        made = features.indices(list(filter(snapshot.is_given, snapshot.made)))
+        made = features.runs_to_beat()
         self._achieved = criteria.achieved(criteria.outcomes(made))
         self._offsets = list(map(self._by_level, criteria.processes))
 

@@ -20,11 +20,9 @@ from gollum_core.ui.text import say
 
 def card(campaign: Opened) -> None:
     with st.container():
-        if not (
-            points := markers(focus.get(campaign), campaign.state) if focus.get(campaign) else []
-        ):
+        if not (chosen := focus.get(campaign)):
             return
-        view = shown_view(campaign)
+        points, view = markers(chosen, campaign.state), shown_view(campaign)
         with st.container(border=True, key="card", gap="xsmall"):
             if is_in_the_past(campaign):
                 say("As of now, and not of the round that the map shows.", "quiet")
