@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 from scipy import stats
 
-from gollum_core import cli
+from gollum_core.cli import main as cli
 
 _SEARCH = "--seeds 5 --batches 1 --rows 60 --methods"
 _LORA = "--seeds 3 --batches none --rows 30 --methods paper-lora"

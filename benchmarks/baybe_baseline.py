@@ -26,7 +26,7 @@ from gollum_core.benchmark.report import write_report
 from gollum_core.benchmark.results import Played, Results, Trial
 from gollum_core.benchmark.runner import run_missing
 from gollum_core.benchmark.tasks import PICKS, STARTS, Task, load_tasks
-from gollum_core.campaign.structures import is_smiles
+from gollum_core.chemistry.structures import is_smiles
 
 
 def parameter(task: Task, name: str) -> tuple["pd.Series[Any]", object]:

@@ -16,22 +16,23 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
+from gollum_core.api.studying import drawn, view_of
 from gollum_core.benchmark.protocol import campaign_with
 from gollum_core.benchmark.results import Trial
 from gollum_core.benchmark.tasks import Task, load_tasks
-from gollum_core.campaign.groups import groups_of
-from gollum_core.campaign.parameters import Conditions, conditions_of, parameters_of
-from gollum_core.campaign.plates import Request, place
-from gollum_core.campaign.records import State
-from gollum_core.campaign.runs import record_results
-from gollum_core.campaign.snapshot import snapshot_of
-from gollum_core.engine.suggest import suggest
-from gollum_core.engine.survey import survey
-from gollum_core.insight.layout import Map
+from gollum_core.campaign.columns.level_groups import groups_of
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.edits.bench.plates import place
+from gollum_core.campaign.edits.bench.runs import record_results
+from gollum_core.campaign.records.requests import Conditions, Request
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.engine.analysis.predictions import survey
+from gollum_core.engine.tasks.suggest import suggest
+from gollum_core.insight.map.layout import Map
 from gollum_core.insight.slips import slips
 from gollum_core.jobs.study import map_worker
-from gollum_core.progress import silent
-from gollum_core.studying import drawn, view_of
+from gollum_core.utils.progress import silent
 
 RESULTS = 60
 Row = dict[str, object]

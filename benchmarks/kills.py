@@ -18,9 +18,9 @@ from typing import Any
 import psutil
 from playwright.sync_api import Page, expect, sync_playwright
 
-from gollum_core.campaign import store
-from gollum_core.campaign.example import example_campaign
-from gollum_core.campaign.shelf import Shelf
+from gollum_core.campaign.edits.example import example_campaign
+from gollum_core.campaign.storage import store
+from gollum_core.campaign.storage.folder import Shelf
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import driving

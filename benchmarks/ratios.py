@@ -22,14 +22,15 @@ from transformers import AutoTokenizer, T5EncoderModel
 from gollum_core.benchmark.protocol import campaign_with
 from gollum_core.benchmark.results import Trial
 from gollum_core.benchmark.tasks import Task, load_tasks
-from gollum_core.campaign.methods import PAPER_STEPS
-from gollum_core.campaign.records import Setup
-from gollum_core.campaign.snapshot import snapshot_of
-from gollum_core.engine.methods import blocks, paper
-from gollum_core.engine.text import whole_texts
-from gollum_core.engine.warp import Warp
-from gollum_core.engine.weights import fetch
-from gollum_core.progress import silent
+from gollum_core.campaign.records.methods import PAPER_STEPS
+from gollum_core.campaign.records.setup import Setup
+from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.engine.encoding.adapted_blocks import adapted_blocks, linear_layers, lora_config
+from gollum_core.engine.gp.warp import Warp
+from gollum_core.engine.methods import paper
+from gollum_core.language.download import fetch
+from gollum_core.language.texts import whole_texts
+from gollum_core.utils.progress import silent
 
 RESULTS = 60
 REPEATS = 7
@@ -58,12 +59,12 @@ def plain_recipe(task: Task, rows: list[int], steps: int) -> float:
     trial = Trial(task.name, "", "all", "paper", "search", 1, 0)
     snapshot = snapshot_of(campaign_with(task, rows, trial).state)
     whole = whole_texts(snapshot, snapshot.measured)
-    tokenizer = AutoTokenizer.from_pretrained(fetch(snapshot.model, silent))
+    tokenizer = AutoTokenizer.from_pretrained(fetch(snapshot.settings.model, silent))
     batch = tokenizer([whole.texts[c] for c in whole.codes], padding=True, return_tensors="pt")
-    base = T5EncoderModel.from_pretrained(fetch(snapshot.model, silent))
-    numbers = blocks.adapted_blocks(base.config.num_layers, Setup.adapted_share, "top")
-    layers = [f"encoder.block.{name}" for name in blocks.linear_layers(base.encoder.block, numbers)]
-    model = get_peft_model(base, blocks.lora_config(layers)).train()
+    base = T5EncoderModel.from_pretrained(fetch(snapshot.settings.model, silent))
+    numbers = adapted_blocks(base.config.num_layers, Setup.adapted_share, "top")
+    layers = [f"encoder.block.{name}" for name in linear_layers(base.encoder.block, numbers)]
+    model = get_peft_model(base, lora_config(layers)).train()
     head = paper.head(base.config.d_model, projected=True)
     mask = batch["attention_mask"][..., None]
     values = torch.tensor(snapshot.values, dtype=torch.float64)

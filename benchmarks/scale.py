@@ -31,13 +31,12 @@ from gollum_core.benchmark.metrics import prediction_figures
 from gollum_core.benchmark.protocol import campaign_with
 from gollum_core.benchmark.results import Trial
 from gollum_core.benchmark.tasks import Task, load_tasks
-from gollum_core.campaign.language_models import LANGUAGE_MODELS
-from gollum_core.campaign.records import DEFAULT_MODEL
-from gollum_core.campaign.snapshot import snapshot_of
-from gollum_core.engine.encoder import READING, load_encoder
-from gollum_core.engine.text import lines_to_read
-from gollum_core.paths import data_folder
-from gollum_core.progress import silent
+from gollum_core.campaign.records.language_models import DEFAULT_MODEL, LANGUAGE_MODELS
+from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.engine.encoding.encoder import READING, load_encoder
+from gollum_core.language.texts import lines_to_read
+from gollum_core.utils.paths import data_folder
+from gollum_core.utils.progress import silent
 
 _RESULTS = 60
 

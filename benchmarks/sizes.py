@@ -17,14 +17,14 @@ import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from gollum_core.campaign import store
-from gollum_core.campaign.runs import record_results
-from gollum_core.campaign.start import start_campaign
+from gollum_core.campaign.edits.bench.runs import record_results
+from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.storage import store
 from gollum_core.sheets.read import read_sheet
 
 READ = """
 import sys
-from gollum_core.cli import main
+from gollum_core.cli.main import main
 code = main(["read", sys.argv[1]])
 peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1]
 print(code, int(peak) / 1000, file=sys.stderr)

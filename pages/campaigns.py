@@ -1,7 +1,8 @@
 import streamlit as st
 
-from gollum_core.ui import session, start
-from gollum_core.ui.text import say
+from gollum_core.ui.campaigns import start
+from gollum_core.ui.common import session
+from gollum_core.ui.common.text import say
 
 st.title("GOLLuM Lab")
 say("From your results to the experiments worth running next. Your data stays on this computer.")

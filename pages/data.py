@@ -1,6 +1,7 @@
 import streamlit as st
 
-from gollum_core.ui import data, levels, readings, session, summary
+from gollum_core.ui.common import session
+from gollum_core.ui.data import data, levels, readings, summary
 
 campaign = session.open_campaign()
 summary.card(campaign)

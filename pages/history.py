@@ -1,7 +1,8 @@
 import streamlit as st
 
-from gollum_core.ui import history, session
-from gollum_core.ui.text import say
+from gollum_core.ui.campaigns import history
+from gollum_core.ui.common import session
+from gollum_core.ui.common.text import say
 
 campaign = session.open_campaign()
 say("", "title", lead=campaign.state.setup.name)

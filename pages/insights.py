@@ -1,6 +1,8 @@
 import streamlit as st
 
-from gollum_core.ui import fit, insights, session
+from gollum_core.ui.common import session
+from gollum_core.ui.experiments import fit
+from gollum_core.ui.results import insights
 
 campaign_id = session.campaign_id()
 drawn = fit.news(campaign_id)

@@ -1,6 +1,7 @@
 import streamlit as st
 
-from gollum_core.ui import bench, fit, map_panel, session
+from gollum_core.ui.common import session
+from gollum_core.ui.experiments import bench, fit, map_panel
 
 campaign_id = session.campaign_id()
 drawn = fit.news(campaign_id)

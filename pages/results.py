@@ -1,10 +1,11 @@
 import streamlit as st
 
-from gollum_core.ui import results, session, upload
-from gollum_core.ui.downloads import download_buttons
-from gollum_core.ui.paging import paged
-from gollum_core.ui.run_table import run_table
-from gollum_core.ui.text import say
+from gollum_core.ui.common import session
+from gollum_core.ui.common.downloads import download_buttons
+from gollum_core.ui.common.paging import paged
+from gollum_core.ui.common.run_table import run_table
+from gollum_core.ui.common.text import say
+from gollum_core.ui.results import results, upload
 
 campaign = session.open_campaign()
 say("", "title", lead=campaign.state.setup.name)

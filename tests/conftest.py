@@ -10,13 +10,13 @@ import pytest
 from driving import find_chromium, launch, running_app
 from playwright.sync_api import expect, sync_playwright
 
-from gollum_core.campaign.example import example_campaign, example_sheet, published
+from gollum_core.campaign.edits.bench.runs import record_results
+from gollum_core.campaign.edits.example import example_campaign, example_sheet, published
+from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.questions.asked import open_questions
-from gollum_core.campaign.runs import record_results
-from gollum_core.campaign.start import start_campaign
-from gollum_core.engine.weights import fetch
-from gollum_core.progress import silent
+from gollum_core.language.download import fetch
 from gollum_core.sheets.read import read_sheet
+from gollum_core.utils.progress import silent
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "tests" / "samples"

@@ -14,7 +14,7 @@ from streamlit import net_util
 def look_up():
     pathlib.Path("looked-up").touch()
 net_util.get_external_ip = net_util.get_internal_ip = look_up
-from gollum_core.cli import main
+from gollum_core.cli.main import main
 main(sys.argv[1:])
 """
 
@@ -66,7 +66,7 @@ def guard(event, arguments):
     if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
         os._exit(77)
 sys.addaudithook(guard)
-from gollum_core.cli import main
+from gollum_core.cli.main import main
 sys.exit(main(["suggest", "runs.csv"]))
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0
@@ -75,8 +75,8 @@ sys.exit(main(["suggest", "runs.csv"]))
 def test_the_apps_process_loads_no_model_library():
     script = """
 import importlib, pkgutil, sys, gollum_core.ui as ui
-for module in pkgutil.iter_modules(ui.__path__):
-    importlib.import_module(f"gollum_core.ui.{module.name}")
+for module in pkgutil.walk_packages(ui.__path__, "gollum_core.ui."):
+    importlib.import_module(module.name)
 print(sorted({"streamlit", "torch", "umap", "numba"} & set(sys.modules)))
 """
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)

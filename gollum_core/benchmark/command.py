@@ -8,10 +8,10 @@ from gollum_core.benchmark.report import write_report
 from gollum_core.benchmark.results import Results, Trial
 from gollum_core.benchmark.runner import run_missing
 from gollum_core.benchmark.tasks import PICKS, Columns, Task, load_tasks
-from gollum_core.campaign.language_models import is_vectors
-from gollum_core.campaign.methods import METHODS
-from gollum_core.campaign.records import default_model
-from gollum_core.errors import InputError, listing
+from gollum_core.campaign.records.language_models import default_model, is_vectors
+from gollum_core.campaign.records.methods import METHODS
+from gollum_core.errors import InputError
+from gollum_core.utils.wording import listing
 
 BASELINES = ("lapeft", "prompt")
 

@@ -16,15 +16,15 @@ from torch import Tensor, nn
 from gollum_core.benchmark import metrics
 from gollum_core.benchmark.results import Played, Trial
 from gollum_core.benchmark.tasks import PICKS, STARTS, Task
-from gollum_core.campaign.parameters import conditions_of
-from gollum_core.campaign.records import State
-from gollum_core.campaign.snapshot import snapshot_of
-from gollum_core.engine.encoder import load_encoder
-from gollum_core.engine.methods.blocks import AdaptedBlocks, seeded
-from gollum_core.engine.methods.whole_text import read_whole
-from gollum_core.engine.training import descend
+from gollum_core.campaign.columns.parameters import conditions_of
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.engine.encoding.adapted_blocks import AdaptedBlocks, seeded
+from gollum_core.engine.encoding.encoder import load_encoder
+from gollum_core.engine.encoding.whole_text import read_whole
+from gollum_core.engine.gp.training import descend
 from gollum_core.errors import InputError
-from gollum_core.progress import silent
+from gollum_core.utils.progress import silent
 
 _STEPS = 50
 _LORA_RATE, _HEAD_RATE = 3e-4, 1e-3
@@ -57,7 +57,7 @@ def posterior(task: Task, trial: Trial, blank: State, seen: list[int]) -> Poster
     # Texts that differ in a word have embeddings that are nearly the same.
     middle, scale = text.embeddings.mean(0), text.embeddings.std(0).mean()
     with seeded(trial.seed + 1_000_003 * len(seen)):
-        blocks = AdaptedBlocks(load_encoder(trial.model, silent), *snapshot.adapted)
+        blocks = AdaptedBlocks(load_encoder(trial.model, silent), snapshot.settings)
         head = nn.Linear(len(middle), 1)
         lora = [weight for weight in blocks.parameters() if weight.requires_grad]
         weights = [*lora, *head.parameters()]

@@ -18,10 +18,10 @@ from transformers.utils import logging as transformers_logging
 from gollum_core.benchmark import metrics
 from gollum_core.benchmark.results import Played, Trial
 from gollum_core.benchmark.tasks import PICKS, Task
-from gollum_core.engine.methods.blocks import seeded
-from gollum_core.engine.weights import fetch
+from gollum_core.engine.encoding.adapted_blocks import seeded
 from gollum_core.errors import InputError, ModelError
-from gollum_core.progress import silent
+from gollum_core.language.download import fetch
+from gollum_core.utils.progress import silent
 
 Row = tuple[str, ...]
 Kind = Literal["valid", "duplicate", "outside", "unreadable"]

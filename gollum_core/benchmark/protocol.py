@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 import torch
 
-from gollum_core.api import Campaign
+from gollum_core.api.campaign import Campaign
 from gollum_core.benchmark import lapeft, metrics, prompt
 from gollum_core.benchmark.results import Played, Trial
 from gollum_core.benchmark.tasks import PICKS, STARTS, Task
-from gollum_core.campaign.parameters import conditions_of
-from gollum_core.campaign.runs import RUN_ID
-from gollum_core.campaign.snapshot import snapshot_of
-from gollum_core.engine.diagnostics import lengthscale_over_distance
-from gollum_core.engine.encoder import pooled_by
-from gollum_core.engine.fitting import can_fit
-from gollum_core.engine.methods import features_of
+from gollum_core.campaign.columns.parameters import conditions_of
+from gollum_core.campaign.records.state import RUN_ID
+from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.engine.analysis.diagnostics import lengthscale_over_distance
+from gollum_core.engine.encoding.encoder import pooled_by
+from gollum_core.engine.methods.base import can_fit
+from gollum_core.engine.methods.catalogue import features_of
 from gollum_core.engine.threads import one_thread
-from gollum_core.progress import silent
+from gollum_core.utils.progress import silent
 
 
 def play(task: Task, trial: Trial) -> Played:

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from gollum_core.benchmark import summary
+from gollum_core.benchmark.curves import curves_page
 from gollum_core.benchmark.results import Results
-from gollum_core.figures.curves import curves_page
 from gollum_core.sheets import write
 
 

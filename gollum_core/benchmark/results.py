@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Literal
 
 from gollum_core.benchmark.tasks import Columns
-from gollum_core.campaign.records import DEFAULT_MODEL, Setup
-from gollum_core.engine.families import Pooling
+from gollum_core.campaign.records.language_models import DEFAULT_MODEL
+from gollum_core.campaign.records.setup import Setup
 from gollum_core.errors import GollumError, InputError
-from gollum_core.paths import write_whole
+from gollum_core.language.families import Pooling
+from gollum_core.utils.paths import write_whole
 
 
 @dataclass(frozen=True)

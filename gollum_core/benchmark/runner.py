@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from tqdm import tqdm
 
-from gollum_core import cluster
 from gollum_core.benchmark.results import Played, Results, Trial
 from gollum_core.benchmark.tasks import Task
 from gollum_core.errors import InputError
+from gollum_core.utils import cluster
 
 Player = Callable[[Task, Trial], Played]
 

@@ -12,15 +12,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gollum_core.campaign.parameters import conditions_of, parameters_of
-from gollum_core.campaign.plans import Direction, Goal
-from gollum_core.campaign.runs import RUN_ID
-from gollum_core.campaign.start import start_campaign
-from gollum_core.errors import InputError, listing
-from gollum_core.sheets.delimited import decode
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.records.plans import Direction, Goal
+from gollum_core.campaign.records.state import RUN_ID
+from gollum_core.errors import InputError
+from gollum_core.sheets.cells.results import in_fractions, read_result
+from gollum_core.sheets.formats.delimited import decode
 from gollum_core.sheets.frames import from_frame
 from gollum_core.sheets.read import read_file, read_sheet
-from gollum_core.sheets.results import in_fractions, read_result
+from gollum_core.utils.wording import listing
 
 STARTS = 10
 PICKS = 50

@@ -1,1 +1,1 @@
-"""Plotly figures, and the report that they go into."""
+"""Plotly figures, and the HTML report. The app's pages show the same figures as the report."""

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from gollum_core.campaign.records import Prediction
-from gollum_core.campaign.snapshot import Aim
-from gollum_core.engine.findings import FOLDS
-from gollum_core.errors import counted
-from gollum_core.figures.blocks import Block, Chart, Heading, Subject, Table, Text, Tone
+from gollum_core.campaign.records.state import Prediction
+from gollum_core.campaign.snapshot.snapshot import Aim
+from gollum_core.figures.parts import Block, Chart, Heading, Subject, Table, Text, Tone
 from gollum_core.figures.replay import replay_figure
 from gollum_core.figures.trust import parity_figure, progress_figure
 from gollum_core.insight.replays import replay_table
 from gollum_core.insight.rounds import rounds_of
 from gollum_core.insight.slips import slips
 from gollum_core.insight.verdict import Verdict
+from gollum_core.outputs import FOLDS
+from gollum_core.utils.wording import counted
 
 _TONES: dict[str, Tone] = {"predicts": "good", "guesses": "warning"}
 _MOST_SLIPS = 20

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from plotly.colors import find_intermediate_color, hex_to_rgb, label_rgb, sequential
 
-from gollum_core.campaign.records import State
-from gollum_core.campaign.snapshot import Aim, Snapshot
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.figures.common import (
     VIRIDIS,
     Spec,
@@ -18,7 +18,7 @@ from gollum_core.figures.common import (
     result_colours,
     with_unit,
 )
-from gollum_core.insight.markers import Marker
+from gollum_core.insight.map.markers import Marker
 from gollum_core.insight.view import View
 
 _UNCERTAINTY = ["#d4d4d8", "#67c7e8", "#2f6fed", "#7c1fd6"]

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from plotly.colors import sequential
 
-from gollum_core.campaign.snapshot import Aim
-from gollum_core.errors import shortened
+from gollum_core.campaign.snapshot.snapshot import Aim
+from gollum_core.utils.wording import shortened
 
 Spec = dict[str, Any]
 

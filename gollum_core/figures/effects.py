@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from gollum_core.campaign.records import Prediction
-from gollum_core.campaign.snapshot import Aim
-from gollum_core.engine.findings import Effect, Examination, Influence
+from gollum_core.campaign.records.state import Prediction
+from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.figures.common import (
     BLUE,
     GREY,
@@ -18,6 +17,7 @@ from gollum_core.figures.common import (
     with_unit,
 )
 from gollum_core.insight.coverage import MOST_LEVELS, Pairs
+from gollum_core.outputs import Effect, Examination, Influence
 
 _ROW = 21
 _PALE = "rgba(0,114,178,0.25)"

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gollum_core.campaign.records import State
-from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.figures.colourings import Colouring, Paint, paint
 from gollum_core.figures.common import GREY, Spec, literal
-from gollum_core.insight.markers import Kind, Marker, markers
-from gollum_core.insight.regions import Region
+from gollum_core.insight.map.markers import Kind, Marker, markers
+from gollum_core.insight.map.regions import Region
 from gollum_core.insight.rounds import Round
 from gollum_core.insight.view import View
-from gollum_core.sheets.numbers import write_number
+from gollum_core.sheets.cells.numbers import write_number
 
 _STYLES: dict[Kind, tuple[str, int]] = {
     "candidate": ("circle", 7),

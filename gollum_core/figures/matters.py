@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from gollum_core.errors import counted, listing, shortened
-from gollum_core.figures.blocks import Block, Chart, Heading, Subject, Text
 from gollum_core.figures.effects import (
     effects_figure,
     importance_figure,
     pairs_figure,
     shown_effects,
 )
+from gollum_core.figures.parts import Block, Chart, Heading, Subject, Text
 from gollum_core.figures.trust import separation_figure
 from gollum_core.insight.coverage import pairs_of, untried_levels, untried_pairs
+from gollum_core.utils.wording import counted, listing, shortened
 
 _MOST_NAMED = 12
 _TIED = "(more of it means less of another, and the effect is that of both)"

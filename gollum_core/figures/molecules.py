@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from gollum_core.campaign.parameters import Conditions, Parameter
-from gollum_core.campaign.structures import is_smiles
+from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.chemistry.structures import is_smiles
 
 _MOST_ATOMS = 200
 

@@ -3,10 +3,10 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from gollum_core.campaign.snapshot import Aim
-from gollum_core.engine.findings import Replay
+from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.figures.common import BLUE, GREY, ORANGE, frame, with_unit
 from gollum_core.insight.replays import searchers
+from gollum_core.outputs import Replay
 
 
 def replay_figure(replay: Replay, aim: Aim) -> go.Figure:

@@ -11,40 +11,33 @@ from plotly.io import templates as styles
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
-from gollum_core.campaign import goals
-from gollum_core.campaign.bench import describe_ruled_out, ruled_out
-from gollum_core.campaign.costs import cost_warnings
-from gollum_core.campaign.hazards import NO_ASSESSMENT, flag_texts
-from gollum_core.campaign.methods import ACQUISITION_NAMES, METHODS
-from gollum_core.campaign.parameters import Conditions, conditions_of
-from gollum_core.campaign.plates import well_name
-from gollum_core.campaign.records import Run, State
-from gollum_core.campaign.snapshot import snapshot_of
-from gollum_core.campaign.space import counted_candidates
-from gollum_core.campaign.template import template_text
-from gollum_core.errors import counted
+from gollum_core.campaign.columns.parameters import conditions_of
+from gollum_core.campaign.columns.template import template_text
+from gollum_core.campaign.edits.bench.plates import well_name
+from gollum_core.campaign.edits.bench.starting import describe_ruled_out, ruled_out
+from gollum_core.campaign.records.methods import ACQUISITION_NAMES
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.reports.costs import cost_warnings
+from gollum_core.campaign.snapshot.goal_wording import describe_goals
+from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.standings import result_of, within_limits
+from gollum_core.campaign.space.candidates import counted_candidates
+from gollum_core.campaign.space.hazards import NO_ASSESSMENT, flag_texts
 from gollum_core.figures import checks, matters
-from gollum_core.figures.blocks import (
-    Block,
-    Chart,
-    Heading,
-    Recipe,
-    Subject,
-    Table,
-    Text,
-    templates,
-)
 from gollum_core.figures.colourings import Colouring
 from gollum_core.figures.common import plot_config
 from gollum_core.figures.latent_map import map_caption, map_figure
 from gollum_core.figures.molecules import ingredients
+from gollum_core.figures.parts import Block, Chart, Heading, Recipe, Subject, Table, Text, templates
 from gollum_core.figures.trade_off import trade_off_figure
-from gollum_core.insight.markers import Marker
+from gollum_core.insight.map.markers import Marker
 from gollum_core.insight.predictions import latest, superseded
 from gollum_core.insight.reasons import reasons_for
 from gollum_core.insight.standing import best_measured, best_predicted, describe_conditions
 from gollum_core.insight.view import View
 from gollum_core.insight.wording import rounded
+from gollum_core.utils.wording import counted
 
 _BEST_RUNS = 5
 _MOST_NEXT = 96
@@ -74,12 +67,12 @@ def report_page(state: State, view: View) -> str:
         .get_template("report.html")
         .render(
             title=state.setup.name,
-            summary=f"{goals.describe_goals(state.setup)}. {counted(len(state.values()), 'result')}"
+            summary=f"{describe_goals(state.setup)}. {counted(len(state.values()), 'result')}"
             f" and {counted_candidates(snapshot.space.count())} on {date.today():%d %B %Y}.",
             warning=_age(main),
             sections={title: blocks for title, blocks in sections.items() if blocks},
             plot=lambda chart: _plot(chart, next(numbers)),
-            template=template_text(state.setup) * (METHODS[snapshot.method].reads != "nothing"),
+            template=template_text(state.setup) * (snapshot.method.reads != "nothing"),
             style=Markup(to_json_plotly(styles["plotly_white"])),
             script=Markup(get_plotlyjs()),
         )
@@ -108,7 +101,7 @@ def _age(main: Subject) -> str:
 def _best(main: Subject) -> Iterator[Block]:
     state, snapshot = main.state, main.whole
     yield Text(best_measured(state, snapshot), lead="Best measured:")
-    runs, parameters = goals.within_limits(state)[:_BEST_RUNS], snapshot.parameters
+    runs, parameters = within_limits(state)[:_BEST_RUNS], snapshot.parameters
     if runs:
         yield Recipe(ingredients(parameters, conditions_of(runs[0].cells, parameters)))
     if main.view.trusts(main.result) and (best := best_predicted(snapshot, main.view.survey)):
@@ -118,7 +111,7 @@ def _best(main: Subject) -> Iterator[Block]:
         table = {"Run ID": [str(run.id) for run in runs]}
         table |= {p.name: [row[i] for row in rows] for i, p in enumerate(parameters)}
         for result in state.setup.aimed():
-            values = (goals.result_of(state, run, result, parameters) for run in runs)
+            values = (result_of(state, run, result, parameters) for run in runs)
             table[result] = ["" if v is None else rounded(v) for v in values]
         yield Table(table)
     for other in state.setup.aimed()[1:] if runs else ():
@@ -185,8 +178,8 @@ def _matters(subject: Subject) -> Iterator[Block]:
 
 
 def _methods(main: Subject) -> Iterator[Block]:
-    setup, method = main.state.setup, METHODS[main.whole.method]
-    if setup.method == "random":
+    setup, method = main.state.setup, main.whole.method
+    if not method.learns:
         said = "Runs were picked at random."
     else:
         reader = f" The language model was {setup.model}, with the template below."

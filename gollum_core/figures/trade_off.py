@@ -2,18 +2,23 @@
 
 import plotly.graph_objects as go
 
-from gollum_core.campaign import goals
-from gollum_core.campaign.parameters import conditions_of, parameters_of
-from gollum_core.campaign.records import State
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.snapshot.standings import (
+    contenders,
+    pareto_front,
+    result_of,
+    within_limits,
+)
 from gollum_core.figures.common import literal
 
 
 def trade_off_figure(state: State, across: str) -> go.Figure:
     setup, parameters, up = state.setup, parameters_of(state), state.setup.goal.result
     front, within = (
-        {run.id for run in runs} for runs in (goals.pareto_front(state), goals.within_limits(state))
+        {run.id for run in runs} for runs in (pareto_front(state), within_limits(state))
     )
-    done = {run.id for run in goals.contenders(state)}
+    done = {run.id for run in contenders(state)}
     groups = (
         (
             "Not shown to meet the limits",
@@ -30,9 +35,7 @@ def trade_off_figure(state: State, across: str) -> go.Figure:
     figure = go.Figure()
     for name, ids, marker in groups:
         runs = [run for run in state.runs if run.id in ids]
-        x, y = (
-            [goals.result_of(state, r, each, parameters) for r in runs] for each in (across, up)
-        )
+        x, y = ([result_of(state, r, each, parameters) for r in runs] for each in (across, up))
         texts = [
             "<br>".join([f"Run {run.id}", *map(literal, conditions_of(run.cells, parameters))])
             for run in runs

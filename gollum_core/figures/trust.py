@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from gollum_core.campaign.goals import within_limits
-from gollum_core.campaign.records import Prediction, State
-from gollum_core.campaign.snapshot import Aim
-from gollum_core.engine.findings import Separation
+from gollum_core.campaign.records.state import Prediction, State
+from gollum_core.campaign.snapshot.snapshot import Aim
+from gollum_core.campaign.snapshot.standings import within_limits
 from gollum_core.figures.common import BLUE, GREEN, GREY, ORANGE, frame, named_ticks, with_unit
 from gollum_core.figures.effects import error_bars
 from gollum_core.insight.rounds import Round
+from gollum_core.outputs import Separation
 
 _MOST_BARS = 200
 

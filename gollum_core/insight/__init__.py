@@ -1,1 +1,5 @@
-"""From a fit to what is shown of it: the map, the reasons for a pick, and the checks."""
+"""From the engine's outputs to what is said of them: reasons for a pick, the verdict, rounds.
+
+`view.View` holds all that is known of the last fit, and decides what may be claimed. Nothing here
+draws, or loads torch.
+"""

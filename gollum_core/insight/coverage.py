@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
 
-from gollum_core.campaign.groups import groups_of
-from gollum_core.campaign.parameters import Conditions
-from gollum_core.campaign.snapshot import Snapshot
+from gollum_core.campaign.columns.level_groups import groups_of
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.snapshot.snapshot import Snapshot
 
 MOST_LEVELS = 24
 Cell = tuple[str, str]

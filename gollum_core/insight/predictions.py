@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from gollum_core.campaign.parameters import Conditions, conditions_of
-from gollum_core.campaign.records import Prediction, Run
-from gollum_core.campaign.snapshot import Aim, Snapshot
+from gollum_core.campaign.columns.parameters import conditions_of
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Prediction, Run
+from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.insight.view import View
 
 

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from gollum_core.campaign.parameters import Conditions
-from gollum_core.campaign.plans import COST
-from gollum_core.campaign.records import State
-from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.findings import Survey
-from gollum_core.errors import listing
-from gollum_core.insight.markers import Marker, markers
+from gollum_core.campaign.records.plans import COST
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.insight.map.markers import Marker, markers
 from gollum_core.insight.view import View
 from gollum_core.insight.wording import rounded, short_level
+from gollum_core.outputs import Survey
+from gollum_core.utils.wording import listing
 
 _PROMISING = 0.1
 _DOUBTFUL = 0.5
@@ -39,7 +39,7 @@ def reasons_for(marker: Marker, state: State, snapshot: Snapshot, view: View) ->
     if survey is None or (place := survey.places.get(marker.conditions)) is None:
         return Reasons(purpose, because)
     if not survey.chances:
-        if picked and not kinds and snapshot.method != "random":
+        if picked and not kinds and snapshot.method.learns:
             purpose, because = "Explores", "It spreads the first runs over the conditions."
         return Reasons(purpose, because)
     verdict = view.verdict(snapshot.goal.result)

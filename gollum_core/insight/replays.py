@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gollum_core.campaign.methods import METHODS
-from gollum_core.campaign.replaying import METHOD_TO_BEAT
-from gollum_core.engine.findings import Replay
+from gollum_core.campaign.records.methods import METHODS
+from gollum_core.campaign.snapshot.replay_pool import METHOD_TO_BEAT
+from gollum_core.outputs import Replay
 
 _RANDOM_ORDERS = 100
 """For each repeat's starts."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import msgspec
 
-from gollum_core.campaign.history import Change
-from gollum_core.campaign.plates import well_name
-from gollum_core.campaign.records import Run, State
+from gollum_core.campaign.edits.bench.plates import well_name
+from gollum_core.campaign.history.events import Change
+from gollum_core.campaign.records.state import Run, State
 
 
 @dataclass(frozen=True)

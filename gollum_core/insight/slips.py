@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gollum_core.campaign.checks import odd_results
-from gollum_core.campaign.parameters import conditions_of, parameters_of
-from gollum_core.campaign.records import Run, State
-from gollum_core.campaign.scale import scale_of
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.columns.results.result_range import scale_of
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.reports.data_checks import odd_results
 from gollum_core.insight.view import View
-from gollum_core.sheets.numbers import write_number
+from gollum_core.sheets.cells.numbers import write_number
 
 
 @dataclass(frozen=True)

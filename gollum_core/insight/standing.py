@@ -1,15 +1,16 @@
 """The best measured and the best predicted conditions, in words."""
 
-from gollum_core.campaign import goals
-from gollum_core.campaign.parameters import Conditions, conditions_of
-from gollum_core.campaign.records import Prediction, State
-from gollum_core.campaign.snapshot import Aim, Snapshot
-from gollum_core.engine.findings import Survey
-from gollum_core.errors import listing, shortened
-from gollum_core.insight.markers import Marker
+from gollum_core.campaign.columns.parameters import conditions_of
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Prediction, State
+from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
+from gollum_core.campaign.snapshot.standings import contenders, result_of, within_limits
+from gollum_core.insight.map.markers import Marker
 from gollum_core.insight.predictions import superseded
 from gollum_core.insight.view import View
 from gollum_core.insight.wording import rounded
+from gollum_core.outputs import Survey
+from gollum_core.utils.wording import listing, shortened
 
 
 def describe_conditions(snapshot: Snapshot, row: Conditions, longest: int = 30) -> str:
@@ -71,13 +72,9 @@ def describe_point(point: Marker, state: State, snapshot: Snapshot, view: View) 
 
 
 def best_measured(state: State, snapshot: Snapshot) -> str:
-    if not (runs := goals.within_limits(state)):
-        return (
-            "no run is known to meet the limits yet" if goals.contenders(state) else "no result yet"
-        )
-    values = (
-        (n, goals.result_of(state, runs[0], n, snapshot.parameters)) for n in state.setup.aimed()
-    )
+    if not (runs := within_limits(state)):
+        return "no run is known to meet the limits yet" if contenders(state) else "no result yet"
+    values = ((n, result_of(state, runs[0], n, snapshot.parameters)) for n in state.setup.aimed())
     said = ", ".join(f"{n} {rounded(v)}" for n, v in values if v is not None)
     row = conditions_of(runs[0].cells, snapshot.parameters)
     return f"{said} with {describe_conditions(snapshot, row)} (run {runs[0].id})"

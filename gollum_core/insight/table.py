@@ -1,10 +1,10 @@
 """Every point that a fit placed, with its predictions and its place on the map."""
 
-from gollum_core.campaign.export import cell_value, prediction_columns
-from gollum_core.campaign.parameters import conditions_of, parameters_of
-from gollum_core.campaign.records import State
-from gollum_core.campaign.scale import scale_of
-from gollum_core.insight.markers import markers
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.columns.results.result_range import scale_of
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.reports.export import cell_value, prediction_columns
+from gollum_core.insight.map.markers import markers
 from gollum_core.insight.predictions import when_suggested
 from gollum_core.insight.view import View
 from gollum_core.sheets.write import Value

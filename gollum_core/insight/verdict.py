@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Literal
 
-from gollum_core.campaign.methods import METHODS
-from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.findings import FOLDS, Examination, HeldOut
+from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.outputs import FOLDS, Examination, HeldOut
 
 FEWEST_CONDITIONS = 10
 _STANDARD_ERRORS = 1.3
@@ -28,9 +27,9 @@ class Verdict:
 
 def unchecked(snapshot: Snapshot) -> Verdict | None:
     """The verdict where cross-validation is not run: it could not tell, or would take too long."""
-    if snapshot.method == "random":
+    if not snapshot.method.learns:
         return Verdict("unchecked", "Nothing to check", "These picks are random.")
-    if METHODS[snapshot.method].adapts_blocks:
+    if snapshot.method.adapts_blocks:
         detail = f"With this method, that would take {FOLDS} more fits of several minutes each."
         return Verdict("unchecked", "Predictions not checked", detail)
     if len(set(snapshot.measured)) >= FEWEST_CONDITIONS and len(set(snapshot.values)) > 1:

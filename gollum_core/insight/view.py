@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from gollum_core.campaign.records import Setup
-from gollum_core.engine.findings import Examination, Replay, Survey
-from gollum_core.insight.layout import Layout, Map
+from gollum_core.campaign.records.setup import Setup
+from gollum_core.insight.map.layout import Layout, Map
 from gollum_core.insight.verdict import Verdict
+from gollum_core.outputs import Examination, Replay, Survey
 
 
 @dataclass(frozen=True, eq=False)

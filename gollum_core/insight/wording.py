@@ -1,8 +1,8 @@
 """Numbers and levels, short enough for a sentence."""
 
-from gollum_core.campaign.parameters import Parameter
-from gollum_core.errors import shortened
-from gollum_core.sheets.numbers import write_number
+from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.utils.wording import shortened
 
 
 def rounded(value: float) -> str:

@@ -7,21 +7,24 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from gollum_core.campaign import store
-from gollum_core.campaign.plates import Request, replace_drafts, request_for, set_plan
+from gollum_core.campaign.edits.bench.plates import replace_drafts, request_for, set_plan
 from gollum_core.campaign.questions.asked import open_questions
-from gollum_core.campaign.records import State, default_model
-from gollum_core.campaign.replaying import rules_for
-from gollum_core.campaign.shelf import Shelf
-from gollum_core.campaign.snapshot import Snapshot, snapshot_of
-from gollum_core.campaign.vectors import read_vectors
-from gollum_core.engine.outcome import Outcome
-from gollum_core.engine.weights import needs_consent
-from gollum_core.errors import InputError, ModelError, counted
+from gollum_core.campaign.records.language_models import default_model
+from gollum_core.campaign.records.requests import Request
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.snapshot.replay_pool import rules_for
+from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
+from gollum_core.campaign.storage import store
+from gollum_core.campaign.storage.folder import Shelf
+from gollum_core.errors import InputError, ModelError
 from gollum_core.jobs.study import Round, Study, Tools, map_worker
 from gollum_core.jobs.views import Views
 from gollum_core.jobs.worker import Job, Worker
-from gollum_core.paths import write_whole
+from gollum_core.language.download import needs_consent
+from gollum_core.language.vectors import read_vectors
+from gollum_core.outputs import Outcome
+from gollum_core.utils.paths import write_whole
+from gollum_core.utils.wording import counted
 
 
 class Lab:
@@ -45,8 +48,10 @@ class Lab:
         """Load the libraries, and the model if it is on disk, ahead of the first fit."""
         with self._lock:
             self._warming = self._warming or [
-                self.fitter.submit(Job("gollum_core.engine.suggest:warm_up", (default_model(),))),
-                self.mapper.submit(Job("gollum_core.insight.umap_layout:warm_up")),
+                self.fitter.submit(
+                    Job("gollum_core.engine.tasks.suggest:warm_up", (default_model(),))
+                ),
+                self.mapper.submit(Job("gollum_core.insight.map.umap_layout:warm_up")),
             ]
 
     def umap_ready(self) -> bool:
@@ -80,7 +85,7 @@ class Lab:
             work = self._new_round(campaign_id)
             work.jobs["fit"] = self.fitter.submit(
                 Job(
-                    "gollum_core.engine.suggest:suggest",
+                    "gollum_core.engine.tasks.suggest:suggest",
                     (snapshot, request),
                     on_done=partial(self._fitted, campaign_id, work, snapshot, request),
                     on_failure=partial(setattr, work, "error"),
@@ -110,7 +115,7 @@ class Lab:
             work = self._replays[campaign_id] = Round()
             work.jobs["replay"] = self.replayer.submit(
                 Job(
-                    "gollum_core.engine.replay:replay",
+                    "gollum_core.engine.tasks.replay:replay",
                     (snapshot, rules),
                     on_done=lambda found: self.views.change(campaign_id, state.setup, replay=found),
                     on_failure=partial(setattr, work, "error"),

@@ -7,20 +7,21 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from gollum_core.campaign.goals import to_beat
-from gollum_core.campaign.parameters import Conditions, conditions_of
-from gollum_core.campaign.plates import lost_points
-from gollum_core.campaign.records import State
-from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.findings import Examination, LatentSpace, Survey
-from gollum_core.insight.layout import pca_map
+from gollum_core.campaign.columns.parameters import conditions_of
+from gollum_core.campaign.edits.bench.plates import lost_points
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.campaign.snapshot.standings import to_beat
+from gollum_core.insight.map.layout import pca_map
 from gollum_core.insight.verdict import to_examine, verdicts
 from gollum_core.insight.view import Checks, View
 from gollum_core.jobs.views import Views
 from gollum_core.jobs.worker import Job, Worker
+from gollum_core.outputs import Examination, LatentSpace, Survey
 
 log = logging.getLogger(__name__)
-DRAW = "gollum_core.insight.umap_layout:umap_map"
+DRAW = "gollum_core.insight.map.umap_layout:umap_map"
 
 
 def map_worker() -> Worker:
@@ -67,7 +68,7 @@ class Study:
     def start(self, name: str) -> None:
         """The fitter's latest fit is used again, if it was of this snapshot."""
         arguments = (self.snapshot, further_runs(self.state, self.snapshot), to_beat(self.state))
-        self._ask(name, "survey:survey", arguments, partial(self._surveyed, name))
+        self._ask(name, "analysis.predictions:survey", arguments, partial(self._surveyed, name))
 
     def _ask(
         self, name: str, function: str, arguments: tuple[object, ...], done: Callable[[Any], None]
@@ -89,7 +90,7 @@ class Study:
             checks, results = self._view().checks, to_examine(self.snapshot)
             if results and not (checks and checks.digest == self.snapshot.digest):
                 arguments = (self.snapshot, results, to_beat(self.state))
-                self._ask("verdict", "examination:examine", arguments, self._examined)
+                self._ask("verdict", "analysis.model_checks:examine", arguments, self._examined)
             elif not results:
                 self._examined({})
             self._draw(found[0])

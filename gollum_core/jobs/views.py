@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from gollum_core.campaign.records import Setup
+from gollum_core.campaign.records.setup import Setup
 from gollum_core.errors import GollumError
 from gollum_core.insight.view import View
-from gollum_core.paths import write_whole
+from gollum_core.utils.paths import write_whole
 
 
 class Views:

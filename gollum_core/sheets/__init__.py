@@ -1,1 +1,5 @@
-"""Bytes to a table of text with cell addresses, and tables to CSV and Excel."""
+"""Files to tables of text, and tables to CSV and Excel. Nothing here knows of campaigns.
+
+`read` takes bytes through `formats` and `layout` to a `table.Sheet`. `cells` says what one cell or
+header means. `write` is the way out.
+"""

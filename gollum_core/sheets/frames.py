@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from gollum_core.errors import InputError
+from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.sheets.footnotes.unmarking import take_off_marks
 from gollum_core.sheets.limits import check_size
-from gollum_core.sheets.numbers import write_number
 from gollum_core.sheets.table import Sheet, check_headers, tidy
 from gollum_core.sheets.write import Table, Value
 

@@ -6,10 +6,10 @@ import zipfile
 from pathlib import Path
 
 from gollum_core.errors import InputError
-from gollum_core.sheets.delimited import read_delimited
+from gollum_core.sheets.formats.delimited import read_delimited
+from gollum_core.sheets.formats.workbook import Tab, read_tab
 from gollum_core.sheets.limits import MAX_UNPACKED_MEGABYTES, check_file_size
 from gollum_core.sheets.table import Sheet
-from gollum_core.sheets.workbook import Tab, read_tab
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -42,7 +42,7 @@ def read_sheet(data: bytes, sheet_name: str | None = None) -> Sheet:
 
 def _tabs(data: bytes) -> list[Tab]:
     # These libraries take a while to import, and the first page does without them.
-    from gollum_core.sheets import ods, xls, xlsx
+    from gollum_core.sheets.formats import ods, xls, xlsx
 
     if data.startswith(_OLE):
         return xls.tabs(data)

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice, pairwise
 
-from gollum_core.errors import InputError, listing
+from gollum_core.errors import InputError
+from gollum_core.sheets.cells.numbers import decimal_mark, doubtful_mark
 from gollum_core.sheets.footnotes.below import find_footnotes, meanings
 from gollum_core.sheets.footnotes.unmarking import take_off_marks
-from gollum_core.sheets.grid import (
+from gollum_core.sheets.layout.grid import (
     Grid,
     check_columns,
     check_one_table,
@@ -20,9 +21,9 @@ from gollum_core.sheets.grid import (
     joined_header,
     unit_text,
 )
-from gollum_core.sheets.halves import stacked
-from gollum_core.sheets.joint_results import split_results
-from gollum_core.sheets.numbers import decimal_mark, doubtful_mark
+from gollum_core.sheets.layout.halves import stacked
+from gollum_core.sheets.layout.joint_results import split_results
+from gollum_core.utils.wording import listing
 
 FORMULA = re.compile(r"'*[=+\-@]")
 """The start of a text that a spreadsheet would run, with any apostrophes that guard it."""

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from gollum_core.sheets.numbers import write_number
+from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.sheets.table import FORMULA
 
 Value = str | float | None

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import streamlit as st
 
 from gollum_core.errors import GollumError
-from gollum_core.paths import app_folder
-from gollum_core.ui import entries, session, widgets
-from gollum_core.ui.text import say
+from gollum_core.ui.common import entries, session, widgets
+from gollum_core.ui.common.text import say
+from gollum_core.utils.paths import app_folder
 
 
 def run_pages(titles: Mapping[str, str]) -> None:

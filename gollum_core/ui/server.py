@@ -17,7 +17,7 @@ from streamlit import net_util
 from streamlit.web import cli
 
 from gollum_core.errors import InputError
-from gollum_core.paths import app_folder, data_folder
+from gollum_core.utils.paths import app_folder, data_folder
 
 _ADDRESS = "127.0.0.1"
 

@@ -1,1 +1,1 @@
-"""What each column of a sheet is: its role, what it follows from, and the goal among them."""
+"""What a campaign's columns hold, once their roles are known: levels, results and the template."""

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from gollum_core.campaign import headers
+from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.deviations.layout import Varied
-from gollum_core.campaign.readings import rule_of
-from gollum_core.campaign.records import State
-from gollum_core.sheets.results import is_no_reaction
+from gollum_core.campaign.records.state import State
+from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.results import is_no_reaction
 
 _NEXT_TO_NOTHING = 0.1
 """As a share of the best result."""

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from gollum_core.campaign import headers
 from gollum_core.campaign.deviations.cells import changes_in, remark_in, without_marks
 from gollum_core.campaign.deviations.names import METAL, part_of
 from gollum_core.campaign.deviations.phrases import (
@@ -15,6 +14,7 @@ from gollum_core.campaign.deviations.phrases import (
     is_explicit,
     paired,
 )
+from gollum_core.sheets.cells import headers
 
 Cells = Mapping[str, str]
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from gollum_core.campaign import headers
 from gollum_core.campaign.deviations.cells import changes_in, is_standard, remark_in
 from gollum_core.campaign.deviations.names import part_of
 from gollum_core.campaign.deviations.phrases import is_explicit
-from gollum_core.campaign.records import Run, State
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.sheets.cells import headers
 
 MOST_ROWS = 500
 _MOST_TEXTS = 200

@@ -10,7 +10,7 @@ from gollum_core.campaign.deviations.names import METAL, metal_in, part_named, s
 from gollum_core.campaign.deviations.phrases import Change
 from gollum_core.campaign.deviations.quantities import ROOM, SETTINGS, unit_of
 from gollum_core.campaign.deviations.things import ADDITION, Placed, Thing, Things
-from gollum_core.errors import shortened
+from gollum_core.utils.wording import shortened
 
 STANDARD, NONE = "standard", "none"
 OWN, OUT, ABOVE = "own", "out", "above"

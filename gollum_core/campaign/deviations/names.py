@@ -4,8 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from gollum_core.campaign.reagents import components, plain_name
-from gollum_core.sheets.numbers import Quantity, read_quantity
+from gollum_core.chemistry.reagents import components, plain_name
+from gollum_core.sheets.cells.numbers import Quantity, read_quantity
 
 METAL = "metal source"
 

@@ -14,7 +14,7 @@ from gollum_core.campaign.deviations.quantities import (
     split_amount,
     unit_of,
 )
-from gollum_core.sheets.numbers import read_quantity
+from gollum_core.sheets.cells.numbers import read_quantity
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import re
 
-from gollum_core.sheets.numbers import read_quantity, write_number
-from gollum_core.sheets.units import UNIT, convert
+from gollum_core.sheets.cells.numbers import read_quantity, write_number
+from gollum_core.sheets.cells.units import UNIT, convert
 
 ROOM = "rt"
 

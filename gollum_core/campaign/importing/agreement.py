@@ -3,10 +3,10 @@
 import math
 from functools import cache, partial
 
+from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.importing.rows import NOISE, Cells, is_respelt
-from gollum_core.campaign.readings import rule_of
-from gollum_core.campaign.records import Run, State
-from gollum_core.sheets.numbers import read_quantity
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.sheets.cells.numbers import read_quantity
 
 
 class Results:

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from gollum_core.campaign.columns.results.numbers import read_results
+from gollum_core.campaign.edits.bench.runs import constants, record_results, start_runs, worked_out
 from gollum_core.campaign.importing.rows import Cells
-from gollum_core.campaign.readings import read_results
-from gollum_core.campaign.records import Column, Dose, Run, State
-from gollum_core.campaign.runs import constants, record_results, start_runs, worked_out
+from gollum_core.campaign.records.setup import Column
+from gollum_core.campaign.records.state import Dose, Run, State
 from gollum_core.campaign.weighing.balance import Balance
-from gollum_core.campaign.weighing.kept import after_other_conditions
+from gollum_core.campaign.weighing.kept_doses import after_other_conditions
 
 Part = Literal["run", "condition", "result", "dose", "note", "exclusion"]
 Hold = Literal[

@@ -1,10 +1,10 @@
 """The columns of a sheet that the campaign does not have."""
 
-from gollum_core.campaign import headers
-from gollum_core.campaign.records import State
-from gollum_core.campaign.run_sheet import ADDED_COLUMNS, UNASSESSED, place_header
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.reports.run_sheet import ADDED_COLUMNS, UNASSESSED, place_header
+from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.results import is_number
 from gollum_core.sheets.limits import MAX_COLUMNS
-from gollum_core.sheets.results import is_number
 from gollum_core.sheets.table import Sheet
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from gollum_core.campaign import headers
-from gollum_core.campaign.dosing import DOSE_HEADER, UNKNOWN
+from gollum_core.campaign.columns.parameters import Parameter, conditions_of, parameters_of
+from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.importing.agreement import Results
 from gollum_core.campaign.importing.changes import Change, Hold, Part
 from gollum_core.campaign.importing.corrections import Corrections
@@ -20,13 +20,14 @@ from gollum_core.campaign.importing.rows import (
     other_levels,
     row_conditions,
 )
-from gollum_core.campaign.parameters import Parameter, conditions_of, parameters_of
-from gollum_core.campaign.records import Column, Dose, Run, State
-from gollum_core.campaign.run_sheet import ADDED_COLUMNS, place_header
-from gollum_core.campaign.runs import LOST, RUN_ID, cells_for
+from gollum_core.campaign.records.setup import Column
+from gollum_core.campaign.records.state import LOST, RUN_ID, Dose, Run, State
+from gollum_core.campaign.reports.doses import DOSE_HEADER, UNKNOWN
+from gollum_core.campaign.reports.run_sheet import ADDED_COLUMNS, place_header
 from gollum_core.campaign.weighing.balance import Balance
-from gollum_core.campaign.weighing.kept import is_planned, is_weighed
-from gollum_core.sheets.numbers import read_quantity, write_number
+from gollum_core.campaign.weighing.kept_doses import is_planned, is_weighed
+from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.numbers import read_quantity, write_number
 
 
 class Comparer:

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from gollum_core.campaign import history
-from gollum_core.campaign.plates import well_name
-from gollum_core.campaign.records import Dose, Run, State
+from gollum_core.campaign.edits.bench.plates import well_name
+from gollum_core.campaign.history import events as history
+from gollum_core.campaign.records.state import Dose, Run, State
 
 
 class Corrections:

@@ -4,20 +4,20 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from gollum_core.campaign.deviations.later import in_columns
+from gollum_core.campaign.edits.naming.parameters import with_present_names
 from gollum_core.campaign.importing.changes import Change, Key, applied
 from gollum_core.campaign.importing.columns import further_columns
 from gollum_core.campaign.importing.comparing import Comparer, exclusion
+from gollum_core.campaign.importing.later_deviations import in_columns
 from gollum_core.campaign.importing.marks import with_stored_headers, with_stored_marks
 from gollum_core.campaign.importing.matching import in_other_wells, match
 from gollum_core.campaign.importing.preview import Item, Line, Preview, lines_of
 from gollum_core.campaign.importing.replicates import waiting_twins
 from gollum_core.campaign.importing.rows import rows_of
-from gollum_core.campaign.naming.parameters import with_present_names
-from gollum_core.campaign.records import State
-from gollum_core.campaign.runs import RUN_ID
-from gollum_core.errors import InputError, listing
+from gollum_core.campaign.records.state import RUN_ID, State
+from gollum_core.errors import InputError
 from gollum_core.sheets.table import Sheet
+from gollum_core.utils.wording import listing
 
 _MOST_WARNINGS = 100
 

@@ -3,10 +3,10 @@
 from collections import defaultdict, deque
 from dataclasses import replace
 
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
 from gollum_core.campaign.importing.rows import Cells, Rows
-from gollum_core.campaign.parameters import Conditions, conditions_of, parameters_of
-from gollum_core.campaign.records import Run, State
-from gollum_core.campaign.runs import RUN_ID
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import RUN_ID, Run, State
 from gollum_core.sheets.footnotes.marks import unmarked_header
 from gollum_core.sheets.footnotes.unmarking import take_off_marks
 from gollum_core.sheets.table import Sheet

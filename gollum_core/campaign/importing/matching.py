@@ -3,17 +3,16 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Mapping, Sequence
 
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.edits.bench.plates import well_name
 from gollum_core.campaign.importing.agreement import Results
 from gollum_core.campaign.importing.corrections import Corrections
 from gollum_core.campaign.importing.replicates import by_results, first_free
 from gollum_core.campaign.importing.rows import Rows, other_levels
-from gollum_core.campaign.parameters import conditions_of, parameters_of
-from gollum_core.campaign.plates import well_name
-from gollum_core.campaign.records import Run, State
-from gollum_core.campaign.run_sheet import place_header
-from gollum_core.campaign.runs import RUN_ID
+from gollum_core.campaign.records.state import RUN_ID, Run, State
+from gollum_core.campaign.reports.run_sheet import place_header
 from gollum_core.errors import InputError
-from gollum_core.sheets.numbers import read_quantity
+from gollum_core.sheets.cells.numbers import read_quantity
 
 _MOST_SWAPS = 2
 """A whole plate may have been run in another solvent, or at another temperature too."""

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from gollum_core.campaign.checks import odd_results
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.edits.bench.plates import well_name
 from gollum_core.campaign.importing.changes import Change, Hold
-from gollum_core.campaign.parameters import Conditions, conditions_of, parameters_of
-from gollum_core.campaign.plates import well_name
-from gollum_core.campaign.records import Run, State
-from gollum_core.errors import listing
-from gollum_core.sheets.numbers import read_quantity
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.reports.data_checks import odd_results
+from gollum_core.sheets.cells.numbers import read_quantity
+from gollum_core.utils.wording import listing
 
 Kind = Literal["new", "changed", "unchanged"]
 _HOLDS: dict[Hold, str] = {

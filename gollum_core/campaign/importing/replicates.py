@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from operator import attrgetter
 
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.importing.rows import Cells, Rows
-from gollum_core.campaign.parameters import Conditions, conditions_of, parameters_of
-from gollum_core.campaign.readings import rule_of
-from gollum_core.campaign.records import Run, State
-from gollum_core.sheets.numbers import write_number
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.sheets.cells.numbers import write_number
 
 Texts = Callable[[Run], Cells]
 """What to take for a run's results in place of the present ones."""

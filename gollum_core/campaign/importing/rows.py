@@ -3,15 +3,17 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from gollum_core.campaign import headers
-from gollum_core.campaign.levels import is_ditto
-from gollum_core.campaign.parameters import Conditions, Parameter, conditions_of, parameters_of
-from gollum_core.campaign.records import State
-from gollum_core.campaign.runs import RUN_ID, cells_for
-from gollum_core.campaign.snapshot import Snapshot, snapshot_of
-from gollum_core.errors import InputError, listing
-from gollum_core.sheets.numbers import differ, read_quantity, write_number
+from gollum_core.campaign.columns.parameters import Parameter, conditions_of, parameters_of
+from gollum_core.campaign.edits.bench.runs import cells_for
+from gollum_core.campaign.edits.levels import is_ditto
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import RUN_ID, State
+from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
+from gollum_core.errors import InputError
+from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.numbers import differ, read_quantity, write_number
 from gollum_core.sheets.table import Sheet
+from gollum_core.utils.wording import listing
 
 Cells = Mapping[str, str]
 Rows = Mapping[int, Cells]

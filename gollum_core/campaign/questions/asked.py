@@ -10,8 +10,9 @@ from gollum_core.campaign.questions import (
     rows,
 )
 from gollum_core.campaign.questions.question import Question
-from gollum_core.campaign.records import State
-from gollum_core.errors import InputError, listing
+from gollum_core.campaign.records.state import State
+from gollum_core.errors import InputError
+from gollum_core.utils.wording import listing
 
 
 def all_questions(state: State) -> list[Question]:

@@ -3,19 +3,15 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from gollum_core.campaign import headers, levels
-from gollum_core.campaign.checks import places
-from gollum_core.campaign.parameters import (
-    BLANK,
-    Conditions,
-    Parameter,
-    conditions_of,
-    parameters_of,
-)
-from gollum_core.campaign.plans import Clause, Exclusion
+from gollum_core.campaign.columns.parameters import BLANK, Parameter, conditions_of, parameters_of
+from gollum_core.campaign.edits import levels
 from gollum_core.campaign.questions.question import Choice, Question
-from gollum_core.campaign.records import Run, State
-from gollum_core.campaign.ties import sheet_ties
+from gollum_core.campaign.records.plans import Clause, Exclusion
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.reports.data_checks import places
+from gollum_core.campaign.space.inferred_rules import sheet_ties
+from gollum_core.sheets.cells import headers
 
 _MEANINGS = (
     ("none", "None was used", levels.blank_is_none),

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from gollum_core.campaign import edits, ties
-from gollum_core.campaign.parameters import parameters_of
+from gollum_core.campaign.columns.parameters import parameters_of
+from gollum_core.campaign.edits.setup import set_blank_rows
 from gollum_core.campaign.questions.question import Choice, Question
-from gollum_core.campaign.records import BlankRows, State
-from gollum_core.errors import counted
+from gollum_core.campaign.records.setup import BlankRows
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.space.inferred_rules import keep_tie, ties_of
+from gollum_core.utils.wording import counted
 
 _BLANK_ROWS: dict[BlankRows, str] = {
     "candidates": "Candidates: suggest only from these rows",
@@ -21,16 +23,16 @@ def questions(state: State) -> Iterator[Question]:
             "blank rows",
             f"The sheet has {counted(len(rows), 'row')} without a result. What are they?",
             tuple(
-                Choice(word, label, partial(edits.set_blank_rows, meaning=word))
+                Choice(word, label, partial(set_blank_rows, meaning=word))
                 for word, label in _BLANK_ROWS.items()
             ),
             state.setup.blank_rows,
             option="blank_rows",
             usual="candidates",
         )
-    for tie in ties.ties_of(state, parameters_of(state)):
+    for tie in ties_of(state, parameters_of(state)):
         if tie.is_question:
-            keep = partial(ties.keep_tie, key=tie.key)
+            keep = partial(keep_tie, key=tie.key)
             yield Question(
                 f"pairings of {tie.key}",
                 f"{tie.text} Can they be run?",

@@ -5,7 +5,7 @@ from functools import partial
 
 from gollum_core.campaign.deviations.finding import sheet_runs
 from gollum_core.campaign.deviations.layout import ABOVE, OUT, OWN, STANDARD, Doubt, Layout
-from gollum_core.campaign.deviations.spreading import (
+from gollum_core.campaign.edits.deviations import (
     ACCEPT,
     AS_TEXT,
     KEY,
@@ -16,8 +16,8 @@ from gollum_core.campaign.deviations.spreading import (
     with_controls_judged,
 )
 from gollum_core.campaign.questions.question import Choice, Question
-from gollum_core.campaign.records import State
-from gollum_core.errors import listing
+from gollum_core.campaign.records.state import State
+from gollum_core.utils.wording import listing
 
 _LABELS = {
     OWN: "It is a condition of its own",

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from gollum_core.campaign import edits, headers, shaping
-from gollum_core.campaign.columns.changes import set_role
-from gollum_core.campaign.plans import Direction, Goal
+from gollum_core.campaign.edits.columns import set_role
+from gollum_core.campaign.edits.goals import set_goal, set_result
+from gollum_core.campaign.edits.parameters import add_result
+from gollum_core.campaign.edits.start import USUAL_RESULT
 from gollum_core.campaign.questions.question import Choice, Question
-from gollum_core.campaign.records import State
-from gollum_core.campaign.start import USUAL_RESULT
+from gollum_core.campaign.records.plans import Direction, Goal
+from gollum_core.campaign.records.state import State
+from gollum_core.sheets.cells import headers
 
 
 def questions(state: State) -> Iterator[Question]:
@@ -16,7 +18,7 @@ def questions(state: State) -> Iterator[Question]:
     names = [column.name for column in setup.columns]
     if setup.goal_candidates:
         choices = [
-            Choice(name, name, partial(edits.set_result, result=name))
+            Choice(name, name, partial(set_result, result=name))
             for name in names
             if name in setup.goal_candidates
         ]
@@ -40,10 +42,10 @@ def questions(state: State) -> Iterator[Question]:
 
 
 def _aimed(state: State, direction: Direction) -> State:
-    return edits.set_goal(state, Goal(state.setup.goal.result, direction))
+    return set_goal(state, Goal(state.setup.goal.result, direction))
 
 
 def _without_results(state: State) -> State:
     guess = state.setup.goal.result
-    state = edits.set_result(shaping.add_result(state, USUAL_RESULT), USUAL_RESULT)
+    state = set_result(add_result(state, USUAL_RESULT), USUAL_RESULT)
     return set_role(state, guess, "parameter" if state.values(guess) else "ignored")

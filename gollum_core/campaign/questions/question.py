@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from gollum_core.campaign.records import State
+from gollum_core.campaign.records.state import State
 
 
 @dataclass(frozen=True)

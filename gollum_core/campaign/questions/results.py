@@ -3,16 +3,26 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from gollum_core.campaign import headers, readings
-from gollum_core.campaign.checks import places
+from gollum_core.campaign.columns.results.fractions import Cell, Lot, Written, scales_of, with_scale
+from gollum_core.campaign.columns.results.numbers import read_results
+from gollum_core.campaign.columns.results.unclear import (
+    Enantiomer,
+    enantiomer_of,
+    nd_runs,
+    other_enantiomer_runs,
+)
+from gollum_core.campaign.edits import readings
+from gollum_core.campaign.edits.readings import set_enantiomer
 from gollum_core.campaign.questions.question import Choice, Question
-from gollum_core.campaign.readings.scales import Cell, Lot, Written, scales_of, with_scale
-from gollum_core.campaign.records import Reading, State
-from gollum_core.errors import listing
-from gollum_core.sheets.numbers import without_noise, write_number
-from gollum_core.sheets.results import DASHES
+from gollum_core.campaign.records.setup import Reading
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.reports.data_checks import places
+from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.numbers import without_noise, write_number
+from gollum_core.sheets.cells.results import DASHES
+from gollum_core.utils.wording import listing
 
-_ENANTIOMERS: dict[readings.Enantiomer, str] = {
+_ENANTIOMERS: dict[Enantiomer, str] = {
     "either": "Yes, either will do",
     "positive": "No, I need the first, or positive, one",
     "negative": "No, I need the second, or negative, one",
@@ -64,11 +74,11 @@ def _dashes(state: State, result: str) -> Iterator[Question]:
 def _set_dashes(result: str, reading: Reading, state: State) -> State:
     dashes = DASHES & {run.results[result].typed for run in state.runs if result in run.results}
     own = {**state.setup.column(result).readings, **dict.fromkeys(sorted(dashes), reading)}
-    return readings.read_results(state.with_column(result, readings=own), [result])
+    return read_results(state.with_column(result, readings=own), [result])
 
 
 def _nd(state: State, result: str) -> Iterator[Question]:
-    if not (runs := readings.nd_runs(state, result)):
+    if not (runs := nd_runs(state, result)):
         return
     is_zero = state.setup.column(result).nd_is_zero
     set_nd = partial(readings.set_nd, result=result)
@@ -122,13 +132,13 @@ def _cells(result: str, cells: Sequence[Cell]) -> str:
 
 
 def _set_scale(result: str, lot: Lot, word: Written, state: State) -> State:
-    return readings.read_results(with_scale(state, lot.key, word, lot.covers), [result])
+    return read_results(with_scale(state, lot.key, word, lot.covers), [result])
 
 
 def _enantiomer(state: State, result: str) -> Iterator[Question]:
-    if not (runs := readings.other_enantiomer_runs(state, result)):
+    if not (runs := other_enantiomer_runs(state, result)):
         return
-    answer = readings.enantiomer_of(state, result)
+    answer = enantiomer_of(state, result)
     if answer is None and any(limit.result == result for limit in state.setup.limits):
         # A limit names the sign that is wanted.
         return
@@ -136,7 +146,7 @@ def _enantiomer(state: State, result: str) -> Iterator[Question]:
         f"enantiomer of {result}",
         f"“{result}” favours the other enantiomer in {places(runs)}. Will either one do?",
         tuple(
-            Choice(word, label, partial(readings.set_enantiomer, result=result, wanted=word))
+            Choice(word, label, partial(set_enantiomer, result=result, wanted=word))
             for word, label in _ENANTIOMERS.items()
         ),
         answer,

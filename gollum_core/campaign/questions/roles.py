@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from gollum_core.campaign import headers
-from gollum_core.campaign.amounts import holds_numbers
-from gollum_core.campaign.columns.changes import meant_cells, set_role
-from gollum_core.campaign.columns.links import is_free_setting
+from gollum_core.campaign.edits.columns import meant_cells, set_role
 from gollum_core.campaign.questions.question import Choice, Question
-from gollum_core.campaign.records import Column, Doubt, Role, State
-from gollum_core.errors import listing, shortened
+from gollum_core.campaign.records.setup import Column, Doubt, Role
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.roles.derived_columns import is_free_setting
+from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.amounts import holds_numbers
+from gollum_core.utils.wording import listing, shortened
 
 _TEXTS: dict[Doubt, str] = {
     "set or measured": "Did you set {column}, or did you measure it?",

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from gollum_core.campaign.checks import places
+from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.questions.question import Choice, Question
-from gollum_core.campaign.readings import read_results
-from gollum_core.campaign.records import Run, State
-from gollum_core.campaign.runs import with_runs
-from gollum_core.errors import shortened
+from gollum_core.campaign.records.state import Run, State, with_runs
+from gollum_core.campaign.reports.data_checks import places
+from gollum_core.utils.wording import shortened
 
 _ASKED = {
     "hidden": ("hidden rows", "The workbook hides {}, perhaps by a filter."),

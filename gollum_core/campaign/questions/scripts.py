@@ -8,8 +8,9 @@ from collections.abc import Callable, Mapping
 
 from gollum_core.campaign.questions.asked import all_questions, answer, open_questions
 from gollum_core.campaign.questions.question import Question
-from gollum_core.campaign.records import State
-from gollum_core.errors import InputError, counted, listing
+from gollum_core.campaign.records.state import State
+from gollum_core.errors import InputError
+from gollum_core.utils.wording import counted, listing
 
 Advice = Callable[[State, Question], str]
 """Says how to answer a question."""

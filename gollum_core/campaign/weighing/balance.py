@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from gollum_core.campaign.parameters import parameters_of
-from gollum_core.campaign.plans import Reagent
-from gollum_core.campaign.reagents import is_none
-from gollum_core.campaign.records import Dose, State
-from gollum_core.campaign.structures import molar_mass
+from gollum_core.campaign.columns.parameters import parameters_of
+from gollum_core.campaign.records.plans import Reagent
+from gollum_core.campaign.records.state import Dose, State
 from gollum_core.campaign.weighing import units
-from gollum_core.sheets.numbers import Quantity, read_quantity
-from gollum_core.sheets.units import convert
+from gollum_core.chemistry.reagents import is_none
+from gollum_core.chemistry.structures import molar_mass
+from gollum_core.sheets.cells.numbers import Quantity, read_quantity
+from gollum_core.sheets.cells.units import convert
 
 Cells = Mapping[str, str]
 _EQUIVALENTS = {"equiv": 1.0, "mol%": 0.01}

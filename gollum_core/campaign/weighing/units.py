@@ -2,11 +2,12 @@
 
 import re
 
-from gollum_core.campaign import headers
-from gollum_core.campaign.plans import Reagent
-from gollum_core.campaign.records import Column, State
-from gollum_core.sheets.numbers import read_quantity
-from gollum_core.sheets.units import convert
+from gollum_core.campaign.records.plans import Reagent
+from gollum_core.campaign.records.setup import Column
+from gollum_core.campaign.records.state import State
+from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.numbers import read_quantity
+from gollum_core.sheets.cells.units import convert
 
 BY_MASS, BY_VOLUME, MASS_IN_VOLUME = "% w/w", "% v/v", "% w/v"
 SHARES = (BY_MASS, BY_VOLUME, MASS_IN_VOLUME)

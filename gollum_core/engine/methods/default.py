@@ -7,22 +7,22 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.methods import METHODS
-from gollum_core.campaign.parameters import Conditions
-from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.background import hints_of
-from gollum_core.engine.encoder import load_encoder
-from gollum_core.engine.finetuning import finetune
-from gollum_core.engine.fitting import Features, Fit
-from gollum_core.engine.lines import EncodedLine, encode_lines
-from gollum_core.engine.priors import FORECAST, RANKING, Prior, Settings
-from gollum_core.engine.process import Kernel, Process, training_rows
-from gollum_core.engine.terms import IDENTITIES, Term, parameter_terms
-from gollum_core.engine.text import lines_to_read, spell
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.engine.encoding.encoder import load_encoder
+from gollum_core.engine.encoding.lines import EncodedLine, encode_lines
+from gollum_core.engine.gp.distances import IDENTITIES, Term, parameter_terms
+from gollum_core.engine.gp.posterior import Kernel, Process, training_rows
+from gollum_core.engine.gp.priors import FORECAST, RANKING, Prior, Settings
+from gollum_core.engine.gp.training import train
+from gollum_core.engine.gp.warp import Warp
+from gollum_core.engine.methods.base import Features
+from gollum_core.engine.methods.finetuning import finetune
+from gollum_core.engine.methods.forecast import Fit
+from gollum_core.engine.methods.transfer import hints_of
 from gollum_core.engine.threads import one_thread
-from gollum_core.engine.training import train
-from gollum_core.engine.warp import Warp
-from gollum_core.progress import Progress
+from gollum_core.language.texts import lines_to_read, spell
+from gollum_core.utils.progress import Progress
 
 _RANKING_POWER = 2.5
 _MARGINS = {10: 0.5, 60: -0.5}
@@ -34,8 +34,8 @@ _ODDS = 0.38
 class DefaultFeatures(Features):
     def __init__(self, snapshot: Snapshot, extra: Sequence[Conditions], progress: Progress) -> None:
         super().__init__(snapshot, extra)
-        reads = METHODS[snapshot.method].reads == "lines"
-        encoder = load_encoder(snapshot.model, progress) if reads else None
+        reads = snapshot.method.reads == "lines"
+        encoder = load_encoder(snapshot.settings.model, progress) if reads else None
 
         def make() -> tuple[list[EncodedLine], list[Term]]:
             others = parameter_terms(snapshot.parameters, self.points)
@@ -57,7 +57,7 @@ class DefaultFeatures(Features):
     @one_thread()
     def _fit(self, points: Tensor, values: Tensor, progress: Progress) -> Fit:
         snapshot, terms, strength = self.snapshot, self._terms, None
-        rows = training_rows(len(points), snapshot.seed)
+        rows = training_rows(len(points), snapshot.settings.seed)
         for_forecast, for_ranking = self.hints(progress) or (None, None)
         forecast = train(terms, FORECAST, points, values, rows, warped=True, hints=for_forecast)
         warp = Warp.of(values, forecast.stretches)
@@ -70,11 +70,13 @@ class DefaultFeatures(Features):
         merits, doubts = shares ** (_RANKING_POWER if combined else 1), (1 - shares).exp()
         ranking = train(terms, RANKING, points, merits, rows, doubts=doubts, hints=for_ranking)
 
-        if snapshot.method == "gollum":
+        if snapshot.method.finetunes:
             targets = warp(values[rows])
             if for_forecast is not None:
                 targets = targets - forecast.slopes @ for_forecast[:, points[rows]]
-            tuned = finetune(self.lines, forecast, points[rows], targets, snapshot.seed, progress)
+            tuned = finetune(
+                self.lines, forecast, points[rows], targets, snapshot.settings.seed, progress
+            )
             strength = tuned.strength
             if tuned.adapter:
                 terms = [

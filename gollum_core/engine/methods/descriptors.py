@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.parameters import Conditions, Parameter
-from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.campaign.structures import fingerprints, is_reaction, reaction_fingerprint
-from gollum_core.engine.cache import DiskCache
-from gollum_core.engine.terms import Levels, amounts, levels_of
+from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.chemistry.structures import fingerprints, is_reaction, reaction_fingerprint
+from gollum_core.engine.encoding.cache import DiskCache
+from gollum_core.engine.gp.distances import Levels, amounts, levels_of
 from gollum_core.errors import InputError
-from gollum_core.progress import Progress, with_time_left
+from gollum_core.utils.progress import Progress, with_time_left
 
 
 def descriptors(snapshot: Snapshot, points: Sequence[Conditions], progress: Progress) -> Tensor:

@@ -8,16 +8,17 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from torch import Tensor
 
-from gollum_core.campaign.parameters import Conditions
-from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.fitting import Features, Fit
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.engine.encoding.whole_text import read_whole, revision_of
+from gollum_core.engine.gp.posterior import Kernel, training_rows
+from gollum_core.engine.gp.warp import Warp
 from gollum_core.engine.methods import plain
+from gollum_core.engine.methods.base import Features
 from gollum_core.engine.methods.descriptors import descriptors
-from gollum_core.engine.methods.whole_text import read_whole, revision_of
-from gollum_core.engine.process import Kernel, training_rows
+from gollum_core.engine.methods.forecast import Fit
 from gollum_core.engine.threads import one_thread
-from gollum_core.engine.warp import Warp
-from gollum_core.progress import Progress
+from gollum_core.utils.progress import Progress
 
 # Far beyond any fit, but they keep a line search where the covariance has a Cholesky factor.
 _BOUNDS = [(-10.0, 1e4), (-20.0, 1e3), (-20.0, 1e3), (-100.0, 100.0)]
@@ -26,7 +27,7 @@ _BOUNDS = [(-10.0, 1e4), (-20.0, 1e3), (-20.0, 1e3), (-100.0, 100.0)]
 class FixedFeatures(Features):
     def __init__(self, snapshot: Snapshot, extra: Sequence[Conditions], progress: Progress) -> None:
         super().__init__(snapshot, extra)
-        if snapshot.method == "descriptors":
+        if snapshot.method.fingerprints:
             self.vectors = self._kept(
                 snapshot.reactions, lambda: descriptors(snapshot, self.points, progress)
             )
@@ -44,7 +45,7 @@ class FixedFeatures(Features):
 
     @one_thread()
     def _fit(self, points: Tensor, values: Tensor, progress: Progress) -> Fit:
-        rows = training_rows(len(points), self.snapshot.seed)
+        rows = training_rows(len(points), self.snapshot.settings.seed)
         own, targets = self.vectors[points[rows]], Warp.of(values)(values[rows])
         apart = plain.squared_between(own, own)
 

@@ -7,18 +7,19 @@ import torch
 from gpytorch.utils.grid import ScaleToBounds
 from torch import Tensor, nn
 
-from gollum_core.campaign.methods import METHODS, PAPER_STEPS
-from gollum_core.campaign.parameters import Conditions
-from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.encoder import load_encoder
-from gollum_core.engine.fitting import Features, Fit
+from gollum_core.campaign.records.methods import PAPER_STEPS
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.engine.encoding.adapted_blocks import AdaptedBlocks, seeded
+from gollum_core.engine.encoding.encoder import load_encoder
+from gollum_core.engine.encoding.whole_text import read_whole, revision_of
+from gollum_core.engine.gp.posterior import Kernel, training_rows
+from gollum_core.engine.gp.warp import Warp
 from gollum_core.engine.methods import plain
-from gollum_core.engine.methods.blocks import AdaptedBlocks, seeded
-from gollum_core.engine.methods.whole_text import read_whole, revision_of
-from gollum_core.engine.process import Kernel, training_rows
+from gollum_core.engine.methods.base import Features
+from gollum_core.engine.methods.forecast import Fit
 from gollum_core.engine.threads import one_thread
-from gollum_core.engine.warp import Warp
-from gollum_core.progress import Progress, with_time_left
+from gollum_core.utils.progress import Progress, with_time_left
 
 _PROJECTED = 64
 _GP_RATE = 0.2
@@ -78,18 +79,18 @@ class PaperFeatures(Features):
 
     def _fit(self, points: Tensor, values: Tensor, progress: Progress) -> Fit:
         snapshot, text = self.snapshot, self.text
-        adapts = METHODS[snapshot.method].adapts_blocks
-        rows = training_rows(len(points), snapshot.seed)
+        adapts = snapshot.method.adapts_blocks
+        rows = training_rows(len(points), snapshot.settings.seed)
         tokens = [text.tokens[point] for point in points[rows].tolist() if adapts]
         pretrained, targets = text.embeddings[points[rows]], Warp.of(values)(values[rows])
-        encoder = load_encoder(snapshot.model, progress) if adapts else None
+        encoder = load_encoder(snapshot.settings.model, progress) if adapts else None
         # Each round starts from other random weights, as in the paper.
         with (
-            seeded(snapshot.seed + 1_000_003 * len(points)),
+            seeded(snapshot.settings.seed + 1_000_003 * len(points)),
             nullcontext() if adapts else one_thread(),
         ):
-            last = head(pretrained.shape[1], projected=snapshot.method != "paper-lora")
-            blocks = AdaptedBlocks(encoder, *snapshot.adapted) if encoder else None
+            last = head(pretrained.shape[1], projected=snapshot.method.projects)
+            blocks = AdaptedBlocks(encoder, snapshot.settings) if encoder else None
             model = nn.ModuleList([last, blocks] if blocks else [last]).train()
 
             def vectors() -> Tensor:

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from gollum_core.campaign.snapshot import Snapshot
-from gollum_core.engine.fitting import Fit
-from gollum_core.engine.process import NOISE_FLOOR, Process, log_evidence, matern
-from gollum_core.engine.warp import Warp
+from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.engine.gp.posterior import NOISE_FLOOR, Process, log_evidence, matern
+from gollum_core.engine.gp.warp import Warp
+from gollum_core.engine.methods.forecast import Fit
 
 
 def squared_between(first: Tensor, second: Tensor) -> Tensor:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from gollum_core.sheets.results import is_number
-from gollum_core.sheets.superscripts import RAISED_DIGITS, RAISED_LETTERS, lowered
+from gollum_core.sheets.cells.results import is_number
+from gollum_core.sheets.cells.superscripts import RAISED_DIGITS, RAISED_LETTERS, lowered
 
 RARE_SIGNS = "#‖∥⊥∇◊&"
 """These are marks only where a footnote has them."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from gollum_core.sheets import results
+from gollum_core.sheets.cells import results
+from gollum_core.sheets.cells.numbers import read_quantity
+from gollum_core.sheets.cells.superscripts import LETTER_MARKS, MARK_END, RAISED_DIGITS, lowered
+from gollum_core.sheets.cells.units import UNIT
 from gollum_core.sheets.footnotes.below import RARE_SIGNS
-from gollum_core.sheets.numbers import read_quantity
-from gollum_core.sheets.superscripts import LETTER_MARKS, MARK_END, RAISED_DIGITS, lowered
-from gollum_core.sheets.units import UNIT
 
 _SURE = re.compile(LETTER_MARKS)
 _SIGNS = re.compile(

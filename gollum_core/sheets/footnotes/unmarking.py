@@ -4,7 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from gollum_core.errors import listing, shortened
+from gollum_core.sheets.cells.superscripts import (
+    RAISED_DIGITS,
+    lowered,
+    may_be_marked,
+    with_plain_power,
+)
 from gollum_core.sheets.footnotes.marks import (
     Evidence,
     Unmarked,
@@ -12,7 +17,7 @@ from gollum_core.sheets.footnotes.marks import (
     without_own_signs,
     without_sure_marks,
 )
-from gollum_core.sheets.superscripts import RAISED_DIGITS, lowered, may_be_marked, with_plain_power
+from gollum_core.utils.wording import listing, shortened
 
 _LONGEST_PRINTED = 500
 """A table of more rows than this, without footnotes, was not copied from a paper."""

@@ -1,0 +1,1 @@
+"""`Campaign`, the way in for programs. `docs/python.md` is its manual."""

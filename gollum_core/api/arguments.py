@@ -1,0 +1,113 @@
+"""A new campaign from a program's arguments, where the app would ask."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from numbers import Real
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from gollum_core.campaign.columns.results.unclear import Enantiomer
+from gollum_core.campaign.edits import goals, readings
+from gollum_core.campaign.edits.parameters import add_result, empty_campaign
+from gollum_core.campaign.edits.setup import set_blank_rows
+from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.questions.asked import open_questions
+from gollum_core.campaign.questions.scripts import with_answers
+from gollum_core.campaign.records.language_models import is_vectors
+from gollum_core.campaign.records.plans import Goal, Limit
+from gollum_core.campaign.records.setup import BlankRows
+from gollum_core.campaign.records.state import State
+from gollum_core.errors import InputError
+from gollum_core.sheets.cells import headers
+from gollum_core.sheets.table import Sheet, tidy
+
+Targets = Mapping[str, Literal["max", "min"] | float]
+"""By result, the main one first: its direction, or the value to hit."""
+Limits = Mapping[str, tuple[float | None, float | None]]
+AbsentPairs = Literal["exclude", "offer"]
+
+
+class Answers(NamedTuple):
+    """What a program says ahead of the questions."""
+
+    by_key: Mapping[str, str]
+    blank_rows: BlankRows
+    absent_pairs: AbsentPairs
+    nd: readings.Nd | None
+    enantiomer: Enantiomer | None
+    unsigned: Collection[str] = ()
+    """The targets that were named without a direction."""
+
+
+def from_sheet(
+    sheet: Sheet,
+    targets: Targets | None,
+    limits: Limits | None,
+    parameters: Sequence[str] | None,
+    answers: Answers,
+) -> tuple[State, list[str]]:
+    """Also gives a note on each answer that was not needed."""
+    wanted, bounds = [] if targets is None else _goals(targets), _limits(limits)
+    others = [goal.result for goal in wanted[1:]] + [limit.result for limit in bounds]
+    if both := set(others) & set(parameters or ()):
+        raise InputError(f"“{min(both)}” cannot be both a result and a parameter.")
+    main = wanted[0].result if wanted else None
+    state = start_campaign(sheet, "Campaign", main, parameters=parameters, results=others)
+    state = set_blank_rows(_with_aims(state, wanted, bounds), answers.blank_rows)
+    for goal in wanted:
+        # A direction says which enantiomer is wanted.
+        if headers.names_enantioselectivity(goal.result) and goal.result not in answers.unsigned:
+            state = state.with_column(goal.result, either_sign=False)
+    state, notes = with_answers(state, answers.by_key)
+    if answers.absent_pairs not in ("exclude", "offer"):
+        raise InputError(f"Absent pairs are to “exclude” or “offer”, not “{answers.absent_pairs}”.")
+    if answers.absent_pairs == "offer":
+        pairings = [each.key for each in open_questions(state) if each.option == "absent_pairs"]
+        state, _ = with_answers(state, dict.fromkeys(pairings, "offer"))
+    return readings.answer(state, answers.nd, answers.enantiomer), notes
+
+
+def model_given(model: str | os.PathLike[str]) -> str:
+    """A file of vectors gets its whole path, so that a saved campaign finds it from anywhere."""
+    name = os.fspath(model)
+    return str(Path(name).expanduser().absolute()) if is_vectors(name) else name
+
+
+def from_nothing(targets: Targets, limits: Limits | None) -> State:
+    wanted, bounds = _goals(targets), _limits(limits)
+    first, *others = dict.fromkeys([g.result for g in wanted] + [limit.result for limit in bounds])
+    state = empty_campaign("Campaign", first)
+    for result in others:
+        state = add_result(state, result)
+    return _with_aims(state, wanted, bounds)
+
+
+def ends_of(name: str, ends: object) -> tuple[float | None, float | None]:
+    numbers = isinstance(ends, Sequence) and all(e is None or isinstance(e, Real) for e in ends)
+    if not isinstance(ends, Sequence) or not numbers or len(ends) != 2:
+        raise InputError(f"Give the range of “{name}” by its ends, as in (95, None), not {ends}.")
+    low, high = (None if end is None else float(end) for end in ends)
+    return low, high
+
+
+def _goals(targets: Mapping[str, Any]) -> list[Goal]:
+    if not isinstance(targets, Mapping) or not targets:
+        raise InputError(f'Give the results to improve as in {{"yield": "max"}}, not {targets}.')
+    return [
+        Goal(tidy(str(name)), "target", float(aim))
+        if isinstance(aim, Real)
+        else Goal(tidy(str(name)), aim)
+        for name, aim in targets.items()
+    ]
+
+
+def _limits(limits: Limits | None) -> list[Limit]:
+    return [Limit(tidy(str(name)), *ends_of(name, ends)) for name, ends in (limits or {}).items()]
+
+
+def _with_aims(state: State, wanted: Sequence[Goal], limits: Sequence[Limit]) -> State:
+    for goal in wanted:
+        state = goals.set_trade_off(state, goal.result, goal)
+    for limit in limits:
+        state = goals.set_limit(state, limit)
+    return state

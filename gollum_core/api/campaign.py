@@ -1,0 +1,426 @@
+"""`Campaign`: the same campaign and engine as in the app, for programs."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from gollum_core.api.arguments import (
+    AbsentPairs,
+    Answers,
+    Limits,
+    Targets,
+    ends_of,
+    from_nothing,
+    from_sheet,
+    model_given,
+)
+from gollum_core.campaign.columns.results.unclear import Enantiomer
+from gollum_core.campaign.edits import background, readings
+from gollum_core.campaign.edits import parameters as shaping
+from gollum_core.campaign.edits.bench import plates, runs
+from gollum_core.campaign.edits.model import set_advanced
+from gollum_core.campaign.edits.naming.levels import delete_level, rename_level, why_level_stays
+from gollum_core.campaign.edits.naming.parameters import (
+    delete_parameter,
+    rename_parameter,
+    why_parameter_stays,
+)
+from gollum_core.campaign.edits.parameters import add_parameter, set_available, set_given
+from gollum_core.campaign.edits.rules import add_rule
+from gollum_core.campaign.edits.setup import set_template
+from gollum_core.campaign.history import events as history
+from gollum_core.campaign.history.events import last_undoable
+from gollum_core.campaign.history.old_and_new import in_short, old_and_new
+from gollum_core.campaign.importing.intake import Intake, take_in
+from gollum_core.campaign.importing.rows import rows_to_predict
+from gollum_core.campaign.questions import asked, scripts
+from gollum_core.campaign.records.language_models import default_model
+from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
+from gollum_core.campaign.records.requests import Request
+from gollum_core.campaign.records.setup import BlankRows, Setup
+from gollum_core.campaign.records.state import RUN_ID, Event, Run, State
+from gollum_core.campaign.reports import costs
+from gollum_core.campaign.reports.data_checks import findings
+from gollum_core.campaign.reports.export import prediction_columns, run_table
+from gollum_core.campaign.reports.summary import account, flagged
+from gollum_core.campaign.snapshot.replay_pool import rules_for
+from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.space import rules
+from gollum_core.campaign.storage import store
+from gollum_core.errors import InputError, ModelError
+from gollum_core.insight.table import predictions_table
+from gollum_core.insight.view import View
+from gollum_core.jobs.study import map_worker
+from gollum_core.language.download import needs_consent
+from gollum_core.outputs import Replay
+from gollum_core.sheets.frames import cell_of, from_frame, to_frame
+from gollum_core.sheets.table import Sheet
+from gollum_core.utils.memo import Memo
+from gollum_core.utils.paths import check_replaceable, write_whole
+from gollum_core.utils.progress import Progress, silent
+from gollum_core.utils.wording import counted, listing
+
+log = logging.getLogger("gollum_core")
+
+
+class Campaign:
+    """Runs, their results and the goals, in memory. A call that raises changes nothing.
+
+    Remarks on the data go to the `gollum_core` logger as warnings.
+    """
+
+    def __init__(self, state: State, *, model_approved: bool = True) -> None:
+        self.state = state
+        self._view = Memo()
+        self._histories: dict[Path, tuple[Event, ...]] = {}
+        """What each file held when this campaign last read or wrote it."""
+        self._approved_models = [state.setup.model] * model_approved
+
+    @classmethod
+    def from_table(
+        cls,
+        table: pd.DataFrame | Sheet,
+        targets: Targets | None = None,
+        parameters: Sequence[str] | None = None,
+        template: str | None = None,
+        method: str = "gollum",
+        seed: int = 0,
+        *,
+        limits: Limits | None = None,
+        blank_rows: BlankRows = "candidates",
+        nd: readings.Nd | None = None,
+        enantiomer: Enantiomer | None = None,
+        absent_pairs: AbsentPairs = "exclude",
+        answers: Mapping[str, str] | None = None,
+        model: str | os.PathLike[str] | None = None,
+        acquisition: str = Setup.acquisition,
+        adapted_share: float = Setup.adapted_share,
+        adapted_place: str = Setup.adapted_place,
+    ) -> Self:
+        """Start from a table with one row a run. What is left as None is proposed from it.
+
+        Rows without a result are the candidates, or under way with `blank_rows="running"`.
+        Where the table leaves a question open, the error says how to answer it.
+        """
+        if isinstance(parameters, str):
+            raise InputError(f'Give the parameters as a list, as in ["{parameters}"].')
+        sheet = table if isinstance(table, Sheet) else from_frame(table)
+        ahead = Answers(answers or {}, blank_rows, absent_pairs, nd, enantiomer)
+        state, notes = from_sheet(sheet, targets, limits, parameters, ahead)
+        scripts.check_answered(state, scripts.by_keyword)
+        state = set_advanced(
+            state,
+            model=model_given(model or default_model()),
+            method=method,
+            acquisition=acquisition,
+            adapted_share=adapted_share,
+            adapted_place=adapted_place,
+            seed=seed,
+        )
+        snapshot_of(state)
+        state = set_template(state, template)
+        for remark in [*account(state), *scripts.defaults_taken(state, scripts.by_keyword), *notes]:
+            log.warning(remark)
+        return cls(history.logged(state, "Started from a table"))
+
+    @classmethod
+    def from_levels(
+        cls,
+        levels: Mapping[str, Iterable[object]],
+        targets: Targets,
+        *,
+        limits: Limits | None = None,
+        method: str = "gollum",
+        seed: int = 0,
+    ) -> Self:
+        """Start without any run. A parameter's levels may be a mapping to their SMILES."""
+        state = from_nothing(targets, limits)
+        for name, own in levels.items():
+            state = add_parameter(state, name, _levels(own))
+        state = set_advanced(state, method=method, seed=seed)
+        snapshot_of(state)
+        return cls(history.logged(state, "Started from levels"))
+
+    @classmethod
+    def open(
+        cls, path: str | os.PathLike[str], *, model: str | os.PathLike[str] | None = None
+    ) -> Self:
+        """A model that the file names is downloaded only if it is on our list, or is `model`."""
+        state = stored = store.load(Path(path))
+        if model is not None and model_given(model) != state.setup.model:
+            changed = set_advanced(state, model=model_given(model))
+            state = history.logged(changed, "Changed the language model", state)
+        campaign = cls(state, model_approved=model is not None)
+        campaign._histories[Path(path).resolve()] = stored.events
+        return campaign
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        file = Path(path).resolve()
+        store.save(file, self.state, self._histories.get(file))
+        self._histories[file] = self.state.events
+
+    def suggest(
+        self,
+        n: int = 1,
+        *,
+        hold: str | Sequence[str] | Mapping[str, object] | None = None,
+        most_levels: Mapping[str, int] | None = None,
+        replicates: int = 0,
+        progress: Progress = silent,
+    ) -> pd.DataFrame:
+        """The next `n` runs, with their run IDs and predictions. They are now running.
+
+        All share one level of each parameter in `hold`: the one it maps to, or the model's pick.
+        """
+        names = [hold] if isinstance(hold, str) else hold or ()
+        held = hold if isinstance(hold, Mapping) else dict.fromkeys(names)
+        holds = {name: None if level is None else cell_of(level) for name, level in held.items()}
+        # A campaign from the app brings its own plan for plates, and its pinned runs.
+        plan = plates.request_for(self.state, n)
+        request = replace(
+            plan,
+            holds={**plan.holds, **holds},
+            most_levels={**plan.most_levels, **(most_levels or {})},
+            replicates=replicates or plan.replicates,
+        )
+        return self._frame(self.suggest_runs(request, progress))
+
+    def suggest_runs(self, request: Request, progress: Progress) -> list[Run]:
+        """In the order they were picked."""
+        snapshot = snapshot_of(self.state)
+        snapshot.check(request)
+        self._check_ready()
+        progress("Starting", 0)
+        from gollum_core.engine.tasks.suggest import suggest
+
+        outcome = suggest(snapshot, request, progress)
+        state, ids = plates.place(self.state, outcome.picks)
+        self._change(
+            f"Suggested and started {counted(len(ids), 'run')}", runs.start_runs(state, ids)
+        )
+        by_id = {run.id: run for run in self.state.runs}
+        picked = [by_id[run_id] for run_id in ids]
+        for note in [
+            *outcome.notes,
+            *flagged(self.state, picked),
+            *costs.cost_warnings(self.state, picked),
+            *shaping.lacking_partners(self.state, picked),
+        ]:
+            log.warning(note)
+        return picked
+
+    def record(self, table: pd.DataFrame) -> None:
+        """Take in results, matched by `run_id`. Rows without one are new runs."""
+        self._take_in(table, by_conditions=False)
+
+    def merge(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Like `record`, but a row without a run ID is first matched by its conditions.
+
+        Returns what became of each row.
+        """
+        lines = self._take_in(table, by_conditions=True).lines
+        rows = [(line.run_id, line.kind, line.text) for line in lines]
+        return pd.DataFrame(rows, columns=[RUN_ID, "change", "what"])
+
+    def _take_in(self, table: pd.DataFrame, *, by_conditions: bool) -> Intake:
+        intake = take_in(self.state, _sheet(table), by_conditions=by_conditions)
+        found = findings(intake.state)
+        found += scripts.needed_answers(intake.state, scripts.by_call)
+        known = findings(self.state) if found else []
+        self._change(f"Recorded {counted(len(table), 'row')}", intake.state)
+        for finding in [*intake.warnings(), *found]:
+            if finding not in known:
+                log.warning(finding)
+        return intake
+
+    def predict(self, rows: pd.DataFrame, *, progress: Progress = silent) -> pd.DataFrame:
+        """A copy of the rows, in order, with the predicted results and their 90% intervals."""
+        snapshot, conditions = rows_to_predict(self.state, from_frame(rows))
+        self._check_ready()
+        from gollum_core.engine.tasks.suggest import predict
+
+        said = predict(snapshot, conditions, progress)
+        for result in self.state.setup.measured_aims():
+            columns = prediction_columns(result, [each.get(result) for each in said])
+            rows = rows.assign(**to_frame(columns).astype(float).set_axis(rows.index))
+        return rows
+
+    def predictions(self, *, progress: Progress = silent) -> pd.DataFrame:
+        """Every run and scored candidate, with its predictions and its place on the map."""
+        return to_frame(predictions_table(self.state, self.view(progress)))
+
+    def report(self, path: str | os.PathLike[str], *, progress: Progress = silent) -> None:
+        """Fit, and write one HTML file that needs no network."""
+        from gollum_core.figures.report import report_page
+
+        check_replaceable(Path(path))
+        write_whole(Path(path), report_page(self.state, self.view(progress)).encode())
+
+    def view(self, progress: Progress = silent) -> View:
+        """The fit's predictions, map and checks, which are kept until the campaign changes."""
+        self._check_ready()
+        from gollum_core.api.studying import view_of
+
+        def made() -> View:
+            with closing(map_worker()) as mapper:
+                return view_of(self.state, mapper, progress)
+
+        return self._view.get(self.state, made)
+
+    def replay(self, batch: int, repeats: int, progress: Progress) -> Replay:
+        snapshot = snapshot_of(self.state)
+        snapshot.check_size()
+        rules = rules_for(snapshot, batch, repeats)
+        from gollum_core.engine.tasks.replay import replay
+
+        return replay(snapshot, rules, progress)
+
+    @property
+    def questions(self) -> pd.DataFrame:
+        """The open questions, each with its key, the answers that it takes, and any default."""
+        rows = [
+            (q.key, "\n".join([q.text, *q.details]), [c.word for c in q.choices], q.usual)
+            for q in asked.open_questions(self.state)
+        ]
+        return pd.DataFrame(rows, columns=["key", "question", "answers", "default"])
+
+    def answer(self, key: str, word: str) -> None:
+        """Answer one of the `questions`, or change an answer."""
+        self._change(f"Answered the question on {key}", asked.answer(self.state, key, word))
+
+    def add_levels(self, parameter: str, levels: Iterable[object]) -> None:
+        """Add levels, or bring back withdrawn ones. They may be a mapping to their SMILES."""
+        self._change(
+            f"Added to {parameter}", shaping.add_levels(self.state, parameter, _levels(levels))
+        )
+
+    def withdraw(self, parameter: str, level: object) -> None:
+        """Stop suggesting a level. Its results still teach the model."""
+        state = set_available(self.state, parameter, cell_of(level), False)
+        self._change(f"Withdrew {level}", state)
+
+    def rename(self, parameter: str, new: object, *, level: object = None) -> None:
+        """Rename a parameter, or one `level` of it. Runs, rules and the template follow."""
+        if level is None:
+            state = rename_parameter(self.state, parameter, cell_of(new))
+        else:
+            state = rename_level(self.state, parameter, cell_of(level), cell_of(new))
+        self._change(f"Renamed {parameter if level is None else level} to {new}", state)
+
+    def delete(self, parameter: str, *, level: object = None) -> None:
+        """Delete a parameter, or one `level` of it. What runs have is only put out of use."""
+        if level is None:
+            stays = why_parameter_stays(self.state, parameter)
+            state = delete_parameter(self.state, parameter)
+        else:
+            stays = why_level_stays(self.state, parameter, cell_of(level))
+            state = delete_level(self.state, parameter, cell_of(level))
+        self._change(f"Deleted {parameter if level is None else level}", state)
+        if stays:
+            log.warning(stays)
+
+    def give(self, parameter: str, level: object) -> None:
+        """Suggest for this level only, as for today's substrate. None ends that."""
+        state = set_given(self.state, parameter, None if level is None else cell_of(level))
+        self._change(f"Changed the given {parameter}", state)
+
+    def forbid(self, conditions: Mapping[str, object]) -> None:
+        """Never suggest this combination. Each value is a level, a list of them, or a range.
+
+        A range is a tuple of its ends, either of which may be None.
+        """
+        clauses = (
+            Clause(name, (), *ends_of(name, value))
+            if isinstance(value, tuple)
+            else Clause(name, tuple(_levels(value if isinstance(value, list) else [value])))
+            for name, value in conditions.items()
+        )
+        self._add_rule(Exclusion(tuple(clauses)))
+
+    def add_up(self, parameters: Sequence[str], total: float, *, at_most: bool = False) -> None:
+        """Have these amounts add up to the total, or to no more than that."""
+        self._add_rule(Sum(tuple(parameters), float(total), at_most))
+
+    def at_most(self, count: int, parameters: Sequence[str]) -> None:
+        """Allow a run no more than `count` of these ingredients."""
+        self._add_rule(AtMost(tuple(parameters), count))
+
+    def _add_rule(self, rule: Rule) -> None:
+        state = add_rule(self.state, rule)
+        self._change(f"Added the rule “{rules.describe(rule)}”", state)
+
+    def exclude(self, run_ids: Iterable[int], *, excluded: bool = True) -> None:
+        """Have runs count as if they had never been made, or count again."""
+        ids = list(map(int, run_ids))
+        event = f"{'Excluded' if excluded else 'Included'} run {listing(ids)}"
+        self._change(event, runs.set_excluded(self.state, ids, excluded))
+
+    def add_background(self, table: pd.DataFrame, name: str | None = None) -> None:
+        """Let a related campaign's results inform the model."""
+        name = name or f"Background {len(self.state.setup.background) + 1}"
+        state = background.add_sheet(self.state, from_frame(table), name)
+        self._change(f"Added “{name}” as background", state)
+
+    def undo(self) -> str:
+        """Take back the latest change that still stands, and return what it was."""
+        place = last_undoable(self.state)
+        if place is None:
+            raise InputError("There is nothing to undo.")
+        self.state = history.undo(self.state, place)
+        return self.state.events[place].text
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """Every change, the oldest first, with its time in UTC and its old and new values."""
+        rows = [(e.time, e.text, "\n".join(in_short(old_and_new(e)))) for e in self.state.events]
+        return pd.DataFrame(rows, columns=["time", "change", "values"])
+
+    @property
+    def runs(self) -> pd.DataFrame:
+        """Every run that is done, running, lost or excluded, with its `state`."""
+        made = self.state.with_status("done", "running", "lost", "excluded")
+        frame = self._frame(made, results=True)
+        frame.insert(1, "state", [self.state.status(run) for run in made], allow_duplicates=True)
+        return frame
+
+    def _change(self, event: str, state: State) -> None:
+        self.state = history.logged(state, event, self.state)
+
+    def _check_ready(self) -> None:
+        scripts.check_answered(self.state, scripts.by_call)
+        if needs_consent(self.state.setup, self._approved_models):
+            model = self.state.setup.model
+            raise ModelError(
+                f"The campaign file names the language model “{model}”, which is not on this "
+                f"computer. If you trust it, use Campaign.open(path, model={model!r})."
+            )
+
+    def _frame(self, chosen: Sequence[Run], *, results: bool = False) -> pd.DataFrame:
+        table = run_table(self.state, chosen, rounded=False)
+        for name in self.state.setup.named("result"):
+            if results:
+                table[name] = [
+                    run.results[name].value if name in run.results else None for run in chosen
+                ]
+            else:
+                del table[name]
+        return to_frame(table)
+
+
+def _sheet(table: pd.DataFrame) -> Sheet:
+    if isinstance(table, pd.DataFrame) and RUN_ID in table.index.names:
+        table = table.reset_index(RUN_ID, drop=RUN_ID in table)
+    return from_frame(table)
+
+
+def _levels(levels: Iterable[object]) -> dict[str, str]:
+    if isinstance(levels, str):
+        raise InputError(f'Give the levels as a list, as in ["{levels}"].')
+    smiles = levels if isinstance(levels, Mapping) else dict.fromkeys(levels)
+    return {cell_of(level): str(text or "") for level, text in smiles.items()}

@@ -1,0 +1,144 @@
+"""What the rest of a result column settles about any one of its cells."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from statistics import median
+from typing import Literal
+
+from gollum_core.campaign.columns.results.cells import bare_cell
+from gollum_core.campaign.columns.results.fractions import HIGHEST_FRACTION, Written
+from gollum_core.campaign.records.setup import Column
+from gollum_core.campaign.records.state import Run
+from gollum_core.sheets.cells import headers, results
+from gollum_core.sheets.cells.numbers import Quantity, read_quantity, without_noise
+
+_FIRST = 5
+_HANDS = (("R", "S"), ("R,R", "S,S"), ("+", "-"), ("+", "−"))
+
+
+@dataclass(frozen=True)
+class Rule:
+    column: Column
+    fractions: bool
+    unit: str
+    ratios: Literal["share", "quotient", "excess"] | None
+    """Whether `95:5` is 95, 19 or 90. In a yield it is no number."""
+    mainly_ratios: bool
+    mainly_percent: bool
+    mirrored_asides: frozenset[str]
+    """`S`, in a column that has both `85 (R)` and `60 (S)`."""
+    zero_is_worst: bool = True
+    """Where it is not, a reaction that gave nothing has no number, since 0 could be the best."""
+    written_in: Mapping[int, Written] = field(default_factory=dict)
+    """By ID, the scale of those runs that the chemist's answers settle."""
+    written: Written | None = None
+
+    def for_run(self, run: Run) -> "Rule":
+        """The rule for this run, whose plate may have been typed in another scale."""
+        written = self.written_in.get(run.id)
+        return self if written == self.written else replace(self, written=written)
+
+    @property
+    def whole(self) -> float:
+        return 1.0 if self.fractions else 100.0
+
+    def value(self, typed: str) -> float | None:
+        value = self.signed(typed)
+        if value is None or not self.column.either_sign:
+            return value
+        return without_noise(max(value, self.mirrored(value)))
+
+    def mirrored(self, value: float) -> float:
+        """The same selectivity for the other enantiomer."""
+        return self.whole - value if self.ratios == "share" else -value
+
+    def signed(self, typed: str) -> float | None:
+        column = self.column
+        if typed in column.readings:
+            chosen = column.readings[typed]
+            return None if isinstance(chosen, str) else chosen
+        if results.is_nd(typed):
+            return 0.0 if column.nd_is_zero else None
+        bare, aside = bare_cell(column.name, typed)
+        if quantity := results.named_quantity(bare):
+            value = self._number(bare, quantity)
+            return self.mirrored(value) if value and aside in self.mirrored_asides else value
+        if ratio := results.read_ratio(bare):
+            value = self._ratio(*ratio)
+            return self.mirrored(value) if value and aside in self.mirrored_asides else value
+        if headers.names_enantioselectivity(column.name) and re.fullmatch(
+            r"rac(\.|emic)?", bare.lower()
+        ):
+            return self._ratio(1, 1)
+        # A reaction that gave nothing has no selectivity, and is not the purest either.
+        failed = results.is_no_reaction(bare) and not self.zero_is_worst
+        if failed or headers.names_selectivity(column.name):
+            return None
+        return results.read_result(bare, fractions=self.fractions)
+
+    def is_evident(self, typed: str) -> bool:
+        """Whether the cell is blank, or is plainly the number that is used."""
+        quantity = read_quantity(typed)
+        if not quantity or typed in self.column.readings:
+            return not typed
+        return quantity.value == self.signed(typed) and not self.lacks_percent_sign(typed)
+
+    def lacks_percent_sign(self, typed: str) -> bool:
+        """A plain 0.85 among percentages may be an 85% that lost its format."""
+        quantity = read_quantity(typed) if self.mainly_percent else None
+        return bool(quantity and not quantity.unit and 0 < quantity.value <= 1)
+
+    def _number(self, typed: str, quantity: Quantity) -> float | None:
+        if self.mainly_ratios and not 50 <= quantity.value <= 100:
+            # Excel stores `30:70` as 1.2986, and a bare 19 could be 19:1 or 19%.
+            return None
+        if self.unit and quantity.unit not in ("", self.unit) and "%" not in quantity.unit:
+            return quantity.in_unit(self.unit)
+        if self.written and not quantity.unit:
+            percent = self.written == "percent" or abs(quantity.value) > HIGHEST_FRACTION
+            if percent or results.says_percent(typed):
+                return float(f"{quantity.value * self.whole / 100:.15g}")
+            return float(f"{quantity.value * self.whole:.15g}")
+        return results.read_result(typed, fractions=self.fractions)
+
+    def _ratio(self, first: float, rest: float) -> float | None:
+        if self.ratios == "quotient":
+            return without_noise(first / rest) if rest else None
+        part = first - rest if self.ratios == "excess" else first
+        return without_noise(self.whole * part / (first + rest)) if self.ratios else None
+
+
+def rule_for(column: Column, typed: Sequence[str], *, fractions: bool = False) -> Rule:
+    name = column.name
+    split = {text: bare_cell(name, text) for text in set(typed)}
+    cells = [split[text][0] for text in typed if text and text not in column.readings]
+    numbers = [quantity for quantity in map(results.named_quantity, cells) if quantity]
+    # The first few cells settle the form, so that a later entry changes no other's number.
+    first = list(
+        islice((c for c in cells if results.named_quantity(c) or results.read_ratio(c)), _FIRST)
+    )
+    plain = [quantity for quantity in map(results.named_quantity, first) if quantity]
+    mainly_ratios = len(plain) < len(first) / 2 and not headers.names_excess(name)
+    fractions = fractions and not mainly_ratios
+    written = [quantity.unit for quantity in numbers if quantity.unit]
+    unit = headers.unit(name) or headers.unit(f"({column.unit})")
+    if not unit and written:
+        # Beside bare yields, the odd `12 mg` does not set the unit.
+        among_bare = sum(not each.unit for each in plain) >= len(plain) / 2 or "%" in written
+        unit = "%" if among_bare and headers.names_percentage(name) else written[0]
+
+    form: Literal["share", "quotient", "excess"] | None = "share"
+    if headers.names_excess(name):
+        form = "excess"
+    elif headers.names_percentage(name) and not headers.names_selectivity(name):
+        form, mainly_ratios = None, False
+    elif plain and not (mainly_ratios or fractions or unit):
+        form = "quotient" if median(each.value for each in plain) < 50 else "share"
+    mainly_percent = not fractions and written.count("%") > len(numbers) / 2
+    asides = (
+        {aside for _, aside in split.values()} if headers.names_enantioselectivity(name) else ()
+    )
+    mirrored = frozenset(b for a, b in _HANDS if a in asides and b in asides and form != "quotient")
+    return Rule(column, fractions, unit, form, mainly_ratios, mainly_percent, mirrored)

@@ -1,0 +1,79 @@
+"""The range and the wording of a result."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from statistics import median
+
+from gollum_core.campaign.columns.results.numbers import rule_of
+from gollum_core.campaign.records.state import Prediction, State
+from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.numbers import without_noise
+
+
+@dataclass(frozen=True)
+class Scale:
+    lowest: float
+    highest: float
+    """What a result can be: a yield is not predicted below 0, nor above 100 unless one was."""
+    unit: str
+    """What a difference is counted in, with its leading space: ` points` for percentages."""
+    decimals: int
+
+    def text(self, value: float) -> str:
+        return f"{round(value, self.decimals) + 0.0:.{self.decimals}f}"
+
+    def interval(self, said: Prediction) -> str:
+        return f"{self.text(said.value)} ({self.text(said.lower)} to {self.text(said.upper)})"
+
+    def difference(self, size: float) -> str:
+        """An error or a half-width, which is never rounded to nothing."""
+        return self.text(size) if size >= 10**-self.decimals else f"{size:.1g}"
+
+
+def scale_of(state: State, result: str | None = None) -> Scale:
+    result = result or state.setup.goal.result
+    values = state.values(result)
+    low, high = min(values, default=0.0), max(values, default=0.0)
+    # Values far above 100 are no percentages, whatever the header says.
+    percent = not values or median(values) <= 100
+    highest = max(100.0, high) if percent else math.inf
+    # Best results near 1 are fractions. Those of a failed screen in per cent are lower, or marked.
+    if 0.5 <= high <= 1.1 and sum(value > 0 for value in values) >= 5:
+        highest = max(1.0, high) if rule_of(state, result).fractions else highest
+    unit = " points" if percent and max(high, -low) > 1.1 else ""
+    decimals = _decimals(set(values), in_points=bool(unit) and _is_share(result))
+    if "ee" in headers.words(result):
+        floor = 0.0 if state.setup.column(result).either_sign else min(-100.0, low)
+        return Scale(floor, highest, unit, decimals)
+    # A baseline can put a measured yield just below zero.
+    shares = headers.names_selectivity(result) and rule_of(state, result).mainly_ratios
+    if (shares or headers.names_percentage(result)) and low >= -5:
+        return Scale(min(0.0, low), highest, unit, decimals)
+    return Scale(-math.inf, math.inf, "", decimals)
+
+
+def _is_share(result: str) -> bool:
+    return headers.names_percentage(result) or headers.names_selectivity(result)
+
+
+def _decimals(values: Collection[float], *, in_points: bool) -> int:
+    """Enough to tell the usual results apart, however far off a few others lie."""
+    if not values:
+        return 0
+    middle = median(values)
+    spread = 2 * median(abs(value - middle) for value in values)
+    if in_points:
+        wanted = min(1, _for_digits(2, spread))
+    else:
+        wanted = max(_for_digits(2, spread), _for_digits(3, middle))
+    # Beyond two digits of the range, no more are shown than were measured.
+    decimals = _for_digits(2, max(values) - min(values))
+    while decimals < wanted and any(round(v, decimals) != without_noise(v) for v in values):
+        decimals += 1
+    return decimals
+
+
+def _for_digits(digits: int, size: float) -> int:
+    """The decimals that give a number of this size so many digits."""
+    return max(0, digits - 1 - math.floor(math.log10(abs(size)))) if size else 0

@@ -1,0 +1,69 @@
+"""The result cells that are not plainly numbers, and what each counts as."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from gollum_core.campaign.columns.results.numbers import rule_of
+from gollum_core.campaign.records.setup import Reading
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.sheets.cells import headers, results
+from gollum_core.sheets.cells.numbers import write_number
+
+Enantiomer = Literal["either", "positive", "negative"]
+
+
+@dataclass(frozen=True)
+class Reread:
+    """A text in a result column that is not plainly a number, and what it counts as."""
+
+    result: str
+    typed: str
+    reading: Reading
+    runs: tuple[Run, ...]
+
+
+def rereads(state: State, result: str) -> list[Reread]:
+    rule = rule_of(state, result)
+    by_text: dict[str, list[Run]] = {}
+    for run in state.runs:
+        if result in run.results:
+            by_text.setdefault(run.results[result].typed, []).append(run)
+    found = []
+    for typed, runs in by_text.items():
+        if not rule.is_evident(typed):
+            value = rule.for_run(runs[0]).signed(typed)
+            without: Reading = "pending" if state.is_pending(result, typed) else "lost"
+            found.append(Reread(result, typed, without if value is None else value, tuple(runs)))
+    return found
+
+
+def reading_text(reading: Reading) -> str:
+    return reading if isinstance(reading, str) else write_number(float(f"{reading:.6g}"))
+
+
+def nd_runs(state: State, result: str) -> list[Run]:
+    """The runs whose result reads `n.d.`, and has no reading of its own."""
+    own = state.setup.column(result).readings
+    return [
+        run
+        for run in state.runs
+        if (m := run.results.get(result)) and results.is_nd(m.typed) and m.typed not in own
+    ]
+
+
+def other_enantiomer_runs(state: State, result: str) -> list[Run]:
+    """For an ee or an er: the runs that clearly favour the second enantiomer."""
+    if not headers.names_enantioselectivity(result):
+        return []
+    rule = rule_of(state, result)
+    runs = [run for run in state.runs if result in run.results and rule.ratios != "quotient"]
+    signed = ((run, rule.for_run(run).signed(run.results[result].typed)) for run in runs)
+    return [r for r, v in signed if v is not None and rule.mirrored(v) - v > 0.1 * rule.whole]
+
+
+def enantiomer_of(state: State, result: str) -> Enantiomer | None:
+    setup = state.setup
+    if (either := setup.column(result).either_sign) is None:
+        return None
+    lowered = any(goal.result == result and goal.direction == "min" for goal in setup.goals())
+    return "either" if either else "negative" if lowered else "positive"

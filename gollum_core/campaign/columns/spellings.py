@@ -1,0 +1,48 @@
+"""Finds levels that may be one thing written in two ways. Only the chemist can tell."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.records.setup import Column
+from gollum_core.chemistry.reagents import plain_name
+from gollum_core.sheets.cells.numbers import read_quantity
+
+_MOST_FOR_SLIPS = 300
+"""A library's names are alike by design."""
+_SHORTEST_FOR_SLIPS = 6
+
+
+def twins(parameter: Parameter, column: Column) -> list[tuple[str, str]]:
+    """Pairs of levels to offer for merging, without those that the chemist keeps apart."""
+    if parameter.numeric:
+        return []
+    alike: defaultdict[str, list[str]] = defaultdict(list)
+    for level in parameter.choices:
+        if not read_quantity(level) and parameter.smiles.get(level) != level:
+            alike[plain_name(level)].append(level)
+    groups = list(alike.values())
+    for key, levels in alike.items() if len(alike) <= _MOST_FOR_SLIPS else ():
+        groups += [[levels[0], alike[slip][0]] for slip in _slips(key) if slip in alike]
+    pairs = {(min(pair), max(pair)) for group in groups for pair in pairwise(group)}
+    return sorted(
+        pair
+        for pair in pairs - set(column.kept_apart)
+        if len({parameter.smiles.get(level) for level in pair} - {None}) < 2
+        and not _are_element_and_compound(*pair)
+    )
+
+
+def _slips(key: str) -> Iterator[str]:
+    """With a letter missing, or two swapped. The first letters make ethanol of methanol."""
+    for i in range(2, len(key)) if _SHORTEST_FOR_SLIPS <= len(key) <= 40 else ():
+        if key[i - 2 : i + 1].isalpha():
+            yield key[:i] + key[i + 1 :]
+            if key[i] != key[i - 1]:
+                yield key[: i - 1] + key[i] + key[i - 1] + key[i + 1 :]
+
+
+def _are_element_and_compound(first: str, second: str) -> bool:
+    """As `CO` and `Co` are."""
+    return len(first) == 2 and first.isupper() and second == first.capitalize()

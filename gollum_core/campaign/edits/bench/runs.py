@@ -1,0 +1,147 @@
+"""Changes to a campaign's runs: suggesting them, starting them and recording their results."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.columns.results.cells import bare_cell
+from gollum_core.campaign.columns.results.numbers import read_results, rule_of
+from gollum_core.campaign.columns.results.reading_rule import Rule
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.setup import Formula
+from gollum_core.campaign.records.state import LOST, Measurement, Run, State, with_runs
+from gollum_core.campaign.weighing.kept_doses import is_planned, with_present_doses
+from gollum_core.errors import InputError
+from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.numbers import read_quantity, write_number
+from gollum_core.sheets.cells.results import is_nd, is_no_reaction, is_pending, named_quantity
+from gollum_core.sheets.table import tidy
+
+
+def start_runs(state: State, run_ids: Collection[int]) -> State:
+    """Mark runs as under way. They keep their doses, and no later fit replaces or repeats them."""
+    started = [
+        replace(_taken_up(state, run), stage="running")
+        for run in state.runs
+        if run.id in run_ids and is_planned(state, run)
+    ]
+    state = with_runs(state, with_present_doses(state, started))
+    if state.with_status("draft"):
+        return state
+    # The plate has gone to the bench, so its empty wells are not refilled any more.
+    return with_runs(state, (replace(r, kind="") for r in state.runs if r.kind == "rejected"))
+
+
+def _taken_up(state: State, run: Run) -> Run:
+    """A replaced draft that was run after all keeps its well, unless another run has that now."""
+    if run.stage not in ("listed", "replaced") or run.well is None:
+        return run
+    placed = (other for other in state.runs if other.stage in ("draft", "running", "closed"))
+    if any((other.plate, other.well) == (run.plate, run.well) for other in placed):
+        return replace(run, kind="", plate=None, well=None)
+    return replace(run, kind="" if run.kind == "rejected" else run.kind)
+
+
+def set_excluded(state: State, run_ids: Collection[int], excluded: bool) -> State:
+    """An excluded run stays in the table, and counts as if it had never been made."""
+    made = {run.id: run for run in state.made()}
+    if unknown := [run_id for run_id in run_ids if run_id not in made]:
+        raise InputError(f"Run {unknown[0]} is not one that has been started.")
+    return read_results(with_runs(state, (replace(made[i], excluded=excluded) for i in run_ids)))
+
+
+def can_withdraw(run: Run) -> bool:
+    no_result = all(is_pending(measurement.typed) for measurement in run.results.values())
+    return run.plate is not None and run.stage == "running" and no_result and not run.excluded
+
+
+def withdraw_runs(state: State, run_ids: Collection[int]) -> State:
+    """Turn suggested runs that were started, and have no result, back into drafts."""
+    withdrawn = [
+        replace(run, stage="draft", doses=None, uploaded={})
+        for run in state.runs
+        if run.id in run_ids and can_withdraw(run)
+    ]
+    return with_runs(state, withdrawn)
+
+
+def enter_result(state: State, result: str, run_id: int, text: str, seen: Collection[str]) -> State:
+    """Record one typed result, unless it would replace one that the chemist has not `seen`."""
+    stored = next(run for run in state.runs if run.id == run_id).results.get(result)
+    if stored and stored.typed not in {"", text, *seen}:
+        raise InputError(
+            f"Run {run_id} was given “{stored.typed}” elsewhere meanwhile. "
+            "Type your value again to replace it."
+        )
+    return record_results(state, result, {run_id: text})
+
+
+def _check_entry(run_id: int, text: str, rule: Rule) -> None:
+    column = rule.column
+    settled = text in column.readings or (is_nd(text) and column.nd_is_zero is not None)
+    if settled or is_pending(text) or text.lower() == LOST:
+        return
+    if is_nd(text):
+        raise InputError(
+            f"Run {run_id}: “{text}” could mean two things. Type 0 if it was not detected, "
+            f"or “{LOST}” if it was not determined."
+        )
+    unit = rule.unit or ("%" if headers.names_percentage(column.name) else "")
+    bare = bare_cell(column.name, text)[0]
+    quantity = named_quantity(bare)
+    if unit and quantity and quantity.in_unit(unit) is None:
+        raise InputError(f"Run {run_id}: “{text}” is not in {unit}.")
+    if rule.value(text) is None and not is_no_reaction(bare):
+        kind, example = ("ratio", "95:5") if rule.mainly_ratios else ("number", "62.5")
+        raise InputError(
+            f"Run {run_id}: “{text}” is not clearly a {kind}. Type one such as {example}, "
+            f"or “{LOST}” if the run gave no result."
+        )
+
+
+def record_results(
+    state: State, result: str, typed: Mapping[int, str], *, strict: bool = True
+) -> State:
+    """Record what was typed for each run. A blank takes a result away; `lost` marks a lost run.
+
+    If `strict`, a text that is no number is refused for a result with a goal or a limit.
+    """
+    entries = {run_id: tidy(text) for run_id, text in typed.items()}
+    if strict and result in state.setup.aimed():
+        rule = rule_of(state, result)
+        for run_id, text in entries.items():
+            _check_entry(run_id, text, rule)
+    # A result starts a suggestion, as accepting it would have.
+    suggested = [r for r in state.runs if entries.get(r.id) and r.plate and is_planned(state, r)]
+    dosed = {run.id: run for run in with_present_doses(state, suggested)}
+    changed = []
+    for run in state.runs:
+        if run.id in entries and (entries[run.id] or result in run.results):
+            from_sheet = run.stage == "listed" and state.status(run) in ("done", "lost")
+            stage = run.stage if run.stage == "closed" or from_sheet else "running"
+            results = {**run.results, result: Measurement(entries[run.id], None)}
+            taken = _taken_up(state, dosed.get(run.id, run))
+            changed.append(replace(taken, stage=stage, results=results))
+    return read_results(with_runs(state, changed), [result])
+
+
+def cells_for(
+    state: State, parameters: Sequence[Parameter], conditions: Conditions
+) -> dict[str, str]:
+    """The row for a new run: its levels, what follows from them, and the constants."""
+    cells = constants(state)
+    for parameter, level in zip(parameters, conditions, strict=True):
+        cells[parameter.name] = level
+        cells |= {name: by_level.get(level, "") for name, by_level in parameter.followers.items()}
+    return cells | {c.name: worked_out(c.formula, cells) for c in state.setup.columns if c.formula}
+
+
+def constants(state: State) -> dict[str, str]:
+    return {c.name: c.constant for c in state.setup.columns if c.constant is not None}
+
+
+def worked_out(formula: Formula, cells: Mapping[str, str]) -> str:
+    numbers = [q.value for name in formula.columns if (q := read_quantity(cells.get(name, "")))]
+    if len(numbers) < len(formula.columns) or (value := formula.value(numbers)) is None:
+        return ""
+    return f"{write_number(float(f'{value:.5g}'))} {formula.unit}".strip().replace(" %", "%")

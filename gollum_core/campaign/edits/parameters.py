@@ -1,0 +1,176 @@
+"""Changes to the space: parameters, their levels, and what can be had of them."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from gollum_core.campaign.columns.parameters import BLANK, parameter_named, parameters_of
+from gollum_core.campaign.columns.typed_levels import as_amount, spelt_out
+from gollum_core.campaign.edits.columns import meant_cells
+from gollum_core.campaign.edits.levels import as_in_sheet
+from gollum_core.campaign.records.plans import COST, Direction, Goal
+from gollum_core.campaign.records.setup import Column, Setup
+from gollum_core.campaign.records.state import Run, State, discard_drafts
+from gollum_core.chemistry.structures import is_smiles
+from gollum_core.errors import InputError
+from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.amounts import holds_numbers, read_settings
+from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.sheets.limits import MAX_COLUMNS
+from gollum_core.sheets.table import tidy
+
+MAX_ADDED_LEVELS = 20_000
+MAX_NAME = 500
+_MOST_PARTNERS = 6
+
+
+def empty_campaign(name: str, result: str, direction: Direction | None = None) -> State:
+    if not (result := tidy(result)):
+        raise InputError("Name the result to improve, such as yield.")
+    goal = Goal(result, direction or headers.direction(result))
+    is_guess = direction is None and headers.sure_direction(result) is None
+    columns = (Column(result, "result", "chosen"),)
+    return State(Setup(tidy(name) or "Campaign", columns, goal, direction_is_guess=is_guess), ())
+
+
+def add_result(state: State, name: str) -> State:
+    return _with_new(state, Column(tidy(name), "result", "chosen"))
+
+
+def add_parameter(state: State, name: str, levels: Mapping[str, str], so_far: str = "") -> State:
+    """`so_far` is the level that the campaign's earlier runs had."""
+    name, so_far, levels = tidy(name), tidy(so_far), spelt_out(levels)
+    if state.made() and not so_far:
+        raise InputError(f"Say which level of “{name}” the runs so far had.")
+    levels = {so_far: "", **levels} if so_far else levels
+    column = Column(
+        name,
+        "parameter",
+        "chosen",
+        numeric=holds_numbers(name, levels),
+        aliases={BLANK: so_far} if so_far else {},
+    )
+    return _with_levels(_with_new(discard_drafts(state), column), name, levels)
+
+
+def add_levels(state: State, name: str, levels: Mapping[str, str]) -> State:
+    """Add levels, each with a SMILES or an empty text. One that was withdrawn comes back."""
+    parameter = parameter_named(state, name)
+    levels = spelt_out(levels, parameter)
+    if parameter.numeric:
+        levels = {as_amount(parameter, level): smiles for level, smiles in levels.items()}
+    # What a level was called before a renaming is free to name another.
+    aliases, cells = state.setup.column(name).aliases, {run.cells.get(name) for run in state.runs}
+    kept = {cell: level for cell, level in aliases.items() if cell in cells or cell not in levels}
+    return _with_levels(state.with_column(name, aliases=kept), name, levels)
+
+
+def _with_levels(state: State, name: str, levels: Mapping[str, str]) -> State:
+    parameter, column = parameter_named(state, name), state.setup.column(name)
+    if not levels:
+        raise InputError(
+            f"Type the levels of “{name}”, one a line or with semicolons between them."
+        )
+    if len(levels) + len(column.added) > MAX_ADDED_LEVELS or max(map(len, levels)) > MAX_NAME:
+        raise InputError(f"The limit is {MAX_ADDED_LEVELS:,} levels of {MAX_NAME} characters.")
+    known = {parameter.level(level) for level in levels}
+    # A level of the sheet is in its list of candidates already, in the rows that were meant.
+    new = [level for level in levels if parameter.level(level) not in parameter.choices]
+    withdrawn = tuple(level for level in column.withdrawn if parameter.level(level) not in known)
+    state = state.with_column(name, added=(*column.added, *new), withdrawn=withdrawn)
+    for level, smiles in levels.items():
+        state = set_smiles(state, name, level, smiles) if smiles else state
+    return state
+
+
+def set_settings(state: State, name: str, text: str) -> State:
+    """Set the values to suggest from. A blank brings back those of the sheet.
+
+    A withdrawn level stays withdrawn.
+    """
+    column = state.setup.column(name)
+    if column.role != "parameter" or not column.numeric:
+        raise InputError(f"“{name}” is not a parameter that holds amounts.")
+    if not text.strip() and meant_cells(state, name):
+        return as_in_sheet(state, name)
+    parameter = parameter_named(state, name)
+    settings = read_settings(_with_numbers(text, parameter.words), parameter.measured_in)
+    # The text is the whole list. Without cells in a sheet, its levels have to give the unit.
+    gives_unit = parameter.unit and not meant_cells(state, name, with_added=False)
+    words = [level for level in column.added if parameter.words.get(level) in settings]
+    added = tuple(map(parameter.level_at, settings) if gives_unit else words)
+    return state.with_column(name, settings=tuple(settings), added=added)
+
+
+def _with_numbers(text: str, words: Mapping[str, float]) -> str:
+    items = map(tidy, text.split(";"))
+    return ";".join(write_number(words[item]) if item in words else item for item in items)
+
+
+def set_available(state: State, name: str, level: str, available: bool) -> State:
+    """A withdrawn level is not suggested, and its results still teach the model."""
+    parameter = parameter_named(state, name)
+    if (level := parameter.level(level)) not in parameter.levels:
+        raise InputError(f"“{name}” has no level “{level}”.")
+    others = (each for each in state.setup.column(name).withdrawn if parameter.level(each) != level)
+    return state.with_column(name, withdrawn=(*others, *([] if available else [level])))
+
+
+def set_smiles(state: State, name: str, level: str, smiles: str) -> State:
+    if (smiles := smiles.strip()) and not is_smiles(smiles):
+        raise InputError(f"“{smiles}” is not a valid SMILES, so {level} stays without one.")
+    known = {**state.setup.column(name).smiles, level: smiles}
+    return state.with_column(name, smiles={each: text for each, text in known.items() if text})
+
+
+def partners(state: State, name: str) -> list[str]:
+    """The conditions that go with a parameter's level, such as its catalyst, and not its data."""
+    names = [c.name for c in state.setup.columns if c.follows == name and c.role == "ignored"]
+    return [
+        each
+        for each in names
+        if headers.names_condition(each) and not headers.names_descriptor(each)
+    ][:_MOST_PARTNERS]
+
+
+def set_partner(state: State, partner: str, level: str, cell: str) -> State:
+    return state.with_column(
+        partner, filled={**state.setup.column(partner).filled, level: tidy(cell)}
+    )
+
+
+def lacking_partners(state: State, runs: Sequence[Run]) -> list[str]:
+    """A note for each added level among the runs that has no cell in a partner column."""
+    return [
+        f"{level} has no “{partner}” yet. Give it one on the Space page, and suggest again."
+        for parameter in parameters_of(state)
+        for level in map(parameter.level, state.setup.column(parameter.name).added)
+        for partner in partners(state, parameter.name)
+        if any(r.cells.get(parameter.name) == level and not r.cells.get(partner) for r in runs)
+    ]
+
+
+def set_price(state: State, name: str, level: str, price: float | None) -> State:
+    if price is not None and not 0 <= price < math.inf:
+        raise InputError("A price is a number, and not below 0.")
+    prices = {**state.setup.column(name).prices, level: price}
+    return state.with_column(name, prices={each: p for each, p in prices.items() if p is not None})
+
+
+def set_given(state: State, name: str, level: str | None) -> State:
+    """Suggest only for this level, as for today's substrate. None lets the model choose again."""
+    parameter = parameter_named(state, name)
+    if level is not None and (level := parameter.level(tidy(level))) not in parameter.levels:
+        raise InputError(f"“{name}” has no level “{level}”. Add it first.")
+    return state.with_column(name, given=level)
+
+
+def check_new_name(state: State, name: str) -> None:
+    if not name or name in (COST, *(column.name for column in state.setup.columns)):
+        raise InputError("A column needs a name that no other has.")
+
+
+def _with_new(state: State, column: Column) -> State:
+    check_new_name(state, column.name)
+    if len(state.setup.columns) >= MAX_COLUMNS:
+        raise InputError(f"The limit is {MAX_COLUMNS} columns.")
+    return state.with_setup(columns=(*state.setup.columns, column))

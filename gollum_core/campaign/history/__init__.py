@@ -1,0 +1,1 @@
+"""The list of a campaign's changes: recording them, undoing them, and putting them into words."""

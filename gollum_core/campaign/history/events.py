@@ -1,0 +1,236 @@
+"""The list of a campaign's changes, and undoing any of them.
+
+A state is a set of facts, such as one setting or one typed result. An event keeps the old and the
+new value of each fact that it changed, and can be undone while those still have the new one.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import msgspec
+
+from gollum_core.campaign.columns.results.numbers import read_results
+from gollum_core.campaign.history.undo_checks import hangs_together
+from gollum_core.campaign.records.setup import Setup
+from gollum_core.campaign.records.state import Event, Measurement, Run, State, discard_drafts
+from gollum_core.errors import InputError
+
+Fact = tuple[str, int | str, str]
+"""The kind (`setup`, `column`, `run`, `cell` or `result`), the column or run, and the field."""
+
+
+class Change(NamedTuple):
+    fact: Fact
+    old: Any
+    new: Any
+
+
+def _plain(value: object) -> Any:
+    return msgspec.json.decode(msgspec.json.encode(value))
+
+
+def setup_facts(setup: Setup) -> dict[Fact, Any]:
+    # A field that an earlier format lacked is only encoded once the record has been made anew.
+    fields = _plain(replace(setup, columns=tuple(map(replace, setup.columns))))
+    facts: dict[Fact, Any] = {
+        ("column", column["name"], name): value
+        for column in fields.pop("columns")
+        for name, value in column.items()
+    }
+    fields["columns"] = [column.name for column in setup.columns]
+    return facts | {("setup", "", name): value for name, value in fields.items()}
+
+
+def _run_facts(run: Run) -> dict[Fact, Any]:
+    """A result's number is no fact of its own, since it follows from what was typed."""
+    names = ("stage", "plate", "well", "per_row", "kind", "pinned", "excluded")
+    facts: dict[Fact, Any] = {("run", run.id, name): getattr(run, name) for name in names}
+    for name in ("predictions", "doses", "uploaded"):
+        facts["run", run.id, name] = _plain(getattr(run, name))
+    facts |= {("cell", run.id, name): cell for name, cell in run.cells.items()}
+    return facts | {("result", run.id, name): m.typed for name, m in run.results.items()}
+
+
+def differences(old: Mapping[Fact, Any], new: Mapping[Fact, Any]) -> list[Change]:
+    pairs = (Change(fact, old.get(fact), new.get(fact)) for fact in {**old, **new})
+    return [change for change in pairs if change.old != change.new]
+
+
+def logged(
+    state: State, text: str, before: State | None = None, undoes: int | None = None
+) -> State:
+    """Add an event to the history. Given the state `before` it, the event can be undone."""
+    changes = None
+    if before is not None:
+        found = differences(setup_facts(before.setup), setup_facts(state.setup))
+        earlier = {run.id: run for run in before.runs}
+        for run in state.runs:
+            # Undoing keeps a new run, as a replaced one, so that its ID is never given to another.
+            old = earlier.get(run.id) or _never_made(run)
+            if old is not run:
+                found += differences(_run_facts(old), _run_facts(run))
+        changes = msgspec.json.encode(found).decode()
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    return replace(state, events=(*state.events, Event(now, text, changes, undoes)))
+
+
+def _never_made(run: Run) -> Run:
+    """A suggestion keeps its place, as any replaced one does, in case it is run after all."""
+    return Run(run.id, "replaced", run.cells, plate=run.plate, well=run.well, per_row=run.per_row)
+
+
+def changes_of(event: Event) -> list[Change]:
+    try:
+        return msgspec.json.decode(event.changes or "[]", type=list[Change])
+    except msgspec.MsgspecError as error:
+        raise _damaged(event) from error
+
+
+def _damaged(event: Event) -> InputError:
+    return InputError(f"The history of “{event.text}” is damaged.")
+
+
+def led_to(earlier: State, state: State) -> bool:
+    """Whether `state` is what became of `earlier`, so that it holds all of that or can undo to it.
+
+    The histories alone do not tell: two campaigns that were started in one second share theirs.
+    """
+    shared = len(earlier.events)
+    runs = {run.id: run for run in state.runs}
+    if state.events[:shared] != earlier.events or any(run.id not in runs for run in earlier.runs):
+        return False
+    since = [change for event in state.events[shared:] for change in changes_of(event)]
+    first_values = {change.fact: change.old for change in reversed(since)}
+    found = differences(setup_facts(earlier.setup), setup_facts(state.setup))
+    for run in earlier.runs:
+        if run != runs[run.id]:
+            found += differences(_run_facts(run), _run_facts(runs[run.id]))
+    return all(fact in first_values and first_values[fact] == old for fact, old, _ in found)
+
+
+def undone(events: Iterable[Event]) -> dict[int, int]:
+    """The place of each event that stands undone, and that of the event that undid it."""
+    found: dict[int, int] = {}
+    for place, event in reversed(list(enumerate(events))):
+        if event.undoes is not None and place not in found:
+            found[event.undoes] = place
+    return found
+
+
+def last_undoable(state: State) -> int | None:
+    """The latest change that still stands, so that undoing again goes further back."""
+    gone = undone(state.events)
+    standing = (
+        place
+        for place, event in reversed(list(enumerate(state.events)))
+        if event.changes and place not in gone and event.undoes is None
+    )
+    return next(standing, None)
+
+
+def undo(state: State, place: int) -> State:
+    """Take back the event at this place in the history. That is an event too."""
+    event = state.events[place]
+    if not event.changes or place in undone(state.events):
+        raise InputError(f"“{event.text}” has been undone already, or cannot be.")
+    refusal = InputError(
+        f"“{event.text}” cannot be undone, since a later change builds on it. Undo that one first."
+    )
+    try:
+        reverted = _reverted(state, changes_of(event))
+    except (msgspec.MsgspecError, KeyError) as error:
+        raise _damaged(event) from error
+    if reverted is None:
+        raise refusal
+    first = event
+    again = False
+    while first.undoes is not None:
+        first, again = state.events[first.undoes], not again
+    return logged(reverted, f"{'Redid' if again else 'Undid'}: {first.text}", state, place)
+
+
+def _reverted(state: State, changes: list[Change]) -> State | None:
+    touched = {change.fact[1] for change in changes}
+    facts = setup_facts(state.setup)
+    for run in state.runs:
+        if run.id in touched:
+            facts |= _run_facts(run)
+    entered = {fact[1] for fact, _, _ in changes if fact[0] == "result"}
+    olds: dict[int | str, dict[Fact, Any]] = {}
+    for fact, old, new in changes:
+        closed = fact[0] == "run" and (new, facts[fact]) == ("running", "closed")
+        if closed and fact[1] in entered:
+            # A fit has closed the run since. Without its result it counts as running again,
+            # unless this very event brought it into the campaign.
+            if old != "replaced":
+                continue
+        elif facts.get(fact) != new:
+            if (fact[0], fact[2]) == ("run", "uploaded"):
+                # It says what the last sheet held, and that is a later one now.
+                continue
+            return None
+        olds.setdefault(fact[1], {})[fact] = old
+
+    for own in olds.values():
+        facts |= own
+    fields = _fields(facts, "setup")
+    columns: dict[object, dict[str, Any]] = {name: {} for name in fields["columns"]}
+    for (kind, name, field), value in facts.items():
+        if kind == "column" and name in columns:
+            columns[name][field] = value
+    fields["columns"] = list(columns.values())
+    setup = msgspec.convert(fields, Setup, str_keys=True)
+    if setup.named("parameter") != state.setup.named("parameter"):
+        state = discard_drafts(state)
+    runs = (_with_facts(run, olds[run.id]) if run.id in olds else run for run in state.runs)
+    names = _former_names(state.setup, setup)
+    reverted = replace(state, setup=setup, runs=tuple(_with_names(run, names) for run in runs))
+    return read_results(reverted) if hangs_together(state, reverted) else None
+
+
+def _former_names(now: Setup, back: Setup) -> dict[str, str]:
+    """By its present name, what a renamed column was called."""
+    if len(now.columns) != len(back.columns):
+        return {}
+    pairs = zip(now.columns, back.columns, strict=True)
+    return {new.name: old.name for new, old in pairs if new.name != old.name}
+
+
+def _with_names(run: Run, names: Mapping[str, str]) -> Run:
+    """A suggestion that came after the renaming may yet be run, and needs all of its cells."""
+    if run.stage != "replaced" or not run.cells.keys() & names.keys():
+        return run
+    return replace(run, cells={names.get(name, name): cell for name, cell in run.cells.items()})
+
+
+def _fields(facts: Mapping[Fact, Any], kind: str) -> dict[str, Any]:
+    return {fact[2]: value for fact, value in facts.items() if fact[0] == kind}
+
+
+def _with_facts(run: Run, facts: Mapping[Fact, Any]) -> Run:
+    fields = _plain(run) | _fields(facts, "run")
+    fields["cells"] |= _fields(facts, "cell")
+    fields["results"] |= {
+        name: None if typed is None else _plain(Measurement(typed, None))
+        for name, typed in _fields(facts, "result").items()
+    }
+    for part in ("cells", "results"):
+        fields[part] = {name: value for name, value in fields[part].items() if value is not None}
+    return msgspec.convert(fields, Run)
+
+
+def check_unseen(seen: Setup, now: Setup, after: Setup, own: Mapping[Fact, Any]) -> list[Change]:
+    """Refuse to write over a setting that changed since it was `seen`, unless by our `own` hand.
+
+    Returns the changes from `now` to `after`.
+    """
+    changes, shown = differences(setup_facts(now), setup_facts(after)), setup_facts(seen)
+    for fact, old, _ in changes:
+        if old not in (shown.get(fact), own.get(fact, shown.get(fact))):
+            raise InputError(
+                "This was changed in another tab meanwhile. The page now shows that change; "
+                "make yours again to replace it."
+            )
+    return changes

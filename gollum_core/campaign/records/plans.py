@@ -1,0 +1,142 @@
+"""What the chemist lays down for a campaign, as immutable records."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from gollum_core.errors import InputError
+
+MAX_SOURCES = 5
+
+
+MAX_GOALS = 4
+MAX_AIMED = 8
+
+
+MAX_BATCH = 96
+
+
+Direction = Literal["max", "min", "target"]
+
+COST = "reagent cost"
+"""A result that is not measured: the sum of the prices of a run's levels."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    result: str
+    direction: Direction
+    target: float | None = None
+
+    @property
+    def sign(self) -> int:
+        """What to multiply results by, so that higher is better where there is no target."""
+        return -1 if self.direction == "min" else 1
+
+    def check(self) -> None:
+        if self.direction not in ("max", "min", "target"):
+            raise InputError(f"The goal is “max” or “min”, or a number, not “{self.direction}”.")
+        if (self.direction == "target") != (self.target is not None and math.isfinite(self.target)):
+            raise InputError(f"Give the value that “{self.result}” should have.")
+
+    def merit(self, value: float) -> float:
+        return self.sign * value if self.target is None else -abs(value - self.target)
+
+    def better_than(self, value: float) -> tuple[float | None, float | None]:
+        """The ends of the range of better results."""
+        if self.target is not None:
+            return self.target - abs(value - self.target), self.target + abs(value - self.target)
+        return (value, None) if self.sign > 0 else (None, value)
+
+
+@dataclass(frozen=True)
+class Limit:
+    result: str
+    lowest: float | None = None
+    highest: float | None = None
+
+    def holds(self, value: float) -> bool:
+        return _within(value, self.lowest, self.highest)
+
+
+@dataclass(frozen=True)
+class Clause:
+    """That a parameter has one of these levels or, without any, a number in this range."""
+
+    parameter: str
+    levels: tuple[str, ...] = ()
+    lowest: float | None = None
+    highest: float | None = None
+    negated: bool = False
+
+    def covers(self, number: float) -> bool:
+        return _within(number, self.lowest, self.highest)
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """No candidate meets all of the clauses."""
+
+    clauses: tuple[Clause, ...]
+
+
+@dataclass(frozen=True)
+class Sum:
+    parameters: tuple[str, ...]
+    total: float
+    at_most: bool = False
+
+
+@dataclass(frozen=True)
+class AtMost:
+    """A run has at most `count` of these ingredients."""
+
+    parameters: tuple[str, ...]
+    count: int
+
+
+Rule = Exclusion | Sum | AtMost
+
+
+@dataclass(frozen=True)
+class PlatePlan:
+    size: int = 8
+    """All wells, those for controls and replicates included."""
+    holds: Mapping[str, str | None] = field(default_factory=dict)
+    """The parameters that a plate shares, each at a level or at None for the model to pick."""
+    most_levels: Mapping[str, int] = field(default_factory=dict)
+    control: int | None = None
+    """The run that the control wells repeat."""
+    controls: int = 0
+    replicates: int = 0
+
+
+@dataclass(frozen=True)
+class Reagent:
+    """Something to dose: a column's level, or else one substance that every run gets."""
+
+    name: str
+    equivalents: float = 1.0
+    amount_from: str | None = None
+    """The column that holds the equivalents, where they vary."""
+    per_cent: bool = False
+    """Whether that amount is in mol%."""
+    molar_masses: Mapping[str, float] = field(default_factory=dict)
+    stocks: Mapping[str, float] = field(default_factory=dict)
+    """In g/mol and mol/L, by level. A reagent with a stock solution is dosed by volume."""
+
+
+@dataclass(frozen=True)
+class Background:
+    """The runs of a related campaign."""
+
+    name: str
+    cells: Mapping[str, tuple[str, ...]]
+    smiles: Mapping[str, Mapping[str, str]]
+    results: Mapping[str, tuple[float | None, ...]]
+    """All three are by this campaign's column names."""
+
+
+def _within(value: float, lowest: float | None, highest: float | None) -> bool:
+    return (lowest is None or value >= lowest) and (highest is None or value <= highest)

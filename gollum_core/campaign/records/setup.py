@@ -1,0 +1,209 @@
+"""A campaign's columns and settings, as immutable records."""
+
+import math
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import repeat
+from typing import Literal
+
+from gollum_core.campaign.records.model_settings import ModelSettings
+from gollum_core.campaign.records.plans import (
+    COST,
+    AtMost,
+    Background,
+    Exclusion,
+    Goal,
+    Limit,
+    PlatePlan,
+    Reagent,
+    Rule,
+    Sum,
+)
+
+Role = Literal["parameter", "result", "structure", "ignored"]
+ColumnKind = Literal[
+    "chosen",
+    "not chosen",
+    "varies",
+    "measured",
+    "structure",
+    "follows",
+    "mostly follows",
+    "worked out",
+    "constant",
+    "nearly constant",
+    "identifier",
+    "bookkeeping",
+    "notes",
+    "dates",
+    "prediction",
+    "metadata",
+    "reaction",
+    "deviations",
+    "empty",
+]
+"""What a column was found to be, which its role comes from. `columns/wording.py` has each one."""
+Doubt = Literal["set or measured", "set or bookkeeping", "set or worked out", "together or apart"]
+"""What the sheet leaves open about a column."""
+BlankRows = Literal["candidates", "running"]
+Reading = float | Literal["lost", "pending"]
+"""What a text in a result column counts as."""
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A column's number as `factor` times the product of those in `columns`, plus `offset`.
+
+    With `powers`, each is raised to its own. With `weights`, they are weighted and added up.
+    """
+
+    columns: tuple[str, ...]
+    factor: float
+    offset: float = 0.0
+    unit: str = ""
+    powers: tuple[int, ...] = ()
+    weights: tuple[float, ...] = ()
+    inverted: bool = False
+    """Whether the column is one over all that."""
+
+    def value(self, numbers: Sequence[float]) -> float | None:
+        """None where that takes a division by zero."""
+        try:
+            if self.weights:
+                whole = sum(map(operator.mul, self.weights, numbers))
+            else:
+                whole = math.prod(map(operator.pow, numbers, self.powers or repeat(1)))
+            value: float = self.factor * whole + self.offset
+            return 1 / value if self.inverted else value
+        except ZeroDivisionError:
+            return None
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """Those fields of a column that make up its role."""
+
+    role: Role
+    kind: ColumnKind
+    follows: str | None
+    constant: str | None
+    numeric: bool
+    settings: tuple[float, ...] | None
+    formula: Formula | None
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of the sheet and what the campaign does with it."""
+
+    name: str
+    role: Role
+    kind: ColumnKind = "chosen"
+    follows: str | None = None
+    """The parameter whose level decides this column: its structure, short name or descriptor."""
+    constant: str | None = None
+    """The value in every run, to be repeated in exports."""
+    numeric: bool = False
+    settings: tuple[float, ...] | None = None
+    """The values to suggest from, where those in the sheet are not the ones to use."""
+    formula: Formula | None = None
+    doubt: Doubt | None = None
+    """Set while the role is a guess that the chemist has yet to confirm."""
+    former: Treatment | None = None
+    """What it was before the chemist changed its role."""
+    filled: Mapping[str, str] = field(default_factory=dict)
+    """In a column that follows a parameter, the cells for levels that were added to that."""
+    unit: str = ""
+    """As given in a row below the header."""
+
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Cells that stand for another level. A blank that is its own alias means “not recorded”."""
+    kept_apart: tuple[tuple[str, str], ...] = ()
+    """Pairs of similar levels that the chemist says are different."""
+    numbers: Mapping[str, float] = field(default_factory=dict)
+    """The amounts that words such as `reflux` stand for."""
+    added: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()
+    given: str | None = None
+    """The level that all suggestions are for, where it is not the chemist's to choose."""
+    smiles: Mapping[str, str] = field(default_factory=dict)
+    prices: Mapping[str, float] = field(default_factory=dict)
+    """Both by level, as typed in the app."""
+
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    """By what was typed, the results that are not read by the rule."""
+    nd_is_zero: bool | None = None
+    either_sign: bool | None = None
+    """Whether either enantiomer will do. Both are None until the chemist has said."""
+
+
+@dataclass(frozen=True)
+class Setup(ModelSettings):
+    name: str
+    columns: tuple[Column, ...]
+    goal: Goal
+    template: str | None = None
+    """None stands for the default, which follows the parameters."""
+    blank_rows: BlankRows | None = None
+    """What the sheet's rows without a result are. None until the chemist has said."""
+    example: bool = False
+    sheet_notes: tuple[str, ...] = ()
+    fitted: str | None = None
+    """The digest of the snapshot behind the app's last suggestions."""
+    deleted: bool = False
+
+    trade_offs: tuple[Goal, ...] = ()
+    """Further results to improve."""
+    limits: tuple[Limit, ...] = ()
+    exclusions: tuple[Exclusion, ...] = ()
+    sums: tuple[Sum, ...] = ()
+    at_most: tuple[AtMost, ...] = ()
+    kept_ties: Mapping[str, bool] = field(default_factory=dict)
+    """Whether to keep to a rule that the sheet obeys. Without an answer, it is kept."""
+    rejected: tuple[Mapping[str, str], ...] = ()
+    plate: PlatePlan = field(default_factory=PlatePlan)
+    millimoles: float | None = None
+    """The scale of one run."""
+    reagents: tuple[Reagent, ...] = ()
+    background: tuple[Background, ...] = ()
+
+    goal_candidates: tuple[str, ...] = ()
+    """While the goal is a guess, the columns that it could be."""
+    direction_is_guess: bool = False
+    marked_rows: Mapping[int, str] = field(default_factory=dict)
+    """The sheet's rows that were `hidden` or `struck through`, by number."""
+    answers: Mapping[str, str] = field(default_factory=dict)
+    """By their keys, the answers to those questions that leave no other trace."""
+
+    def goals(self) -> list[Goal]:
+        return [self.goal, *self.trade_offs]
+
+    def rules(self) -> list[Rule]:
+        return [*self.exclusions, *self.sums, *self.at_most]
+
+    def aimed(self) -> list[str]:
+        """The results with a goal or a limit, the main one first."""
+        return list(
+            dict.fromkeys(
+                [*(g.result for g in self.goals()), *(each.result for each in self.limits)]
+            )
+        )
+
+    def is_sound(self) -> bool:
+        aims = set(self.measured_aims()) | {self.goal.result}
+        return aims <= set(self.named("result")) and all(
+            c.numeric or not c.settings for c in self.columns
+        )
+
+    def is_priced(self, result: str) -> bool:
+        return result == COST and all(column.name != COST for column in self.columns)
+
+    def measured_aims(self) -> list[str]:
+        return [result for result in self.aimed() if not self.is_priced(result)]
+
+    def column(self, name: str) -> Column:
+        return {column.name: column for column in self.columns}[name]
+
+    def named(self, role: Role) -> list[str]:
+        return [column.name for column in self.columns if column.role == role]

@@ -1,0 +1,226 @@
+"""Everything a campaign knows, as immutable records."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, TypeVar, cast
+
+from gollum_core.campaign.records.setup import Reading, Setup
+from gollum_core.sheets.cells.results import is_pending
+
+RUN_ID = "run_id"
+LOST = "lost"
+
+
+_KNOWN_AHEAD = re.compile("cost|price|theor|expected", re.IGNORECASE)
+
+T = TypeVar("T")
+
+Stage = Literal["listed", "draft", "replaced", "running", "closed"]
+"""Where a run stands: a row of the sheet, suggested, superseded by a newer suggestion, on the
+bench, or taken off the bench by the first fit after its result came in."""
+
+Status = Literal["candidate", "draft", "replaced", "running", "done", "lost", "excluded"]
+"""What a run means for the goal, from its stage and its result."""
+
+Kind = Literal["", "own", "control", "replicate", "rejected"]
+"""Why a run has its well, where the model did not pick it, or that the well awaits a refill."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    typed: str
+    value: float | None
+
+
+_NOT_MEASURED = Measurement("", None)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A predicted result and the 90% interval for one new run."""
+
+    value: float
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True)
+class Dose:
+    level: str
+    amount: float | None
+    """None where the molar mass is not known, or the amount is in a unit such as ppm or mM."""
+    unit: str
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    stage: Stage
+    cells: Mapping[str, str]
+    sheet_row: int | None = None
+    plate: int | None = None
+    well: int | None = None
+    """The run's place in its plate, counted from 1 along the rows."""
+    results: Mapping[str, Measurement] = field(default_factory=dict)
+    predictions: Mapping[str, Prediction] = field(default_factory=dict)
+    """As they stood when the run was suggested. An exploring run has none."""
+    per_row: int = 12
+    """How many wells a row of its plate has."""
+    kind: Kind = ""
+    pinned: bool = False
+    excluded: bool = False
+    doses: Mapping[str, Dose] | None = None
+    """By reagent, what the run was started with. None until that is fixed."""
+    uploaded: Mapping[str, str] = field(default_factory=dict)
+    """By header, what the last sheet that was merged into the run said."""
+
+    @property
+    def place(self) -> str:
+        """Where the chemist finds it."""
+        return f"row {self.sheet_row}" if self.sheet_row else f"run {self.id}"
+
+
+@dataclass(frozen=True)
+class Event:
+    time: str
+    text: str
+    changes: str | None = None
+    """As JSON, each fact that changed with its old and new value. Without it there is no undo."""
+    undoes: int | None = None
+    """The place of an earlier event in the history."""
+
+
+@dataclass(frozen=True)
+class State:
+    setup: Setup
+    runs: tuple[Run, ...]
+    events: tuple[Event, ...] = ()
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gives, which has to follow from this state and the `key`."""
+        if key not in self._made_once:
+            self._made_once[key] = make()
+        return cast(T, self._made_once[key])
+
+    @cached_property
+    def _made_once(self) -> dict[Hashable, object]:
+        return {}
+
+    def measurement(self, run: Run) -> Measurement:
+        """The run's result for the goal."""
+        return run.results.get(self.setup.goal.result, _NOT_MEASURED)
+
+    def value(self, run: Run, result: str) -> float | None:
+        """The number that counts, which an excluded run has none of."""
+        return None if run.excluded else run.results.get(result, _NOT_MEASURED).value
+
+    def with_setup(self, **fields: Any) -> "State":
+        return replace(self, setup=replace(self.setup, **fields))
+
+    def with_answer(self, key: str, word: str) -> "State":
+        return self.with_setup(answers={**self.setup.answers, key: word})
+
+    def with_column(self, name: str, /, **fields: Any) -> "State":
+        columns = (replace(c, **fields) if c.name == name else c for c in self.setup.columns)
+        return self.with_setup(columns=tuple(columns))
+
+    def is_pending(self, result: str, typed: str) -> bool:
+        """Whether this text in a result column means that there is no result yet."""
+        chosen = self._readings[result].get(typed)
+        return is_pending(typed) if chosen is None else chosen == "pending"
+
+    @cached_property
+    def _readings(self) -> dict[str, Mapping[str, Reading]]:
+        return {column.name: column.readings for column in self.setup.columns}
+
+    def status(self, run: Run) -> Status:
+        measurement = self.measurement(run)
+        if run.excluded:
+            return "excluded"
+        if measurement.value is not None:
+            return "done"
+        if measurement.typed and not self.is_pending(self.setup.goal.result, measurement.typed):
+            return "lost"
+        if run.stage == "listed":
+            offered = self._came_blank(run) and self.setup.blank_rows != "running"
+            return "candidate" if offered else "running"
+        return "running" if run.stage == "closed" else run.stage
+
+    def with_status(self, *wanted: Status) -> list[Run]:
+        return [run for run, status in self._statuses if status in wanted]
+
+    @cached_property
+    def _statuses(self) -> list[tuple[Run, Status]]:
+        return [(run, self.status(run)) for run in self.runs]
+
+    def values(self, result: str | None = None) -> list[float]:
+        """Every value that counts, of the goal's result or of another."""
+        result = result or self.setup.goal.result
+        return [v for run in self.runs if (v := self.value(run, result)) is not None]
+
+    def bench(self) -> list[Run]:
+        """The suggested and running runs, newest plate first.
+
+        A run stays here after its result is typed, until the next fit has used it.
+        """
+        return _by_plate(
+            [
+                run
+                for run, status in self._statuses
+                if run.stage in ("draft", "running") or status == "running"
+            ]
+        )
+
+    def made(self) -> list[Run]:
+        """The runs that are done, running, lost or excluded, newest plate first."""
+        return _by_plate(self.with_status("done", "running", "lost", "excluded"))
+
+    def has_list(self) -> bool:
+        """Whether the sheet lists the candidates."""
+        return self.setup.blank_rows != "running" and bool(self.blank_rows())
+
+    def blank_rows(self) -> list[Run]:
+        """The rows that had no result in the sheet, whatever has become of them since."""
+        return self._blank_rows
+
+    @cached_property
+    def _blank_rows(self) -> list[Run]:
+        return [run for run in self.runs if self._came_blank(run)]
+
+    def _came_blank(self, run: Run) -> bool:
+        """A row with any result has been run, as has a failed reaction without an ee."""
+        if run.excluded and run.stage == "listed" and run.sheet_row in self.setup.marked_rows:
+            # A hidden or struck row that was left out is on no list.
+            return False
+        for result in self._measured_columns:
+            if (cell := run.cells.get(result)) and not self.is_pending(result, cell):
+                return False
+        return run.sheet_row is not None
+
+    @cached_property
+    def _measured_columns(self) -> list[str]:
+        # These are known for candidates too.
+        others = [n for n in self.setup.named("result") if not _KNOWN_AHEAD.search(n)]
+        return [self.setup.goal.result, *others]
+
+
+def _by_plate(runs: list[Run]) -> list[Run]:
+    return sorted(runs, key=lambda run: (-(run.plate or 0), run.well or 0, run.id))
+
+
+def discard_drafts(state: State) -> State:
+    """A draft keeps its row and prediction, in case it is still taken up on another screen."""
+    drafts = [run for run in state.runs if run.stage == "draft"]
+    return with_runs(state, map(set_aside, drafts))
+
+
+def set_aside(draft: Run) -> Run:
+    """A row of the sheet is a candidate again, and any other draft counts as replaced."""
+    return replace(draft, stage="listed" if draft.sheet_row else "replaced")
+
+
+def with_runs(state: State, changed: Iterable[Run]) -> State:
+    by_id = {run.id: run for run in changed}
+    return replace(state, runs=tuple(by_id.get(run.id, run) for run in state.runs))

@@ -1,0 +1,38 @@
+"""Runs that break the limit on the reagent cost, as a pin, a control or an own idea can."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from gollum_core.campaign.columns.parameters import conditions_of, cost_of, parameters_of
+from gollum_core.campaign.records.plans import Limit
+from gollum_core.campaign.records.setup import Setup
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.snapshot.goal_wording import describe_limit
+from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.utils.wording import listing
+
+
+def cost_limit(setup: Setup) -> Limit | None:
+    """The limit on the cost that comes from prices. A measured cost is a result like any other."""
+    return next((limit for limit in setup.limits if setup.is_priced(limit.result)), None)
+
+
+def over_cost_limit(state: State, runs: Iterable[Run]) -> dict[int, float]:
+    """By run ID, the reagent cost of each of these runs that breaks the limit."""
+    limit = cost_limit(state.setup)
+    if limit is None:
+        return {}
+    parameters = parameters_of(state)
+    costs = {run.id: cost_of(parameters, conditions_of(run.cells, parameters)) for run in runs}
+    return {run_id: cost for run_id, cost in costs.items() if not limit.holds(cost)}
+
+
+def cost_warnings(state: State, runs: Iterable[Run]) -> list[str]:
+    """A sentence that names those of the runs that break the limit, if any does."""
+    limit, by_cost = cost_limit(state.setup), defaultdict(list)
+    for run_id, cost in sorted(over_cost_limit(state, runs).items()):
+        by_cost[cost].append(run_id)
+    if limit is None or not by_cost:
+        return []
+    named = (f"run {listing(ids, 12)} costs {write_number(c)}" for c, ids in by_cost.items())
+    return [f"Outside the limit {describe_limit(limit)}: {'; '.join(named)}."]

@@ -1,0 +1,200 @@
+"""What a chemist should look at before trusting how the sheet was read."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import product
+from statistics import median
+
+from gollum_core.campaign.columns.parameters import Parameter, parameters_of
+from gollum_core.campaign.columns.results import unclear
+from gollum_core.campaign.columns.results.numbers import rule_of
+from gollum_core.campaign.columns.results.unclear import reading_text
+from gollum_core.campaign.columns.spellings import twins
+from gollum_core.campaign.edits import levels
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.roles.evidence import DATE
+from gollum_core.chemistry.structures import is_smiles
+from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.amounts import holds_numbers
+from gollum_core.sheets.cells.numbers import differ, read_quantity
+from gollum_core.sheets.cells.results import is_clock, is_pending
+from gollum_core.sheets.formats.workbook import NOT_CALCULATED
+from gollum_core.utils.wording import listing
+
+_FAULT = re.compile(rf"#[A-Z/0]+[!?]|#N/A|{NOT_CALCULATED}")
+
+
+def findings(state: State) -> list[str]:
+    """One plain sentence for each thing that was left out, reread or looks odd."""
+    found = remarks(state)
+    for result in state.setup.named("result"):
+        found += _about_readings(state, result)
+    for parameter in parameters_of(state):
+        found += _about_levels(state, parameter)
+    return found
+
+
+def remarks(state: State) -> list[str]:
+    """The findings other than those that the Data page shows as choices."""
+    found = [*state.setup.sheet_notes, *_about_results(state)]
+    for parameter in parameters_of(state):
+        found += _about_parameter(state, parameter)
+    return found
+
+
+def places(runs: Iterable[Run], most: int = 5) -> str:
+    return listing((run.place for run in runs), most)
+
+
+def _cells(result: str, runs: Iterable[Run]) -> str:
+    return listing((f"“{run.results[result].typed}” ({run.place})" for run in runs), 12)
+
+
+def _about_results(state: State) -> Iterator[str]:
+    goal = state.setup.goal.result
+    blank = {run.id for run in state.blank_rows()}
+    waiting = [r for r in state.with_status("running") if r.stage == "listed" and r.id not in blank]
+    if waiting:
+        yield (
+            f"Counted as run, and as waiting for “{goal}”: {places(waiting)}. "
+            "A row with any result is no candidate."
+        )
+    for result in state.setup.named("result"):
+        rule = rule_of(state, result)
+        cells = [
+            (run, m)
+            for run in state.runs
+            if (m := run.results.get(result)) and m.typed not in rule.column.readings
+        ]
+        unread = [(run, m.typed) for run, m in cells if m.value is None]
+        if times := [run for run, typed in unread if is_clock(typed) or DATE.fullmatch(typed)]:
+            yield (
+                f"“{result}” holds times or dates, which Excel makes of ratios such as 95:5: "
+                f"{_cells(result, times)}. They are left out until you give their numbers."
+            )
+        if bare := [run for run, m in cells if rule.lacks_percent_sign(m.typed)]:
+            yield (
+                f"Among the percentages of “{result}”, these count as 1% or less, but may be "
+                f"fractions that lost their format: {_cells(result, bare)}."
+            )
+        plain = [q.value for _, m in cells if (q := read_quantity(m.typed)) and not q.unit]
+        if (
+            "%" in result
+            and not (rule.fractions or rule.written_in)
+            and headers.counts_product(result)
+            and len(plain) > 2
+            and 0 < max(plain) <= 1
+        ):
+            yield (
+                f"“{result}” is read as percentages, as headed, but its plain numbers are all 1 "
+                "or less. If they are fractions, take the % out of the header."
+            )
+        if odd := odd_results(state, result):
+            yield f"Kept, but unlike the other values of “{result}”: {_cells(result, odd)}."
+
+
+def _about_readings(state: State, result: str) -> Iterator[str]:
+    rereads = unclear.rereads(state, result)
+    if lost := [run for each in rereads if each.reading == "lost" for run in each.runs]:
+        yield f"No number for “{result}”, so left out and not counted as 0: {_cells(result, lost)}."
+    said = [
+        f"“{each.typed}” as {reading_text(each.reading)} ({places(each.runs, 3)})"
+        for each in rereads
+        if each.reading != "lost" and not is_pending(each.typed)
+    ]
+    if said:
+        yield f"In “{result}”, read {listing(said, 30)}."
+
+
+def rereadings(runs: Iterable[Run], results: Iterable[str]) -> str:
+    """The runs' results that were not typed as their number, as in `“trace” as 0`."""
+    cells = (run.results.get(result) for run, result in product(runs, results))
+    reread = {
+        m.typed: m.value
+        for m in cells
+        if m
+        and m.value is not None
+        and ((q := read_quantity(m.typed)) is None or q.value != m.value)
+    }
+    return listing((f"“{typed}” as {reading_text(v)}" for typed, v in reread.items()), 8)
+
+
+def odd_results(state: State, result: str) -> list[Run]:
+    """Runs whose result looks like a slip of the hand. They still count."""
+    measured = [(r, v) for r in state.runs if (v := state.value(r, result)) is not None]
+    values = sorted(value for _, value in measured)
+    marked = any(run.results[result].typed.endswith("%") for run, _ in measured)
+    if values and headers.names_percentage(result) and (marked or median(values) <= 100):
+        fractions = len(values) > 4 and sum(0 < v <= 1.1 for v in values) > 0.8 * len(values)
+        low, high = -2.0, 2.0 if fractions else 110.0
+    elif headers.names_excess(result):
+        low, high = -100, 100
+    elif len(values) >= 10 and (spread := values[-2] - values[1]):
+        low, high = values[1] - 5 * spread, values[-2] + 5 * spread
+    else:
+        return []
+    return [run for run, value in measured if not low <= value <= high]
+
+
+def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
+    name = parameter.name
+
+    def rows_with(wanted: Iterable[str]) -> str:
+        chosen = set(wanted)
+        return places(r for r in state.runs if parameter.level(r.cells.get(name, "")) in chosen)
+
+    timed = headers.names_time(name)
+    if dates := [c for c in parameter.levels if DATE.fullmatch(c) or (is_clock(c) and not timed)]:
+        yield (
+            f"“{name}” holds dates or times ({listing(dates)}) in {rows_with(dates)}. Excel may "
+            "have made them from other text, such as a CAS number or a ratio."
+        )
+    if faults := list(filter(_FAULT.fullmatch, parameter.levels)):
+        yield f"“{name}” holds failed formulas ({listing(faults)}) in {rows_with(faults)}."
+    if broken := [level for level, smiles in parameter.smiles.items() if not is_smiles(smiles)]:
+        source = next((n for n in state.setup.named("structure") if n in parameter.followers), name)
+        yield (
+            f"No valid SMILES for {name} {listing(broken)}: see “{source}” in "
+            f"{rows_with(broken)}. The model goes by the name alone."
+        )
+    for column, by_level in parameter.followers.items():
+        odd = [
+            run
+            for run in state.runs
+            if (cell := run.cells.get(column))
+            and differ(cell, by_level.get(parameter.level(run.cells.get(name, "")), ""), 0.01)
+        ]
+        if odd:
+            yield f"“{column}” in {places(odd)} differs from other rows with that {name}."
+    if parameter.numeric:
+        amounts = (
+            (cell, level, read_quantity(cell)) for cell, level in parameter.known_cells.items()
+        )
+        if converted := [
+            f"“{c}” as {level}"
+            for c, level, q in amounts
+            if q and q.unit not in ("", parameter.unit)
+        ]:
+            yield f"In “{name}”, read {listing(converted)}."
+        return
+    aliases = state.setup.column(name).aliases
+    if spaced := [
+        f"“{cell}” as “{level}”"
+        for cell, level in parameter.known_cells.items()
+        if cell != level and cell not in aliases
+    ]:
+        yield f"In “{name}”, read {listing(spaced)}."
+    numbers = [level for level in parameter.choices if read_quantity(level)]
+    if len(numbers) > len(parameter.choices) / 2 and not holds_numbers(name, numbers):
+        yield f"“{name}” mixes units or holds codes, so its levels count as labels, in no order."
+
+
+def _about_levels(state: State, parameter: Parameter) -> Iterator[str]:
+    name, column = parameter.name, state.setup.column(parameter.name)
+    if alike := [" and ".join(pair) for pair in twins(parameter, column)]:
+        yield f"In “{name}”, these look alike but count as different levels: {listing(alike)}."
+    if not parameter.numeric and (words := levels.words_among_numbers(parameter, column)):
+        yield (
+            f"“{name}” has {listing(words)} beside numbers, so its levels count as labels, in no "
+            "order. In the app, you can give the words numbers."
+        )

@@ -1,0 +1,120 @@
+"""Runs as a table for the bench."""
+
+from collections.abc import Sequence
+
+from gollum_core.campaign.columns.parameters import parameters_of
+from gollum_core.campaign.columns.results.result_range import scale_of
+from gollum_core.campaign.records.plans import COST
+from gollum_core.campaign.records.setup import Column
+from gollum_core.campaign.records.state import RUN_ID, Prediction, Run, State
+from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.campaign.snapshot.standings import result_of
+from gollum_core.sheets.cells.numbers import read_quantity, without_noise, write_number
+from gollum_core.sheets.write import Value
+
+_SUFFIXES = ("_predicted", "_lower_90", "_upper_90")
+
+
+def prediction_columns(
+    result: str, predictions: Sequence[Prediction | None], decimals: int | None = None
+) -> dict[str, list[Value]]:
+    def rounded(value: float) -> float:
+        return value if decimals is None else round(value, decimals)
+
+    rows = [(p.value, p.lower, p.upper) if p else None for p in predictions]
+    return {
+        result + suffix: [rounded(row[index]) if row else None for row in rows]
+        for index, suffix in enumerate(_SUFFIXES)
+    }
+
+
+def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dict[str, list[Value]]:
+    """Run IDs, conditions, what goes with them, predictions, and results to fill in."""
+    setup = state.setup
+    table: dict[str, list[Value]] = {RUN_ID: [run.id for run in runs]}
+    conditions = [column for column in setup.columns if column.role == "parameter"]
+    conditions += [column for column in setup.columns if column.constant is not None]
+    conditions += [column for column in setup.columns if column.follows or column.formula]
+    # A run keeps its own ID and notes, conditions that have been set to ignored since, and
+    # whatever a run sheet brought.
+    brought = {name for run in runs for name in run.uploaded}
+    conditions += [
+        column
+        for column in setup.columns
+        if column.role == "ignored"
+        and column.kind != "prediction"
+        and (
+            column.kind in ("identifier", "notes", "chosen", "empty", "deviations")
+            or column.name in brought
+        )
+        and any(run.cells.get(column.name) for run in runs)
+    ]
+    for column in conditions:
+        if column.name == RUN_ID:
+            own = [run.cells.get(RUN_ID, str(run.id)) for run in runs]
+            if any(not label.isdecimal() for label in own):
+                table["own ID"] = [run.cells.get(RUN_ID) for run in runs]
+        else:
+            usual = column.constant or column.aliases.get("", "")
+            cells = [run.cells.get(column.name) or usual for run in runs]
+            table[column.name] = [cell_value(cell, column) for cell in cells]
+    for result in setup.measured_aims():
+        decimals = scale_of(state, result).decimals + 1 if rounded else None
+        table |= prediction_columns(result, [run.predictions.get(result) for run in runs], decimals)
+    if COST in setup.aimed() and setup.is_priced(COST):
+        parameters = parameters_of(state)
+        table[COST] = [without_noise(result_of(state, r, COST, parameters) or 0) for r in runs]
+    for result in setup.named("result"):
+        typed = [run.results[result].typed if result in run.results else "" for run in runs]
+        table[result] = [
+            None if state.is_pending(result, text) else cell_value(text, None) for text in typed
+        ]
+    return table
+
+
+def texts_table(snapshot: Snapshot) -> dict[str, list[Value]]:
+    """What a closed model would have to embed: the text of each run and scored candidate."""
+    rows, parameters = snapshot.points, snapshot.parameters
+    table: dict[str, list[Value]] = {
+        parameter.name: [row[index] for row in rows] for index, parameter in enumerate(parameters)
+    }
+    name = "text to embed" if "text" in table else "text"
+    return table | {name: [snapshot.template.render(row, parameters) for row in rows]}
+
+
+def understood_table(state: State) -> dict[str, list[Value]]:
+    """The sheet with levels for its conditions and numbers for its results.
+
+    A lost run keeps its text, since a blank would say that it has not been run.
+    """
+    runs = sorted((run for run in state.runs if run.sheet_row), key=lambda run: run.sheet_row or 0)
+    parameters = {parameter.name: parameter for parameter in parameters_of(state)}
+    table: dict[str, list[Value]] = {}
+    for column in state.setup.columns:
+        name = column.name
+        if column.role == "result":
+            table[name] = [_result(state, run, name) for run in runs]
+            continue
+        cells = [run.cells.get(name, "") for run in runs]
+        level = parameters[name].level if name in parameters else str
+        values = {cell: cell_value(level(cell), column) for cell in set(cells)}
+        table[name] = [values[cell] for cell in cells]
+    return table
+
+
+def _result(state: State, run: Run, name: str) -> Value:
+    measurement = run.results.get(name)
+    if measurement is None or state.is_pending(name, measurement.typed):
+        return None
+    return measurement.typed if measurement.value is None else measurement.value
+
+
+def cell_value(cell: str, column: Column | None) -> Value:
+    """A number where the cell is one and nothing more, so that `007` and `80 °C` stay text."""
+    quantity = read_quantity(cell)
+    if quantity is None or quantity.unit:
+        return cell or None
+    if column is None or column.numeric:
+        return quantity.value
+    is_label = column.role == "parameter" or write_number(quantity.value) != cell
+    return cell if is_label else quantity.value

@@ -1,0 +1,109 @@
+"""The run sheet that goes to the bench: wells, amounts, a plate layout and totals."""
+
+from collections.abc import Sequence
+
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.edits.bench.plates import well_name
+from gollum_core.campaign.records.state import RUN_ID, Run, State
+from gollum_core.campaign.reports.doses import about_totals, dose_columns, dose_totals
+from gollum_core.campaign.reports.export import run_table
+from gollum_core.campaign.space.hazards import NO_ASSESSMENT, flag_texts
+from gollum_core.sheets.cells.headers import names_structure
+from gollum_core.sheets.write import Table, Value, to_excel
+
+ADDED_COLUMNS = (RUN_ID, "plate", "well", "purpose", "state", "safety", "safety flags", "own ID")
+UNASSESSED = "No safety assessment"
+_MOST_PRINTED_EXTRAS = 4
+
+
+def run_sheet(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
+    """The runs' table with their wells and amounts, and what each is flagged for."""
+    table, parameters = run_table(state, runs), parameters_of(state)
+    results = {name: table.pop(name) for name in state.setup.named("result")}
+    places: dict[str, list[Value]] = {
+        "plate": [run.plate if well_name(run) else None for run in runs],
+        "well": [well_name(run) or None for run in runs],
+        "purpose": [_purpose(run) or None for run in runs],
+        "state": ["excluded" if run.excluded else None for run in runs],
+    }
+    front = {RUN_ID: table.pop(RUN_ID)}
+    for name, cells in places.items():
+        if any(cells):
+            # The sheet's own column of that name keeps what it has, and a parameter its name.
+            own = table.pop(name, None) if name in state.setup.named("ignored") else None
+            merged = [new or old for new, old in zip(cells, own or cells, strict=True)]
+            front[place_header(state, name)] = merged
+    flags = flag_texts(state.setup, parameters, [conditions_of(r.cells, parameters) for r in runs])
+    safety: list[Value] = [". ".join([*texts, UNASSESSED]) for texts in flags]
+    sheet = front | table | dose_columns(state, runs) | results
+    for column in state.setup.columns:
+        if column.kind == "notes" and column.name not in ADDED_COLUMNS:
+            sheet[column.name] = sheet.pop(column.name, [None] * len(runs))
+    own_safety = any(cell and UNASSESSED not in str(cell) for cell in sheet.get("safety", ()))
+    return sheet | {"safety flags" if own_safety else "safety": safety}
+
+
+def place_header(state: State, name: str) -> str:
+    """The header for a run's `plate` or `well`, which gives way to a parameter's or a result's."""
+    taken = any(c.name == name and c.role != "ignored" for c in state.setup.columns)
+    return f"{name} of the run" if taken else name
+
+
+def _unprinted(state: State) -> set[str]:
+    """The columns that are folded away, so that the rest fit a page."""
+    setup = state.setup
+    names = {f"{n}_{end}_90" for n in setup.aimed()[1:] for end in ("lower", "upper")}
+    for extras in (
+        [c for c in setup.columns if c.follows or c.formula],
+        [c for c in setup.columns if c.constant is not None],
+    ):
+        others = [c for c in extras if c.role != "structure" and not names_structure(c.name)]
+        names |= {c.name for c in extras if c not in others or len(others) > _MOST_PRINTED_EXTRAS}
+    return names
+
+
+def _purpose(run: Run) -> str:
+    return "own idea" if run.kind == "own" else run.kind
+
+
+def plate_layout(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
+    """One plate as a grid. What all wells share is left out."""
+    names = [n for n in state.setup.named("parameter") if len({r.cells.get(n) for r in runs}) > 1]
+    wells = {well_name(run): run for run in runs}
+    letters = sorted({name[0] for name in wells})
+
+    def text(run: Run) -> str:
+        title = f"run {run.id} {_purpose(run)}".strip()
+        return "\n".join([title, *(run.cells.get(name, "") for name in names)])
+
+    texts = {name: text(run) for name, run in wells.items()}
+    grid: dict[str, list[Value]] = {f"plate {runs[0].plate}": list(letters)}
+    for column in range(1, runs[0].per_row + 1):
+        grid[str(column)] = [texts.get(f"{letter}{column}") for letter in letters]
+    return grid
+
+
+def shared_conditions(state: State, runs: Sequence[Run]) -> list[str]:
+    cells = {n: {run.cells.get(n, "") for run in runs} for n in state.setup.named("parameter")}
+    fixed = [c for c in state.setup.columns if c.constant and not names_structure(c.name)]
+    held = [f"{name} {min(own)}" for name, own in cells.items() if len(own) == 1]
+    return held + [f"{c.name} {c.constant}" for c in fixed if c.name not in ADDED_COLUMNS]
+
+
+def by_plate(runs: Sequence[Run]) -> dict[int, list[Run]]:
+    plates: dict[int, list[Run]] = {}
+    for run in runs:
+        if run.plate and well_name(run):
+            plates.setdefault(run.plate, []).append(run)
+    return plates
+
+
+def run_workbook(state: State, runs: Sequence[Run]) -> bytes:
+    more: dict[str, tuple[str, Table]] = {}
+    for plate, own in by_plate(runs).items():
+        shared = ", ".join(shared_conditions(state, own))
+        heading = f"{f'In all wells: {shared}. ' * bool(shared)}{NO_ASSESSMENT}"
+        more[f"Plate {plate}"] = heading, plate_layout(state, own)
+    if (totals := dose_totals(state, runs))["reagent"]:
+        more["Totals"] = about_totals(state, runs), totals
+    return to_excel(run_sheet(state, runs), more, footer=NO_ASSESSMENT, folded=_unprinted(state))

@@ -1,0 +1,5 @@
+"""Proposes what each column of a new sheet is, and which result is the goal.
+
+`evidence` is what the cells show, and `proposal` puts the findings of the other modules together.
+Where the sheet leaves a role open, the column gets a `doubt`, which becomes a question.
+"""

@@ -1,0 +1,107 @@
+"""Running conditions more than once: which to repeat, their spread, and controls that drift."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.records.plans import Limit
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
+
+_LEAST_DRIFT = 0.1
+"""As a share of the range of all results."""
+
+
+def closest_to_goal(snapshot: Snapshot) -> list[Conditions]:
+    """The measured conditions, the most worth repeating first.
+
+    Those measured to meet every limit lead, by merit. The others follow by how far they fall short
+    of the best result and of the limits. Those that gave nothing come last.
+    """
+    goal, aims = snapshot.goal, {aim.goal.result: aim for aim in snapshot.aims}
+    means = _means(aims[goal.result])
+    best = max(map(goal.merit, means.values()), default=0.0)
+    behind = _shares({row: best - goal.merit(mean) for row, mean in means.items()})
+    misses = [
+        _misses(limit, aims[limit.result])
+        for limit in snapshot.limits
+        if not aims[limit.result].priced
+    ]
+    zero_is_nothing = goal.direction == "max" and min(means.values(), default=0) >= 0
+
+    def rank(row: Conditions) -> tuple[bool, bool, float]:
+        # A result that was not measured counts as missing by its whole range.
+        missed = sum(each.get(row, 1.0) for each in misses)
+        return zero_is_nothing and means[row] == 0, missed > 0, behind[row] + missed
+
+    return sorted(means, key=rank)
+
+
+def _means(aim: Aim) -> dict[Conditions, float]:
+    values = defaultdict(list)
+    for row, value in zip(aim.measured, aim.values, strict=True):
+        values[row].append(value)
+    return {row: fmean(own) for row, own in values.items()}
+
+
+def _misses(limit: Limit, aim: Aim) -> dict[Conditions, float]:
+    low = -math.inf if limit.lowest is None else limit.lowest
+    high = math.inf if limit.highest is None else limit.highest
+    gaps = {row: max(low - mean, mean - high, 0.0) for row, mean in _means(aim).items()}
+    return _shares(gaps, max(aim.values, default=0.0) - min(aim.values, default=0.0))
+
+
+def _shares(gaps: Mapping[Conditions, float], span: float = 0.0) -> dict[Conditions, float]:
+    """Each as a share of the span, or of the widest if that is more."""
+    widest = max([span, *gaps.values()]) or 1.0
+    return {row: gap / widest for row, gap in gaps.items()}
+
+
+def replicates(state: State, fewest: int = 2) -> dict[Conditions, list[Run]]:
+    parameters = parameters_of(state)
+    groups = defaultdict(list)
+    for run in state.with_status("done"):
+        groups[conditions_of(run.cells, parameters)].append(run)
+    return {conditions: runs for conditions, runs in groups.items() if len(runs) >= fewest}
+
+
+def values_of(state: State, runs: list[Run]) -> list[float]:
+    return [value for run in runs if (value := state.measurement(run).value) is not None]
+
+
+@dataclass(frozen=True)
+class Drift:
+    plate: int
+    now: float
+    expected: float
+    predicted: bool
+    """Whether that is a prediction, for lack of an earlier run at the plate's held levels."""
+
+
+def drifts(state: State) -> list[Drift]:
+    """The plates whose control lies further from its earlier runs than scatter explains."""
+    groups, values = list(replicates(state, fewest=1).values()), state.values()
+    least = _LEAST_DRIFT * (max(values, default=0) - min(values, default=0))
+    found = []
+    for runs in groups:
+        for plate, control in {
+            run.plate or 0: run for run in runs if run.kind == "control"
+        }.items():
+            now = values_of(state, [run for run in runs if run.plate == plate])
+            before = values_of(state, [run for run in runs if (run.plate or 0) < plate])
+            if not before:
+                said = control.predictions.get(state.setup.goal.result)
+                if said and not said.lower - least / 2 <= fmean(now) <= said.upper + least / 2:
+                    found.append(Drift(plate, fmean(now), said.value, predicted=True))
+                continue
+            # The plate in doubt has no say in what is usual.
+            others = (values_of(state, [r for r in each if r.plate != plate]) for each in groups)
+            variances = [stdev(each) ** 2 for each in others if len(each) > 1]
+            error = math.sqrt(fmean(variances or [0]) * (1 / len(now) + 1 / len(before)))
+            if abs(fmean(now) - fmean(before)) > max(3 * error, least):
+                found.append(Drift(plate, fmean(now), fmean(before), predicted=False))
+    return found

@@ -1,0 +1,242 @@
+"""What the engine sees of a campaign: parameters, the goal's results, and nothing else."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
+
+from gollum_core.campaign.columns.parameters import Parameter, conditions_of, parameters_of
+from gollum_core.campaign.columns.results.result_range import Scale, scale_of
+from gollum_core.campaign.columns.template import Template, parse_template
+from gollum_core.campaign.records.methods import Method
+from gollum_core.campaign.records.model_settings import ModelSettings
+from gollum_core.campaign.records.plans import MAX_BATCH, Goal, Limit
+from gollum_core.campaign.records.requests import Conditions, Request
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.snapshot.backgrounds import as_campaign
+from gollum_core.campaign.space.candidates import MAX_SCORED, Space, space_of
+from gollum_core.chemistry.structures import is_reaction
+from gollum_core.errors import InputError
+from gollum_core.utils.memo import Memo
+from gollum_core.utils.wording import counted, listing
+
+MAX_RESULTS = 6_000
+MAX_RUNNING = 2_000
+
+
+class NothingLeftError(InputError):
+    """There is no candidate to suggest."""
+
+
+@dataclass(frozen=True)
+class Aim:
+    """A further result with a goal or a limit."""
+
+    goal: Goal
+    """For a mere limit, the way to meeting it."""
+    improved: bool
+    priced: bool
+    """Whether it follows from the levels' prices, and so needs no model."""
+    scale: Scale
+    measured: tuple[Conditions, ...]
+    values: tuple[float, ...]
+    background: tuple["Snapshot", ...]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Rows are sorted, so the order of the sheet makes no difference to a fit."""
+
+    parameters: tuple[Parameter, ...]
+    goal: Goal
+    scale: Scale
+    template: Template
+    measured: tuple[Conditions, ...]
+    values: tuple[float, ...]
+    running: tuple[Conditions, ...]
+    space: Space
+    reactions: Mapping[Conditions, str]
+    """Reaction SMILES from the sheet, for the one method that uses them."""
+    settings: ModelSettings
+    others: tuple[Aim, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    background: tuple["Snapshot", ...] = ()
+    """Related campaigns, each with its results for the goal."""
+
+    @property
+    def method(self) -> Method:
+        return self.settings.capabilities
+
+    @property
+    def aims(self) -> list[Aim]:
+        """All results with a goal or a limit, the main one first."""
+        main = Aim(self.goal, True, False, self.scale, self.measured, self.values, self.background)
+        return [main, *self.others]
+
+    def about(self, aim: Aim) -> "Snapshot":
+        """The same campaign with another result as its goal, for fitting that one."""
+        parts = {name: getattr(aim, name) for name in ("goal", "scale", "measured", "values")}
+        return replace(self, background=aim.background, others=(), **parts)
+
+    def is_given(self, row: Conditions) -> bool:
+        """Whether a run has the given levels, and so can be the best so far."""
+        return all(p.given in (None, level) for p, level in zip(self.parameters, row, strict=True))
+
+    @cached_property
+    def made(self) -> list[Conditions]:
+        """The conditions that have any result."""
+        return sorted({*self.measured, *(row for aim in self.others for row in aim.measured)})
+
+    @cached_property
+    def candidates(self) -> list[Conditions]:
+        """The candidates that a fit places: all, or a sample."""
+        return self.space.sample(MAX_SCORED, self.settings.seed)
+
+    @cached_property
+    def points(self) -> list[Conditions]:
+        """Every set of conditions that a fit places, once each."""
+        return sorted({*self.made, *self.running, *self.candidates})
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes when a fit would. Starting a suggested run does not change it."""
+        parameters = [
+            (p.name, p.levels, p.numeric, p.words, p.given, sorted(p.smiles.items()))
+            for p in self.parameters
+        ]
+        facts = (parameters, self.goal, self.template, self.measured, self.values)
+        own = self.settings
+        adapted = (own.adapted_share, own.adapted_place)
+        method = (own.model, own.method, own.acquisition, adapted, own.seed)
+        space = (self.space.choices, self.space.listed, self.space.rules)
+        others = [
+            (
+                aim.goal,
+                aim.improved,
+                aim.measured,
+                aim.values,
+                [each.digest for each in aim.background],
+                [p.prices for p in self.parameters if aim.priced],
+            )
+            for aim in self.others
+        ]
+        more = (others, self.limits, [each.digest for each in self.background])
+        everything = (facts, method, space, sorted(self.reactions.items()), more)
+        return hashlib.sha256(repr(everything).encode()).hexdigest()
+
+    def check_size(self) -> None:
+        if max(len(each.values) for each in self.aims) > MAX_RESULTS:
+            raise InputError(f"There are more than {MAX_RESULTS:,} results, which is the limit.")
+        if len(self.running) > MAX_RUNNING:
+            raise InputError(f"More than {MAX_RUNNING:,} runs are under way, which is the limit.")
+
+    def check(self, request: Request) -> None:
+        """Refuse a request that cannot be met, before any model is loaded."""
+        self.check_size()
+        if not isinstance(request.size, Integral) or not 1 <= request.size <= MAX_BATCH:
+            raise InputError(f"Ask for 1 to {MAX_BATCH} experiments, not {request.size}.")
+        counts = (request.replicates, *(most - 1 for most in request.most_levels.values()))
+        if not all(isinstance(count, Integral) and count >= 0 for count in counts):
+            raise InputError("Ask for 0 or more replicates, and allow 1 or more levels on a plate.")
+        if request.new < 0:
+            raise InputError(
+                f"{counted(request.size, 'well')} cannot hold the "
+                f"{request.size - request.new} pinned runs, controls and replicates."
+            )
+        parameters = {parameter.name: parameter for parameter in self.parameters}
+        for name in [*request.holds, *request.most_levels]:
+            if name not in parameters:
+                raise InputError(
+                    f"“{name}” is not a parameter. These are: {listing(parameters, 20)}."
+                )
+        if request.new and not (request.refill and request.kept) and self.space.count() == 0:
+            raise NothingLeftError(
+                "No candidates are left: all have been run, are running or are ruled out. To go "
+                "on, add levels, lift a rule, or repeat the best runs as replicates."
+            )
+
+
+def snapshot_of(state: State) -> Snapshot:
+    setup = state.setup
+    # First, since only the parameters that were made last are remembered.
+    backgrounds = _backgrounds(state)
+    parameters = parameters_of(state)
+    if not parameters:
+        raise InputError(
+            "No column is a parameter. At least one column of conditions has to vary between rows."
+        )
+
+    def aim(goal: Goal) -> Aim:
+        results = sorted(
+            (conditions_of(run.cells, parameters), value)
+            for run in state.runs
+            if (value := state.value(run, goal.result)) is not None
+        )
+        return Aim(
+            goal,
+            goal in setup.goals(),
+            setup.is_priced(goal.result),
+            scale_of(state, goal.result),
+            tuple(conditions for conditions, _ in results),
+            tuple(value for _, value in results),
+            backgrounds.get(goal.result, ()),
+        )
+
+    main, *others = map(aim, _aims(state))
+    running = sorted(conditions_of(run.cells, parameters) for run in state.with_status("running"))
+    return Snapshot(
+        parameters=parameters,
+        goal=setup.goal,
+        scale=main.scale,
+        template=parse_template(setup),
+        measured=main.measured,
+        values=main.values,
+        running=tuple(running),
+        space=space_of(state, parameters),
+        reactions=_reactions(state, parameters) if setup.capabilities.fingerprints else {},
+        settings=ModelSettings.of(setup),
+        others=tuple(others),
+        limits=setup.limits,
+        background=main.background,
+    )
+
+
+def _aims(state: State) -> list[Goal]:
+    goals = {goal.result: goal for goal in state.setup.goals()}
+    for limit in state.setup.limits:
+        towards = Goal(limit.result, "min" if limit.lowest is None else "max")
+        if limit.lowest is not None and limit.highest is not None:
+            towards = Goal(limit.result, "target", (limit.lowest + limit.highest) / 2)
+        goals.setdefault(limit.result, towards)
+    return list(goals.values())
+
+
+_made = Memo()
+
+
+def _backgrounds(state: State) -> dict[str, tuple[Snapshot, ...]]:
+    """By result."""
+    setup, goals = state.setup, _aims(state)
+
+    def snapshots(goal: Goal) -> tuple[Snapshot, ...]:
+        campaigns = (as_campaign(source, setup, goal) for source in setup.background)
+        return tuple(snapshot_of(each) for each in campaigns if each)
+
+    if not setup.background:
+        return {}
+    source = (setup.background, setup.columns, goals, setup.model, setup.method)
+    return _made.get(source, lambda: {goal.result: snapshots(goal) for goal in goals})
+
+
+def _reactions(state: State, parameters: tuple[Parameter, ...]) -> dict[Conditions, str]:
+    for column in state.setup.columns:
+        cells = (run.cells.get(column.name, "") for run in state.runs)
+        if column.kind == "reaction" or (
+            column.role == "parameter" and any(map(is_reaction, cells))
+        ):
+            runs = [run for run in state.runs if run.cells.get(column.name)]
+            return dict(
+                sorted((conditions_of(r.cells, parameters), r.cells[column.name]) for r in runs)
+            )
+    return {}

@@ -1,0 +1,55 @@
+"""Which runs are the best so far, by the goals and limits."""
+
+from collections.abc import Sequence
+
+from gollum_core.campaign.columns.parameters import Parameter, conditions_of, cost_of, parameters_of
+from gollum_core.campaign.records.state import Run, State
+
+
+def result_of(state: State, run: Run, result: str, parameters: Sequence[Parameter]) -> float | None:
+    if state.setup.is_priced(result):
+        return cost_of(parameters, conditions_of(run.cells, parameters))
+    return state.value(run, result)
+
+
+def contenders(state: State) -> list[Run]:
+    """The runs with a result, for the given levels."""
+    given = [parameter for parameter in parameters_of(state) if parameter.given is not None]
+    wanted = tuple(parameter.given for parameter in given)
+    return [run for run in state.with_status("done") if conditions_of(run.cells, given) == wanted]
+
+
+def within_limits(state: State) -> list[Run]:
+    """The contenders that were measured to meet every limit, the best first."""
+    parameters, setup = parameters_of(state), state.setup
+    runs = [
+        run
+        for run in contenders(state)
+        if all(
+            (value := result_of(state, run, limit.result, parameters)) is not None
+            and limit.holds(value)
+            for limit in setup.limits
+        )
+    ]
+    return sorted(runs, key=lambda run: -setup.goal.merit(state.measurement(run).value or 0))
+
+
+def to_beat(state: State) -> float | None:
+    """The goal's result in the best run within the limits."""
+    return next((state.measurement(run).value for run in within_limits(state)), None)
+
+
+def pareto_front(state: State) -> list[Run]:
+    """The runs within the limits that no other matches in every goal and beats in one."""
+    parameters, goals = parameters_of(state), state.setup.goals()
+    scored = []
+    for run in within_limits(state):
+        values = [(goal, result_of(state, run, goal.result, parameters)) for goal in goals]
+        merits = tuple(goal.merit(value) for goal, value in values if value is not None)
+        if len(merits) == len(goals):
+            scored.append((merits, run))
+    front: list[tuple[tuple[float, ...], Run]] = []
+    for merits, run in sorted(scored, key=lambda each: each[0], reverse=True):
+        if not any(b != merits and all(map(float.__ge__, map(float, b), merits)) for b, _ in front):
+            front.append((merits, run))
+    return [run for _, run in front]

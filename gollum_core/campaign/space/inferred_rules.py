@@ -1,0 +1,192 @@
+"""Rules that the sheet obeys in every row, and that suggestions therefore keep to."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, permutations
+
+from gollum_core.campaign.columns.parameters import BLANK, Parameter, conditions_of
+from gollum_core.campaign.records.plans import Clause, Exclusion, Rule, Sum
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.space.mixtures import portions
+from gollum_core.campaign.space.mixtures.finding import Mixture, amounts_of, limits_in, mixtures_in
+from gollum_core.campaign.space.rules import describe
+from gollum_core.chemistry.reagents import is_none
+from gollum_core.utils.memo import Memo
+from gollum_core.utils.wording import counted, listing
+
+_MOST_FOR_PAIRS = 30
+_ROWS_PER_PAIRING = 8
+_WELL_FILLED = 0.6
+_FEW_BLANKS = 0.25
+
+
+@dataclass(frozen=True)
+class Tie:
+    key: str
+    """Names it in the chemist's answers."""
+    text: str
+    rules: tuple[Rule, ...]
+    is_question: bool = False
+    """Whether the app asks about it before the first fit."""
+    mixture: Mixture | None = None
+
+
+_ties = Memo()
+
+
+def ties_of(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
+    """A list of candidates needs none, since it obeys them by itself."""
+    return [] if state.has_list() else sheet_ties(state, parameters)
+
+
+def sheet_ties(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
+    runs = [run for run in state.runs if run.sheet_row and not run.excluded]
+
+    def find() -> list[Tie]:
+        made: defaultdict[Conditions, list[Run]] = defaultdict(list)
+        for run in runs:
+            made[conditions_of(run.cells, parameters)].append(run)
+        rows = list(made)
+        ties = list(_ingredients(parameters, made))
+        for mixture in (tie.mixture for tie in ties):
+            if mixture and mixture.left_blank:
+                rows = [portions.settled(mixture, parameters, row) for row in rows]
+        return [*ties, *_amounts_of_nothing(parameters, rows), *_absent_pairs(parameters, rows)]
+
+    return _ties.get((parameters, [(run.cells, run.sheet_row) for run in runs]), find)
+
+
+def active_ties(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
+    return [tie for tie in ties_of(state, parameters) if state.setup.kept_ties.get(tie.key, True)]
+
+
+def keep_tie(state: State, key: str, kept: bool) -> State:
+    return state.with_setup(kept_ties={**state.setup.kept_ties, key: kept})
+
+
+def tied_choices(
+    parameters: Sequence[Parameter],
+    ties: Sequence[Tie],
+    own_rules: Sequence[Rule],
+    steps: Mapping[str, float],
+) -> tuple[tuple[str, ...], ...]:
+    """The levels to combine, given the sheet's links and the chemist's own rules.
+
+    `steps` gives some ingredients the amounts in between, at multiples of a step.
+    """
+    by_name = {parameter.name: parameter for parameter in parameters}
+    choices = {parameter.name: parameter.usable for parameter in parameters}
+    for name, step in steps.items():
+        choices[name] = portions.in_steps(by_name[name], step)
+    rules = [rule for tie in ties for rule in tie.rules]
+    for rule in [*own_rules, *rules]:
+        if isinstance(rule, Sum):
+            choices |= portions.weighable(rule, by_name, choices)
+    for tie in ties:
+        if tie.mixture:
+            choices |= portions.with_zeros(tie.mixture, by_name, choices)
+            choices |= portions.making_up(tie.mixture, by_name, choices)
+    for clause in (rule.clauses[-1] for rule in rules if isinstance(rule, Exclusion)):
+        if clause.levels == (BLANK,) and clause.negated:
+            choices[clause.parameter] += (BLANK,)
+    return tuple(choices.values())
+
+
+def _ingredients(
+    parameters: Sequence[Parameter], made: Mapping[Conditions, Sequence[Run]]
+) -> Iterator[Tie]:
+    rows = list(made)
+    amounts = amounts_of(parameters, rows)
+    mixtures = list(mixtures_in(amounts))
+    for mixture in mixtures:
+        rule, where = mixture.rule, "every row"
+        if mixture.slips:
+            slips = (run.place for index in mixture.slips for run in made[rows[index]])
+            where += f" except {listing(slips, 5)} (mistyped?)"
+        if mixture.is_one_of:
+            text = f"There is exactly one of {', '.join(rule.parameters)} in {where}."
+        elif mixture.rounding:
+            text = f"{describe(rule)} in {where}, but for rounding."
+        else:
+            text = f"{describe(rule)} in {where}."
+        yield Tie(" + ".join(rule.parameters), text, (rule,), mixture=mixture)
+    for limit in limits_in(amounts, mixtures):
+        names = ", ".join(limit.parameters)
+        yield Tie(f"few of {names}", f"No row has more than {limit.count} of {names}.", (limit,))
+
+
+def _amounts_of_nothing(
+    parameters: Sequence[Parameter], rows: Sequence[Conditions]
+) -> Iterator[Tie]:
+    """No ligand, so no equivalents of it."""
+    for (i, reagent), (j, amount) in permutations(enumerate(parameters), 2):
+        nones = (
+            tuple(filter(is_none, reagent.levels)) if amount.numeric and not reagent.numeric else ()
+        )
+        zeros = tuple(sorted({row[j] for row in rows if row[i] in nones})) if nones else ()
+        if not zeros or any(map(amount.number, zeros)):
+            continue
+        used = [row[j] for row in rows if row[i] not in nones]
+        # Where the headers pair them, a few amounts that nobody wrote down change nothing.
+        if _is_named_after(amount, reagent) and used.count(BLANK) <= _FEW_BLANKS * len(used):
+            used = [level for level in used if level != BLANK]
+        if set(used).isdisjoint(zeros):
+            rules = tuple(
+                Exclusion(
+                    (
+                        Clause(reagent.name, nones, negated=not none),
+                        Clause(amount.name, zeros, negated=none),
+                    )
+                )
+                for none in (True, False)
+            )
+            zero = " or ".join(each or "blank" for each in zeros)
+            text = f"{amount.name} is {zero} exactly where there is no {reagent.name}."
+            yield Tie(f"{amount.name} of {reagent.name}", text, rules)
+
+
+def _is_named_after(amount: Parameter, reagent: Parameter) -> bool:
+    """As `ligand_1_eq` is after `ligand_1_name`, and `Base (equiv)` after `Base`."""
+    return amount.name.lower().startswith(
+        re.sub(r"(?<=.)(name|smiles|cas)$", "", reagent.name.lower())
+    )
+
+
+def _absent_pairs(parameters: Sequence[Parameter], rows: Sequence[Conditions]) -> Iterator[Tie]:
+    """Pairings that a sheet lacks although it has most combinations of the others."""
+    sizes = [len({row[index] for row in rows}) for index in range(len(parameters))]
+    labels = [i for i, p in enumerate(parameters) if not p.numeric and sizes[i] <= _MOST_FOR_PAIRS]
+    present = {(i, j): {(row[i], row[j]) for row in rows} for i, j in combinations(labels[:12], 2)}
+    gappy = {
+        pair: seen for pair, seen in present.items() if len(seen) < sizes[pair[0]] * sizes[pair[1]]
+    }
+    # A product of hundreds of sizes is too large for a float.
+    possible = math.prod(sizes) * math.prod(
+        Fraction(len(seen), sizes[i] * sizes[j]) for (i, j), seen in gappy.items()
+    )
+    if len(rows) / _WELL_FILLED < possible:
+        return
+    for (i, j), seen in gappy.items():
+        absent = sizes[i] * sizes[j] - len(seen)
+        if absent < 2 or len(rows) < _ROWS_PER_PAIRING * len(seen):
+            continue
+        firsts, seconds = (sorted({pair[side] for pair in seen}) for side in (0, 1))
+        by_partners = defaultdict(list)
+        for first in firsts:
+            by_partners[tuple(s for s in seconds if (first, s) not in seen)].append(first)
+        one, other = parameters[i].name, parameters[j].name
+        blocks = [(tuple(own), partners) for partners, own in by_partners.items() if partners]
+        rules = tuple(
+            Exclusion((Clause(one, own), Clause(other, partners))) for own, partners in blocks
+        )
+        examples = listing((f"{own[0]} with {partners[0]}" for own, partners in blocks), 3)
+        text = (
+            f"The sheet is well filled, but never has {counted(absent, 'pairing')} of {one} and "
+            f"{other}, such as {examples}."
+        )
+        yield Tie(f"{one} with {other}", text, rules, is_question=True)

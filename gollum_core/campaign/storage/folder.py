@@ -1,0 +1,75 @@
+"""The user's saved campaigns."""
+
+import re
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+from gollum_core.campaign.edits import setup as edits
+from gollum_core.campaign.edits.setup import rename
+from gollum_core.campaign.history.events import logged
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.storage import store
+from gollum_core.errors import GollumError, InputError
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    name: str
+    changed: str
+    deleted: bool = False
+    problem: str | None = None
+
+
+class Shelf:
+    """A folder of campaign files. A file's name is a random ID, so a name is only ever text."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def path(self, campaign_id: str) -> Path:
+        if not re.fullmatch(r"[\w .()-]+", campaign_id):
+            raise InputError("There is no such campaign.")
+        return self.folder / f"{campaign_id}.gollum"
+
+    def add(self, state: State, event: str = "Started from a sheet") -> str:
+        """Save a new campaign under a name that no other has, and return its ID."""
+        taken = {entry.name for entry in self.entries() if not entry.deleted}
+        names = (
+            f"{state.setup.name} ({n})" if n > 1 else state.setup.name for n in range(1, 2**31)
+        )
+        state = rename(state, next(name for name in names if name not in taken))
+        campaign_id = uuid.uuid4().hex[:12]
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise GollumError(f"{self.folder} cannot be made: {error.strerror}.") from error
+        store.save(self.path(campaign_id), logged(edits.set_deleted(state, False), event))
+        return campaign_id
+
+    def set_deleted(self, campaign_id: str, deleted: bool) -> None:
+        """A deleted campaign keeps its file, and can be restored."""
+        event = f"{'Deleted' if deleted else 'Restored'} the campaign"
+        store.update(self.path(campaign_id), lambda state: edits.set_deleted(state, deleted), event)
+
+    def erase(self, campaign_id: str) -> None:
+        """Remove a deleted campaign's file for good."""
+        path = self.path(campaign_id)
+        if not store.peek(path).deleted:
+            raise InputError("This campaign has been restored meanwhile, and is kept.")
+        try:
+            path.unlink()
+        except OSError as error:
+            raise GollumError(f"{path} cannot be removed: {error.strerror}.") from error
+
+    def entries(self) -> list[Entry]:
+        """All campaigns, the most recently changed first. One that won't open says why."""
+        entries = []
+        for path in self.folder.glob("*.gollum"):
+            try:
+                glance = store.peek(path)
+                entries.append(Entry(path.stem, glance.name, glance.changed, glance.deleted))
+            except GollumError as error:
+                entries.append(Entry(path.stem, path.name, "", problem=str(error)))
+        return sorted(entries, key=lambda entry: (entry.changed, entry.name), reverse=True)

@@ -1,0 +1,102 @@
+"""Brings what an earlier format stored to the present one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from gollum_core.campaign.columns.results.fractions import scales_of
+from gollum_core.campaign.columns.results.numbers import read_results, rule_of
+from gollum_core.campaign.records.setup import ColumnKind
+from gollum_core.campaign.records.state import Event, State
+from gollum_core.campaign.storage.former_doses import with_former_doses
+
+# Before version 4, a column held a sentence where it now has its kind.
+_KINDS: dict[str, ColumnKind] = {
+    "": "chosen",
+    "as chosen": "chosen",
+    "not chosen": "not chosen",
+    "varies": "varies",
+    "the only thing that varies": "varies",
+    "the result to improve": "measured",
+    "another result": "measured",
+    "the same in every run": "constant",
+    "an identifier": "identifier",
+    "notes": "notes",
+    "dates": "dates",
+    "a prediction": "prediction",
+    "marked as metadata": "metadata",
+    "the whole reaction": "reaction",
+    "empty": "empty",
+}
+_KINDS_BY_START: dict[str, ColumnKind] = {
+    "SMILES of ": "structure",
+    "follows from ": "follows",
+    "in nearly all runs, follows from ": "mostly follows",
+}
+
+
+def with_kinds(setup: dict[str, Any]) -> dict[str, Any]:
+    """The stored fields of a setup, with a kind for each column."""
+    columns = [{"kind": _kind(each["reason"]), **each} for each in setup["columns"]]
+    return setup | {"columns": columns}
+
+
+def upgraded(state: State) -> State:
+    """A campaign that was read from a format before version 4."""
+    events = tuple(map(_event_with_kinds, state.events))
+    return with_former_doses(_with_stored_readings(replace(state, events=events)))
+
+
+def _kind(sentence: object) -> ColumnKind:
+    text = str(sentence)
+    by_start = (kind for start, kind in _KINDS_BY_START.items() if text.startswith(start))
+    return _KINDS.get(text) or next(by_start, "worked out")
+
+
+def _event_with_kinds(event: Event) -> Event:
+    if event.changes is None:
+        return event
+    changes = []
+    for (part, name, field), *ends in msgspec.json.decode(event.changes):
+        if (part, field) == ("column", "reason"):
+            field, ends = "kind", [None if end is None else _kind(end) for end in ends]
+        changes.append([[part, name, field], *ends])
+    return replace(event, changes=msgspec.json.encode(changes).decode())
+
+
+def _with_stored_readings(state: State) -> State:
+    """Cells were read by other rules. A stored number stays, and a cell may gain one."""
+    names = sorted({name for run in state.runs for name in run.results})
+    for result in names:
+        if stored := _read_otherwise(state, result):
+            own = state.setup.column(result).readings
+            events = tuple(_event_with_readings(each, result, stored) for each in state.events)
+            state = replace(state.with_column(result, readings={**own, **stored}), events=events)
+    return read_results(state, names)
+
+
+def _read_otherwise(state: State, result: str) -> dict[str, float]:
+    """Where the chemist is asked for the scale, a number that only depends on that is left open."""
+    rules = [rule_of(state, result)]
+    if result in state.setup.aimed() and scales_of(state, result).doubtful:
+        rules.append(replace(rules[0], fractions=not rules[0].fractions))
+    stored = {m for run in state.runs if (m := run.results.get(result))}
+    return {
+        m.typed: m.value
+        for m in sorted(stored, key=lambda m: m.typed)
+        if m.value is not None and all(m.value != rule.value(m.typed) for rule in rules)
+    }
+
+
+def _event_with_readings(event: Event, result: str, stored: Mapping[str, float]) -> Event:
+    """As if the column had always had these readings, so that the event can still be undone."""
+    if event.changes is None:
+        return event
+    changes = []
+    for fact, *ends in msgspec.json.decode(event.changes):
+        if fact == ["column", result, "readings"]:
+            ends = [None if end is None else {**stored, **end} for end in ends]
+        changes.append([fact, *ends])
+    return replace(event, changes=msgspec.json.encode(changes).decode())

@@ -1,0 +1,198 @@
+"""A campaign as one SQLite file, changed a transaction at a time."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from gollum_core.campaign.history.events import led_to, logged
+from gollum_core.campaign.records.state import Event, State
+from gollum_core.campaign.storage.schema import (
+    APPLICATION_ID,
+    FORMAT_VERSION,
+    create,
+    read,
+    read_setup,
+    version,
+    write,
+)
+from gollum_core.errors import GollumError, InputError
+from gollum_core.utils import paths
+
+MAX_MEGABYTES = 300
+"""For an upload. A campaign takes several times the room of its sheet."""
+
+Edit = Callable[[State], State]
+
+
+class Glance(NamedTuple):
+    name: str
+    deleted: bool
+    changes: int
+    changed: str
+
+
+def is_campaign(data: bytes) -> bool:
+    """Whether a file is meant as a campaign, and not as a sheet."""
+    return data.startswith(paths.CAMPAIGN_START)
+
+
+def to_bytes(state: State) -> bytes:
+    with _in_memory(state) as db:
+        return db.serialize()
+
+
+def from_bytes(data: bytes, name: str) -> State:
+    with _explained(name), closing(sqlite3.connect(":memory:")) as db:
+        db.deserialize(data)
+        _check_kind(db, name)
+        return _read(db)
+
+
+def save(path: Path, state: State, seen: tuple[Event, ...] | None = None) -> None:
+    """Write the whole campaign, unless that would lose anything that the file holds.
+
+    `seen` is the history that the file held when the caller last read or wrote it. The file is
+    either the old one or the new one, never between.
+    """
+    with paths.explained(path), _in_memory(state) as whole:
+        if not path.exists():
+            # SQLite would apply a deleted file's journal to a whole new one.
+            journal = Path(f"{path.resolve()}-journal")
+            if not journal.exists() and paths.write_new(path, whole.serialize()):
+                return
+        elif path.is_file():
+            paths.check_writable(path)
+            paths.remove_stale_drafts(path.resolve().parent)
+        else:
+            paths.write_whole(path, whole.serialize())
+            return
+        # In place, since a writer who had the file open would go on in the replaced one.
+        with _connection(path) as db:
+            db.execute("BEGIN EXCLUSIVE")
+            if path.stat().st_size:
+                _check_kind(db, path.name)
+                _check_nothing_lost(path, _read(db), state, seen)
+            # A backup is a transaction of its own. This keeps the lock until it has ended.
+            db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            db.execute("ROLLBACK")
+            whole.backup(db)
+
+
+def _check_nothing_lost(
+    path: Path, stored: State, state: State, seen: tuple[Event, ...] | None
+) -> None:
+    if stored.events == seen or led_to(stored, state):
+        return
+    if seen is None:
+        raise InputError(
+            f"{path} holds a campaign, “{stored.setup.name}”, with runs or changes that this one "
+            "lacks. Open that, or save elsewhere."
+        )
+    raise InputError(f"{path} has been changed meanwhile. Open it again, or save elsewhere.")
+
+
+def load(path: Path) -> State:
+    with _transaction(path, "BEGIN") as db:
+        return _read(db)
+
+
+def peek(path: Path) -> Glance:
+    """What can be told without reading the runs."""
+    with _transaction(path, "BEGIN") as db, _decoding():
+        setup = read_setup(db)
+        changes, time = db.execute("SELECT count(*), max(time) FROM events").fetchone()
+        return Glance(setup.name, setup.deleted, changes, str(time or ""))
+
+
+def update(path: Path, edit: Edit, event: str) -> State:
+    """Apply a change to the file's present state, as one transaction.
+
+    It is logged as `event`, unless `edit` has logged it.
+    """
+    with _transaction(path, "BEGIN IMMEDIATE") as db:
+        before = _read(db)
+        after = edit(before)
+        if after == before:
+            return before
+        paths.check_writable(path)
+        if after.events == before.events:
+            after = logged(after, event, before)
+        old = {run.id: run for run in before.runs}
+        changed = [run for run in after.runs if old.get(run.id) is not run]
+        write(db, after, changed, after.events[len(before.events) :])
+        return after
+
+
+@contextmanager
+def _transaction(path: Path, begin: str) -> Iterator[sqlite3.Connection]:
+    if not path.is_file():
+        raise InputError(f"There is no campaign file at {path}.")
+    with _connection(path) as db:
+        db.execute(begin)
+        _check_kind(db, path.name)
+        yield db
+        db.execute("COMMIT")
+
+
+@contextmanager
+def _connection(path: Path) -> Iterator[sqlite3.Connection]:
+    with (
+        _explained(path.name),
+        closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as db,
+    ):
+        yield db
+
+
+@contextmanager
+def _in_memory(state: State) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(":memory:")) as db:
+        with db:
+            create(db, state)
+        yield db
+
+
+def _check_kind(db: sqlite3.Connection, name: str) -> None:
+    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise InputError(f"{name} is not a campaign file.")
+    if version(db) > FORMAT_VERSION:
+        raise InputError(f"{name} was saved by a newer GOLLuM Lab. Update to open it.")
+    # A view, a trigger or a computed column would be a program, run on the file's word.
+    programs = """
+        SELECT 1 FROM sqlite_master WHERE sql IS NOT NULL
+        AND (type != 'table' OR sql NOT LIKE 'CREATE TABLE%'
+             OR EXISTS (SELECT 1 FROM pragma_table_xinfo(name) WHERE hidden))
+    """
+    with _decoding():
+        if db.execute(programs).fetchone():
+            raise sqlite3.DatabaseError
+
+
+def _read(db: sqlite3.Connection) -> State:
+    with _decoding():
+        return read(db)
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, KeyError) as error:
+        raise sqlite3.DatabaseError from error
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
+            raise GollumError(
+                f"The campaign could not be read or saved ({error}), and is as it was before. "
+                "If the disk is full, make some room and try again."
+            ) from error
+        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
+            raise GollumError(f"{name} could not be read or saved: {error}.") from error
+        raise InputError(f"{name} is damaged, or is not a campaign file.") from error

@@ -1,0 +1,229 @@
+"""The commands that take a sheet. Each returns what to print."""
+
+import logging
+import re
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from gollum_core.api.arguments import Answers, from_sheet
+from gollum_core.campaign.edits import background
+from gollum_core.campaign.edits.bench.runs import withdraw_runs
+from gollum_core.campaign.edits.model import set_advanced
+from gollum_core.campaign.edits.parameters import set_given
+from gollum_core.campaign.edits.setup import set_template
+from gollum_core.campaign.questions import scripts
+from gollum_core.campaign.records.requests import Request
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.reports.export import texts_table, understood_table
+from gollum_core.campaign.reports.run_sheet import run_sheet, run_workbook
+from gollum_core.campaign.reports.summary import account
+from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.space.hazards import NO_ASSESSMENT
+from gollum_core.errors import InputError
+from gollum_core.insight.replays import replay_table
+from gollum_core.sheets import write
+from gollum_core.sheets.cells.numbers import read_quantity
+from gollum_core.sheets.formats.delimited import decode
+from gollum_core.sheets.formats.workbook import SeveralSheetsError
+from gollum_core.sheets.read import read_file, read_sheet
+from gollum_core.sheets.table import Sheet
+from gollum_core.utils.paths import check_replaceable, write_whole
+
+log = logging.getLogger("gollum_core")
+
+
+class _Reporter:
+    """Prints each step to standard error once, and a long one again every few seconds."""
+
+    def __init__(self) -> None:
+        self._step, self._time = "", 0.0
+
+    def __call__(self, step: str, share: float) -> None:
+        name = re.split("[,:]", step)[0]
+        if name != self._step or time.monotonic() - self._time > 5:
+            done = f" ({share:.0%})" if name == self._step else ""
+            print(f"{step}{done}", file=sys.stderr, flush=True)
+            self._step, self._time = name, time.monotonic()
+
+
+def read(options: Namespace) -> str:
+    _check_output(options.output, options.sheet)
+    state = _understand(options)
+    for line in [*_account(state), *scripts.needed_answers(state, scripts.by_option)]:
+        log.warning(line)
+    return _deliver(understood_table(state), options.output)
+
+
+def suggest(options: Namespace) -> str:
+    from gollum_core.api.campaign import Campaign
+
+    _check_output(options.output, options.sheet, options.template, *options.background)
+    campaign = Campaign(_for_plates(options))
+    picked = campaign.suggest_runs(_request(options), _Reporter())
+    log.warning(NO_ASSESSMENT)
+    if options.output and options.output.suffix.lower() == ".xlsx":
+        in_wells = sorted(picked, key=lambda run: run.well or 0)
+        write_whole(options.output, run_workbook(campaign.state, in_wells))
+        return ""
+    return _deliver(run_sheet(campaign.state, picked), options.output)
+
+
+def report(options: Namespace) -> str:
+    from gollum_core.api.campaign import Campaign
+    from gollum_core.insight.table import predictions_table
+
+    inputs = (options.sheet, options.template, *options.background)
+    for output in (options.output, options.table):
+        _check_output(output, *inputs)
+    if options.output.suffix.lower() not in (".html", ".htm"):
+        raise InputError("The report is a web page, so its name has to end in .html.")
+    if options.table and options.table.resolve() == options.output.resolve():
+        raise InputError("The report and the table need different names.")
+    campaign, progress = Campaign(_for_plates(options)), _Reporter()
+    if snapshot_of(campaign.state).space.count() or options.replicates:
+        picked = campaign.suggest_runs(_request(options), progress)
+        campaign.state = withdraw_runs(campaign.state, [run.id for run in picked])
+    campaign.report(options.output, progress=progress)
+    if options.table:
+        _deliver(predictions_table(campaign.state, campaign.view()), options.table)
+    return ""
+
+
+def replay(options: Namespace) -> str:
+    from gollum_core.api.campaign import Campaign
+
+    _check_output(options.output, options.sheet, options.template)
+    campaign = Campaign(_for_fitting(options))
+    found = campaign.replay(options.batch, options.repeats, _Reporter())
+    return _deliver(replay_table(found), options.output)
+
+
+def texts(options: Namespace) -> str:
+    _check_output(options.output, options.sheet, options.template)
+    return _deliver(texts_table(snapshot_of(_for_fitting(options))), options.output)
+
+
+def _for_fitting(options: Namespace) -> State:
+    state = _understand(options)
+    scripts.check_answered(state, scripts.by_option)
+    template = options.template and decode(read_file(options.template))
+    if options.template and template is None:
+        raise InputError(f"{options.template} is not a plain text file.")
+    state = set_advanced(
+        state,
+        model=options.model or state.setup.model,
+        method=options.method,
+        acquisition=options.acquisition,
+        adapted_share=options.adapted_share,
+        adapted_place=options.adapted_place,
+        seed=options.seed,
+    )
+    snapshot_of(state)
+    return set_template(state, template)
+
+
+def _for_plates(options: Namespace) -> State:
+    state = _for_fitting(options)
+    for name, level in map(_assignment, options.given):
+        state = set_given(state, name, level)
+    for path in options.background:
+        state = background.add_sheet(state, _sheet(path, None), path.name)
+        log.warning(f"Background: {state.setup.background[-1].name}.")
+    for line in _account(state):
+        log.warning(line)
+    if state.with_status("candidate"):
+        log.warning("If those rows are under way instead, add --blank-rows running.")
+    return state
+
+
+def _account(state: State) -> list[str]:
+    return [*account(state), *scripts.defaults_taken(state, scripts.by_option)]
+
+
+def _request(options: Namespace) -> Request:
+    holds = {name: level or None for name, level in map(_assignment, options.hold)}
+    caps = {name: int(_number(name, most)) for name, most in map(_assignment, options.most_levels)}
+    return Request(options.batch, holds, caps, replicates=options.replicates)
+
+
+def _sheet(path: Path, tab: str | None) -> Sheet:
+    try:
+        return read_sheet(read_file(path), tab)
+    except SeveralSheetsError as error:
+        raise InputError(f"{error} Name it with --tab.") from error
+
+
+def _understand(options: Namespace) -> State:
+    """The sheet as a campaign. The options may leave questions open."""
+    sheet = _sheet(options.sheet, options.tab)
+    targets = dict(_target(text, sheet.headers) for text in options.target)
+    lowest, highest = (
+        {name: _number(name, end) for name, end in map(_assignment, texts)}
+        for texts in (options.at_least, options.at_most)
+    )
+    limits = {name: (lowest.get(name), highest.get(name)) for name in {**lowest, **highest}}
+    parameters = _parameters(options.parameters, sheet.headers) if options.parameters else None
+    by_key = {key.strip(): word.strip() for key, _, word in map(_answer, options.answer)}
+    unsigned = [text for text in options.target if text in targets]
+    answers = Answers(
+        by_key, options.blank_rows, options.absent_pairs, options.nd, options.enantiomer, unsigned
+    )
+    state, notes = from_sheet(sheet, targets or None, limits, parameters, answers)
+    for note in notes:
+        log.warning(note)
+    return state
+
+
+def _answer(text: str) -> tuple[str, str, str]:
+    if "=" not in text:
+        raise InputError(f"Give an answer as QUESTION=ANSWER, not “{text}”.")
+    return text.rpartition("=")
+
+
+def _target(text: str, headers: Sequence[str]) -> tuple[str, Literal["max", "min"] | float]:
+    if text.endswith((":min", ":max")):
+        return text[:-4], "min" if text.endswith(":min") else "max"
+    name, value = _assignment(text)
+    return (text, "max") if text in headers or not value else (name, _number(name, value))
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    """`COL=VALUE`, or `COL` alone. A SMILES may hold further equals signs."""
+    name, _, value = text.partition("=")
+    return name.strip(), value.strip()
+
+
+def _number(name: str, text: str) -> float:
+    if (quantity := read_quantity(text)) is None:
+        raise InputError(f"“{name}” needs a number, as in {name}=5.")
+    return quantity.value
+
+
+def _parameters(text: str, headers: Sequence[str]) -> list[str]:
+    """Split at commas, except those within a header such as `temp, °C`."""
+    whole = [re.escape(name) for name in sorted(headers, key=len, reverse=True) if "," in name]
+    return [
+        name for name in re.findall(rf"\s*({'|'.join([*whole, '[^,]+'])})", text) if name.strip()
+    ]
+
+
+def _check_output(output: Path | None, *inputs: Path | None) -> None:
+    if output and output.suffix.lower() in (".xls", ".xlsm", ".ods"):
+        raise InputError(f"{output.suffix} files cannot be written. Use .xlsx or .csv.")
+    own = [path for path in inputs if path and path.exists()]
+    if output and output.exists() and any(map(output.samefile, own)):
+        raise InputError(f"Writing to {output} would replace your own file. Choose another name.")
+    if output:
+        check_replaceable(output)
+
+
+def _deliver(table: write.Table, output: Path | None) -> str:
+    if output is None:
+        return write.to_csv(table)
+    convert = write.to_excel if output.suffix.lower() == ".xlsx" else write.to_csv_file
+    write_whole(output, convert(table))
+    return ""

@@ -1,0 +1,137 @@
+"""What each parameter and level does, and what is left to gain, read off draws of the posterior."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from gollum_core.campaign.columns.level_groups import groups_of
+from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Prediction
+from gollum_core.engine.methods.base import Features
+from gollum_core.engine.methods.forecast import Fit
+from gollum_core.outputs import Effect, Influence, Share
+
+_MOST_POINTS = 1_500
+_CONTENDERS = 300
+_DRAWS = 400
+_RIDGE = 0.01
+_SURE = 0.99
+"""The share of the draws that have to agree on a level's direction for it to be clear."""
+
+
+def influences(features: Features, fit: Fit) -> tuple[list[Influence], Share]:
+    """Each draw is split into a part for each parameter and a rest, whose share comes second.
+
+    The split is by least squares, so a level is not credited with the company that it keeps.
+    """
+    snapshot, rows = fit.snapshot, _sample(fit)
+    draws = fit.draws(features.indices(rows), _DRAWS)
+    draws = draws - draws.mean(0)
+    groups = [
+        groups_of(parameter, (row[index] for row in rows))
+        for index, parameter in enumerate(snapshot.parameters)
+    ]
+    names, codes = [], []
+    for index, group in enumerate(groups):
+        present = {group[row[index]] for row in rows}
+        names.append([name for name in dict.fromkeys(group.values()) if name in present])
+        place = {name: code for code, name in enumerate(names[-1])}
+        codes.append(torch.tensor([place[group[row[index]]] for row in rows]))
+    shared = torch.stack([code[:, None] == code for code in codes]).sum(0).double()
+    shared.diagonal().add_(_RIDGE)
+    factor = torch.linalg.cholesky(shared)
+
+    def split(values: Tensor) -> list[Tensor]:
+        weights = torch.cholesky_solve(values, factor)
+        return [
+            values.new_zeros(len(own), _DRAWS).index_add(0, code, weights)
+            for own, code in zip(names, codes, strict=True)
+        ]
+
+    parts = [size[code] for size, code in zip(split(draws), codes, strict=True)]
+    parts.append(draws - sum(parts))
+    variances = torch.stack([part.var(0, correction=0) for part in parts])
+    totals = variances.sum(0).clamp_min(1e-300)
+    shown = torch.stack([part.mean(1).var(correction=0) for part in parts]) / totals.mean()
+    most = torch.maximum(shown, (variances / totals).quantile(0.95, dim=1))
+    *shares, rest = map(Share, (100 * shown).tolist(), (100 * most).tolist())
+    sizes = split(draws + _leakage(parts[-1], list(map(len, names)), snapshot.settings.seed))
+
+    found, tied = [], _tied(snapshot.parameters, rows)
+    for index, parameter in enumerate(snapshot.parameters):
+        size = sizes[index] - sizes[index].mean(0)
+        results = Counter(groups[index][row[index]] for row in snapshot.measured)
+        agreement = torch.maximum((size > 0).sum(1), (size < 0).sum(1)) / _DRAWS
+        effects = [
+            Effect(name, summary, results[name] > 0 and agreed >= _SURE, results[name])
+            for name, summary, agreed in zip(
+                names[index], _summaries(size), agreement.tolist(), strict=True
+            )
+        ]
+        found.append(Influence(parameter.name, shares[index], effects, tied[index]))
+    return sorted(found, key=lambda each: -each.share.shown), rest
+
+
+def headroom(features: Features, fit: Fit, rows: Sequence[Conditions], best: float) -> Prediction:
+    """How much better than `best` the best of these is, its noise aside."""
+    goal, points = fit.snapshot.goal, features.indices(rows)
+    chances = fit.about(points).chances_between(*goal.better_than(best))
+    points = points[chances.argsort(descending=True, stable=True)[:_CONTENDERS]]
+    draws = fit.draws(points, _DRAWS)
+    merits = goal.sign * draws if goal.target is None else -(draws - goal.target).abs()
+    return _summaries((merits.amax(0, keepdim=True) - goal.merit(best)).clamp_min(0))[0]
+
+
+def _leakage(rest: Tensor, sizes: Sequence[int], seed: int) -> Tensor:
+    """Noise as large as the rest, which leaks into the parts as far as combinations are missing."""
+    missing = max(0, 1 - len(rest) / math.prod(sizes))
+    free = max(1, len(rest) - sum(sizes) + len(sizes) - 1)
+    steps = torch.randn(rest.shape, generator=torch.Generator().manual_seed(seed), dtype=rest.dtype)
+    return steps * (missing * rest.square().sum(0) / free).sqrt()
+
+
+def _tied(parameters: Sequence[Parameter], rows: Sequence[Conditions]) -> list[bool]:
+    """For each parameter, whether its amount is a linear function of the others'."""
+    columns = zip(parameters, zip(*rows, strict=True), strict=True)
+    table = torch.tensor([[p.number(level) or 0.0 for level in levels] for p, levels in columns])
+    table = torch.nn.functional.normalize(table - table.mean(1, keepdim=True))
+
+    def rank(without: int) -> int:
+        return int(torch.linalg.matrix_rank(table[torch.arange(len(table)) != without], atol=0.01))
+
+    return [bool(table[index].any()) and rank(index) == rank(-1) for index in range(len(table))]
+
+
+def _sample(fit: Fit) -> list[Conditions]:
+    """The runs and candidates or, of many, up to a third measured ones and the rest at random.
+
+    Beside a grid of settings, runs at measured amounts would only unbalance it.
+    """
+    snapshot, generator = fit.snapshot, random.Random(fit.snapshot.settings.seed)
+    others = sorted({*snapshot.candidates, *snapshot.running} - set(snapshot.measured))
+    offered = list(map(set, zip(*others, strict=True)))
+
+    def is_needed(row: Conditions) -> bool:
+        absent = [
+            p
+            for p, level, own in zip(snapshot.parameters, row, offered, strict=True)
+            if level not in own
+        ]
+        return not absent or not all(parameter.measured for parameter in absent)
+
+    on_grid = bool(others) and snapshot.space.listed is None
+    measured = sorted(row for row in set(snapshot.measured) if not on_grid or is_needed(row))
+    room = max(_MOST_POINTS // 3, _MOST_POINTS - len(others))
+    measured = generator.sample(measured, min(len(measured), room))
+    return measured + generator.sample(others, min(len(others), _MOST_POINTS - len(measured)))
+
+
+def _summaries(draws: Tensor) -> list[Prediction]:
+    """The median and the central 90% of each row."""
+    quantiles = draws.quantile(draws.new_tensor([0.5, 0.05, 0.95]), dim=1)
+    return [Prediction(*row) for row in quantiles.T.tolist()]

@@ -1,0 +1,127 @@
+"""What a fit says of the whole space: for the map, and for why a run was picked."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from gollum_core.campaign.columns.parameters import cost_of
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.engine.acquisition.campaign_fit import models_for
+from gollum_core.engine.acquisition.objectives import Models
+from gollum_core.engine.analysis.neighbours import nearest, neighbours
+from gollum_core.engine.methods.forecast import Fit, NewRuns
+from gollum_core.engine.threads import one_thread
+from gollum_core.outputs import Forecast, LatentSpace, Survey
+from gollum_core.utils.progress import Progress
+
+MAX_MAP_POINTS = 6_000
+_NEAREST = 3
+
+
+def survey(
+    snapshot: Snapshot, further: Sequence[Conditions], best: float | None, progress: Progress
+) -> tuple[LatentSpace, Survey]:
+    """`further` are the runs to show that the snapshot lacks: drafts, and lost ones.
+
+    `best` is the result to beat: that of the best run within the limits, if there is one.
+    """
+    models = models_for(snapshot, further, progress)
+    features, shown = models.features, _shown(snapshot, further)
+    rows = list(dict.fromkeys([*shown, *models.candidates]))
+    names = [parameter.name for parameter in snapshot.parameters]
+    found = Survey(snapshot.digest, names, rows, len(snapshot.values))
+    with torch.no_grad(), one_thread():
+        points = features.indices(shown)
+        pretrained, finetuned = neighbours(features.prior_kernel(), points, progress), None
+        everywhere = features.indices(rows)
+        runs = {name: fit.about(everywhere) for name, fit in models.fits.items()}
+        found = replace(found, forecasts=_forecasts(models, runs))
+        if models.main:
+            finetuned = neighbours(models.main.forecast.kernel, points, progress)
+            found = _judged(found, models, runs, best)
+            found = replace(found, nearest=_nearest_runs(models.main, found, points, progress))
+    total = max(len(shown), len({*snapshot.made, *snapshot.running}) + snapshot.space.count())
+    space = LatentSpace(snapshot.digest, snapshot.parameters, shown, total, pretrained, finetuned)
+    return space, found
+
+
+def _shown(snapshot: Snapshot, further: Sequence[Conditions]) -> list[Conditions]:
+    """Every run, and as many candidates as fit. A lot of its own keeps each from fit to fit."""
+    runs = {*snapshot.made, *snapshot.running, *further}
+    others = [row for row in snapshot.candidates if row not in runs]
+    room = max(MAX_MAP_POINTS - len(runs), MAX_MAP_POINTS // 4)
+    if len(others) > room:
+        others = sorted(others, key=lambda row: zlib.crc32(repr(row).encode()))[:room]
+    return sorted([*runs, *others])
+
+
+def _forecasts(models: Models, runs: Mapping[str, NewRuns]) -> dict[str, Forecast]:
+    return {
+        name: Forecast(*map(_rounded, [*each.intervals().T, each.half_widths()]))
+        for name, each in runs.items()
+        if models.is_measured(name)
+    }
+
+
+def _chances(
+    models: Models, runs: Mapping[str, NewRuns], rows: Sequence[Conditions], best: float | None
+) -> Tensor:
+    snapshot = models.features.snapshot
+    chances, main = torch.ones(len(rows), dtype=torch.float64), runs[snapshot.goal.result]
+    if best is not None:
+        chances = main.chances_between(*snapshot.goal.better_than(best))
+        chances = chances * main.fit.odds / (1 + chances * (main.fit.odds - 1))
+    for limit in snapshot.limits:
+        if not models.is_measured(limit.result):
+            chances *= torch.tensor([limit.holds(cost_of(snapshot.parameters, r)) for r in rows])
+        elif limit.result in runs:
+            chances *= runs[limit.result].chances_between(limit.lowest, limit.highest)
+    return chances
+
+
+def _judged(
+    found: Survey, models: Models, runs: Mapping[str, NewRuns], best: float | None
+) -> Survey:
+    features, snapshot = models.features, models.features.snapshot
+    points, main = features.indices(found.points), runs[snapshot.goal.result]
+    rivals = torch.tensor([found.places[row] for row in snapshot.candidates or found.points])
+    allowed = rivals[torch.isin(points[rivals], models.within_limits(points[rivals]))]
+    promise = {}
+    for goal in (aim.goal for aim in snapshot.aims if aim.improved and aim.goal.result in runs):
+        merits = torch.tensor(list(map(goal.merit, runs[goal.result].medians().tolist())))
+        promise[goal.result] = _rounded(_share_below(-merits, allowed if len(allowed) else rivals))
+    criteria = models.criteria()
+    contenders = torch.tensor([found.places[row] for row in models.candidates or found.points])
+    assert criteria
+    made = features.runs_to_beat()
+    runnable = [*snapshot.space.runnable([*snapshot.made, *snapshot.running]), *models.candidates]
+    favourite = models.best_predicted(features.indices(runnable))
+    return replace(
+        found,
+        favourite=None if favourite is None else found.places[features.points[favourite]],
+        strength=main.fit.strength,
+        worths=_rounded(criteria.worths(points, made, contenders)),
+        chances=_rounded(_chances(models, runs, found.points, best)),
+        best=best,
+        promise=promise,
+        doubt=_rounded(_share_below(main.half_widths(), rivals)),
+    )
+
+
+def _share_below(values: Tensor, rivals: Tensor) -> Tensor:
+    return torch.searchsorted(values[rivals].sort().values, values) / len(rivals)
+
+
+def _nearest_runs(fit: Fit, found: Survey, points: Tensor, progress: Progress) -> list[list[int]]:
+    measured = dict(zip(fit.snapshot.measured, fit.forecast.points.tolist(), strict=True))
+    places = torch.tensor([found.places[row] for row in measured])
+    among = torch.tensor(list(measured.values()))
+    return places[nearest(fit.forecast.kernel, points, among, _NEAREST, progress)[1]].tolist()
+
+
+def _rounded(values: Tensor) -> list[float]:
+    return [float(f"{value:.7g}") for value in values.tolist()]

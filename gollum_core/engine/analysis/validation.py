@@ -1,0 +1,66 @@
+"""Cross-validation that repeats the whole fit, finetuning included, in each fold."""
+
+import random
+from collections.abc import Collection, Sequence
+
+import torch
+
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Prediction
+from gollum_core.engine.methods.base import Features, can_fit
+from gollum_core.engine.threads import one_thread
+from gollum_core.outputs import FOLDS, HeldOut
+from gollum_core.utils.progress import Progress
+
+_UNLIKELY = 0.0025
+_FALSE_ALARMS = 0.3
+"""How many results may be that unlikely by chance alone, however many there are."""
+_MOST_REFITS = 3
+
+
+def suspects(features: Features, held_out: Sequence[HeldOut], progress: Progress) -> list[HeldOut]:
+    """The results that the others contradict.
+
+    A slip makes its neighbours look wrong too, so they are judged again without the worst.
+    """
+    edge, found = min(_UNLIKELY, _FALSE_ALARMS / 2 / len(held_out)), list[HeldOut]()
+    while True:
+        odd = sorted((each for each in held_out if each.tail < edge), key=lambda each: each.tail)
+        if len(odd) < 2 or len(found) == _MOST_REFITS:
+            return found + odd
+        found.append(odd[0])
+        held_out = cross_validate(features, progress, [(s.conditions, s.value) for s in found])
+
+
+def cross_validate(
+    features: Features, progress: Progress, without: Collection[tuple[Conditions, float]] = ()
+) -> list[HeldOut]:
+    """Predict each result from a fit without it. Replicates are held out together."""
+    snapshot = features.snapshot
+    conditions = sorted(set(snapshot.measured))
+    random.Random(snapshot.settings.seed).shuffle(conditions)
+    fold_of = {row: index % FOLDS for index, row in enumerate(conditions)}
+    results = enumerate(zip(snapshot.measured, snapshot.values, strict=True))
+    folds = {i: fold_of[row] for i, (row, value) in results if (row, value) not in without}
+    held_out = []
+    for fold in range(FOLDS):
+        hidden = [i for i, own in folds.items() if own == fold]
+        seen = [i for i, own in folds.items() if own != fold]
+        if not hidden or not seen:
+            continue
+        values = [snapshot.values[i] for i in seen]
+        guess = sum(values) / len(values)
+        rows = [snapshot.measured[i] for i in hidden]
+        truths = [snapshot.values[i] for i in hidden]
+        said = [[guess, guess, guess, 0.5]] * len(hidden)
+        if can_fit(values):
+            fit = features.fit(progress, seen)
+            with one_thread():
+                runs = fit.about(features.indices(rows))
+                below = runs.chances_below(torch.tensor(truths, dtype=torch.float64))
+                said = torch.column_stack([runs.intervals(), below.minimum(1 - below)]).tolist()
+        held_out += [
+            HeldOut(row, truth, Prediction(*each[:3]), guess, each[3])
+            for row, truth, each in zip(rows, truths, said, strict=True)
+        ]
+    return held_out

@@ -1,0 +1,1 @@
+"""Gaussian processes: kernels, priors on the hyperparameters, training and the posterior."""

@@ -1,0 +1,85 @@
+"""The parts that both the Insights page and the report are put together from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Literal
+
+import jinja2
+import plotly.graph_objects as go
+
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
+from gollum_core.figures.common import Spec
+from gollum_core.figures.molecules import Ingredient
+from gollum_core.insight.view import View
+from gollum_core.utils.paths import app_folder
+
+Tone = Literal["plain", "quiet", "info", "good", "warning"]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One result of a campaign as it stands, with what the last fit said."""
+
+    state: State
+    whole: Snapshot
+    view: View
+    result: str
+
+    @cached_property
+    def aim(self) -> Aim:
+        return next(aim for aim in self.whole.aims if aim.goal.result == self.result)
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.whole.about(self.aim)
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    tone: Tone = "plain"
+    lead: str = ""
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    """For its image file."""
+    figure: go.Figure | Spec
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Mapping[str, Sequence[str]]
+
+    def html(self) -> str:
+        rows = zip(*self.columns.values(), strict=True)
+        return _macro("table", list(self.columns), list(rows))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    ingredients: Sequence[Ingredient]
+
+    def html(self) -> str:
+        return _macro("recipe", self.ingredients)
+
+
+Block = Heading | Text | Chart | Table | Recipe
+
+
+@cache
+def templates() -> jinja2.Environment:
+    loader = jinja2.FileSystemLoader(app_folder() / "assets")
+    return jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+
+
+def _macro(name: str, *arguments: object) -> str:
+    return str(getattr(templates().get_template("blocks.html").module, name)(*arguments))

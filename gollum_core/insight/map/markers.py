@@ -1,0 +1,58 @@
+"""The map's points with what the campaign knows of each, by now or as of an earlier round."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal
+
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.insight.rounds import Round
+
+Kind = Literal["candidate", "lost", "measured", "running", "suggested", "this round"]
+
+
+@dataclass(frozen=True)
+class Marker:
+    conditions: Conditions
+    kind: Kind
+    runs: Sequence[Run]
+
+    def results(self, state: State, result: str) -> list[float]:
+        return [value for run in self.runs if (value := state.value(run, result)) is not None]
+
+    def mean(self, state: State, result: str) -> float | None:
+        return fmean(values) if self.runs and (values := self.results(state, result)) else None
+
+
+def markers(
+    points: Sequence[Conditions], state: State, so_far: Sequence[Round] | None = None
+) -> list[Marker]:
+    """A result typed after the fit shows at once, where the fit had placed its run."""
+    parameters, latest = parameters_of(state), set()
+    shown = state.with_status("done", "running", "draft", "lost")
+    if so_far is not None:
+        shown = [run for each in so_far for run in each.runs]
+        latest = {run.id for run in so_far[-1].runs if len(so_far) > 1}
+    runs: defaultdict[Conditions, list[Run]] = defaultdict(list)
+    for run in shown:
+        runs[conditions_of(run.cells, parameters)].append(run)
+
+    def kind(here: Sequence[Run]) -> Kind:
+        if any(run.id in latest for run in here):
+            return "this round"
+        states = set(map(state.status, here))
+        if "running" in states:
+            return "running"
+        if "draft" in states:
+            return "suggested"
+        return "measured" if "done" in states else "lost"
+
+    return [
+        Marker(point, kind(runs[point]), runs[point])
+        if point in runs
+        else Marker(point, "candidate", ())
+        for point in points
+    ]

@@ -1,0 +1,97 @@
+"""Plain facts that hold of some points and not of others: a level, a range, a functional group."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.chemistry.functional_groups import HALIDES, groups_in
+from gollum_core.utils.wording import shortened
+
+_LONGEST = 18
+_FEW_AMOUNTS = 3
+_MANY_MOLECULES = 12
+_MOST_LEVELS = 200
+
+
+@dataclass(frozen=True)
+class Trait:
+    parameter: int
+    label: str
+    """For the map, such as `iodide`."""
+    phrase: str
+    """For a sentence, such as `aryl halide 3-iodopyridine`."""
+    holds: NDArray[np.bool_]
+    is_group: bool = False
+
+
+def traits_of(parameters: Sequence[Parameter], points: Sequence[Conditions]) -> list[Trait]:
+    found: list[Trait] = []
+    for index, parameter in enumerate(parameters):
+        column = _Column(parameters, index, points)
+        few = len(column.levels) <= _FEW_AMOUNTS
+        found += column.ranges() if parameter.numeric and not few else column.single_levels()
+        if parameter.smiles and len(column.levels) > _MANY_MOLECULES:
+            found += column.functional_groups()
+    return [trait for trait in found if not trait.holds.all()]
+
+
+class _Column:
+    def __init__(
+        self, parameters: Sequence[Parameter], index: int, points: Sequence[Conditions]
+    ) -> None:
+        self._index, self._parameter = index, parameters[index]
+        self._others = [*parameters[:index], *parameters[index + 1 :]]
+        self._name = self._parameter.name.replace("_", " ")
+        aims = {level: self._parameter.aimed_at(level) for level in {p[index] for p in points}}
+        levels, self._codes = np.unique([aims[p[index]] for p in points], return_inverse=True)
+        self.levels: list[str] = levels.tolist()
+
+    def _trait(self, words: str, holds: Sequence[bool], label: str = "") -> Trait:
+        label = label or f"{shortened(self._name, 14)} {shortened(words, _LONGEST)}"
+        return Trait(self._index, label, f"{self._name} {words}", np.array(holds)[self._codes])
+
+    def single_levels(self) -> Iterator[Trait]:
+        elsewhere = {level for other in self._others for level in other.levels}
+        for code, count in Counter(self._codes.tolist()).most_common(_MOST_LEVELS):
+            level = self.levels[code]
+            speaks = len(level) > 1 and level not in elsewhere and level.lower() != "none"
+            speaks &= self._parameter.amount(level) is None
+            if count > 1:
+                label = self._short(level) if speaks else ""
+                yield self._trait(
+                    level or "(blank)", [each == level for each in self.levels], label
+                )
+
+    def _short(self, level: str) -> str:
+        """A long name gives way to its halide, where other levels have other halides."""
+        if len(level) > _LONGEST and len(self.levels) <= _MANY_MOLECULES:
+            groups = {each: groups_in(self._parameter.smiles.get(each, "")) for each in self.levels}
+            own = groups.pop(level).difference(*groups.values()) & HALIDES.keys()
+            if len(own) == 1 and any(each & HALIDES.keys() for each in groups.values()):
+                return min(own)
+        return shortened(level, _LONGEST)
+
+    def ranges(self) -> Iterator[Trait]:
+        numbers = np.array([self._parameter.number(level) for level in self.levels], dtype=float)
+        if np.isnan(numbers).all():
+            return
+        shares = (0.1, 0.25, 0.5, 0.75, 0.9)
+        cuts = np.nanquantile(numbers[self._codes], shares, method="nearest")
+        for cut in np.unique(cuts):
+            level = self.levels[int(np.flatnonzero(numbers == cut)[0])]
+            for sign, holds in (("≤", numbers <= cut), ("≥", numbers >= cut)):
+                yield self._trait(f"{sign} {level}" if holds.sum() > 1 else level, holds.tolist())
+
+    def functional_groups(self) -> Iterator[Trait]:
+        groups = [groups_in(self._parameter.smiles.get(level, "")) for level in self.levels]
+        for group, count in sorted(Counter(name for each in groups for name in each).items()):
+            if count > 1:
+                holds = [group in each for each in groups]
+                label = f"{shortened(self._name, 14)}: {group}" if self._others else group
+                trait = self._trait(f"with {group}", holds, label)
+                yield replace(trait, is_group=True)

@@ -1,0 +1,174 @@
+"""Finds the language model on disk, and downloads it the first time."""
+
+import hashlib
+import io
+import json
+import os
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from gollum_core.campaign.records.language_models import LANGUAGE_MODELS, default_model, is_vectors
+from gollum_core.campaign.records.setup import Setup
+from gollum_core.errors import ModelError
+from gollum_core.language.families import Family, family_of
+from gollum_core.utils.progress import Progress
+from gollum_core.utils.wording import listing
+
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_WEIGHTS = (FILES[2], f"{FILES[2]}.index.json", "pytorch_model.bin")
+"""In the order that transformers prefers them. The last is read as bare tensors, never as code."""
+_SHARD = re.compile(r"[\w-][\w.-]*\.safetensors")
+_SHA256 = re.compile("[0-9a-f]{64}")
+_HUB_NAME = re.compile(r"(\w([\w.-]{0,94}\w)?/)?\w([\w.-]{0,94}\w)?")
+
+# Read when huggingface_hub is first imported. Plain HTTP downloads report their progress from
+# Python, and so can be cancelled.
+os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+
+def weight_files(folder: Path) -> list[Path]:
+    """The files that the model's weights should be in, or none if there is no sign of them."""
+    name = next((name for name in _WEIGHTS if (folder / name).is_file()), None)
+    if name is None or not name.endswith(".json"):
+        return [folder / name] if name else []
+    try:
+        shards = sorted(set(json.loads((folder / name).read_bytes())["weight_map"].values()))
+        if shards and all(_SHARD.fullmatch(shard) for shard in shards):
+            return [folder / shard for shard in shards]
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        pass
+    raise unusable(folder, f"{name} is damaged")
+
+
+def unusable(folder: Path, cause: object) -> ModelError:
+    """The error for a model whose files are there but cannot be used."""
+    downloaded = folder.parent.parent
+    if folder.parent.name == "snapshots" and downloaded.name.startswith("models--"):
+        remedy = f"Delete the folder {downloaded}, and it is downloaded again"
+    else:
+        remedy = "Copy its files into that folder again"
+    return ModelError(
+        f"The model in {folder} cannot be loaded: {str(cause).rstrip('.')}. "
+        f"{remedy}. Or choose another model."
+    )
+
+
+def check_download(folder: Path) -> None:
+    """Where the system has links, downloaded weights link to a file named for their checksum.
+
+    Raises ValueError if they do not have it.
+    """
+    for path in weight_files(folder):
+        if path.is_symlink() and _SHA256.fullmatch(expected := path.readlink().name):
+            with path.open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() != expected:
+                    raise ValueError(f"{path.name} is damaged")
+
+
+def family_in(folder: Path) -> Family:
+    try:
+        return family_of(json.loads((folder / FILES[0]).read_bytes()).get("model_type"))
+    except (OSError, ValueError, AttributeError) as error:
+        raise unusable(folder, error) from error
+
+
+def _lacking(folder: Path) -> list[str]:
+    wanted = [
+        *(folder / name for name in FILES[:2]),
+        *(weight_files(folder) or [folder / FILES[2]]),
+    ]
+    return [path.name for path in wanted if not path.is_file()]
+
+
+def find_on_disk(model: str) -> Path | None:
+    """The folder that holds the model, if it is here. This never uses the network."""
+    from huggingface_hub import try_to_load_from_cache
+
+    folder = Path(os.path.expanduser(model))  # noqa: PTH111  (an unknown user is no error)
+    if os.path.isdir(folder):  # noqa: PTH112  (nor is a name that is too long)
+        if missing := _lacking(folder):
+            raise ModelError(f"The model folder {folder} lacks {listing(missing)}.")
+        return folder.resolve()
+    if not _HUB_NAME.fullmatch(model) or re.search(r"--|\.\.|\.git$", model):
+        raise ModelError(f"“{model}” is neither a folder nor the name of a model.")
+    config = try_to_load_from_cache(model, FILES[0])
+    return (
+        Path(config).parent
+        if isinstance(config, str) and not _lacking(Path(config).parent)
+        else None
+    )
+
+
+def needs_consent(setup: Setup, approved: Collection[str]) -> bool:
+    """Whether a fit would reach another computer for a model that only the campaign names."""
+    if setup.capabilities.reads == "nothing":
+        return False
+    if setup.model in (*LANGUAGE_MODELS, default_model(), *approved):
+        return False
+    # On Windows, merely looking at `\\\\host\\folder` connects to that host.
+    if re.match(r"\\|/[\\/?]", setup.model):
+        return True
+    try:
+        return not is_vectors(setup.model) and find_on_disk(setup.model) is None
+    except ModelError:
+        return False
+
+
+def fetch(model: str, progress: Progress) -> Path:
+    """The folder that holds the model, after downloading it if need be."""
+    if folder := find_on_disk(model):
+        return folder
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError, RemoteEntryNotFoundError
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            kwargs.pop("name", None)
+            super().__init__(*args, **kwargs | {"disable": False, "file": io.StringIO()})
+
+        def update(self, n: float = 1) -> None:
+            super().update(n)
+            if self.total and self.total > 10**7:
+                size = f"{self.n / 10**6:,.0f} of {self.total / 10**6:,.0f} MB"
+                progress(f"Downloading the language model, once: {size}", self.n / self.total)
+
+    progress("Downloading the language model, once", 0)
+    try:
+        # Offline, this fails at once, where a download would keep trying for half a minute.
+        get_hf_file_metadata(hf_hub_url(model, FILES[0]), token=False, timeout=10)
+        get = partial(hf_hub_download, model, token=False, tqdm_class=Bar)
+        folder = Path(get(FILES[0])).parent
+        # Before gigabytes are fetched for nothing.
+        family_in(folder)
+        get(FILES[1])
+        for name in _WEIGHTS:
+            with suppress(RemoteEntryNotFoundError):
+                get(name)
+                break
+        for path in weight_files(folder):
+            get(path.name)
+    except RemoteEntryNotFoundError as error:
+        raise ModelError(f"huggingface.co/{model} lacks one of {listing(FILES)}.") from error
+    except ModelError:
+        raise
+    except Exception as error:  # the network fails in each library's own way
+        if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
+            cause = "huggingface.co does not offer it. Check its name"
+        elif isinstance(error, OSError) and error.errno:
+            cause = f"the download failed ({error.strerror}). Put that right and try again"
+        else:
+            cause = "huggingface.co cannot be reached. Connect to the internet once and try again"
+        raise ModelError(
+            f"The language model {model} is not on this computer, and {cause}. Or copy "
+            f"{listing(FILES)} from huggingface.co/{model} into a folder, and give that folder "
+            "as the model: under Advanced in the app, or with --model."
+        ) from error
+    if missing := _lacking(folder):
+        raise ModelError(f"huggingface.co/{model} lacks {listing(missing)}.")
+    return folder

@@ -1,0 +1,177 @@
+"""What is worked out after a fit, to explain it. Plain data, for processes without torch."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.records.requests import Conditions, Pick
+from gollum_core.campaign.records.state import Prediction
+
+EXPLORING = (
+    "Exploration: there are no differing results to learn from yet, so these runs are spread "
+    "over the conditions and have no prediction."
+)
+
+
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """A latent space, as much of it as a map needs. Each has one row a point."""
+
+    indices: NDArray[np.int32]
+    distances: NDArray[np.float32]
+    """Of the nearest points, itself first."""
+    components: NDArray[np.float64]
+    """The principal ones, the largest first."""
+
+
+@dataclass(frozen=True)
+class LatentSpace:
+    """The points to draw, before and after the fit."""
+
+    digest: str
+    parameters: tuple[Parameter, ...]
+    points: list[Conditions]
+    total: int
+    """How many points there are in all, of which `points` may be a sample."""
+    pretrained: Neighbours
+    finetuned: Neighbours | None
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """One result at each point of a survey."""
+
+    values: list[float]
+    lowers: list[float]
+    uppers: list[float]
+    half_widths: list[float]
+    """The posterior variance and the noise, as half of a 90% interval."""
+
+    def at(self, place: int) -> Prediction:
+        return Prediction(self.values[place], self.lowers[place], self.uppers[place])
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """What a fit says of every point that it placed. Without a model, the lists are empty."""
+
+    digest: str
+    parameters: list[str]
+    points: list[Conditions]
+    """Those of the map come first."""
+    results: int
+    """How many the fit has seen."""
+    forecasts: dict[str, Forecast] = field(default_factory=dict)
+    worths: list[float] = field(default_factory=list)
+    """The acquisition value, in per cent of the highest among the candidates."""
+    chances: list[float] = field(default_factory=list)
+    """That one run meets the limits and beats `best`."""
+    best: float | None = None
+    promise: dict[str, list[float]] = field(default_factory=dict)
+    """By goal, the share of the candidates within the limits that are predicted to do better."""
+    doubt: list[float] = field(default_factory=list)
+    """The share of the candidates that the model is surer of."""
+    favourite: int | None = None
+    """The point that is predicted to be best, run or not."""
+    strength: float | None = None
+    """Of the finetuning, from 0 to 1, where held-out results set it."""
+    nearest: list[list[int]] = field(default_factory=list)
+    """For each point of the map, the measured points that are most like it."""
+
+    @cached_property
+    def places(self) -> dict[Conditions, int]:
+        return {point: place for place, point in enumerate(self.points)}
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """A measured result beside what was said of it by a fit that never saw it."""
+
+    conditions: Conditions
+    value: float
+    prediction: Prediction
+    guess: float
+    """The mean of the results that this fit did see."""
+    tail: float
+    """The chance that this fit gave to a result as far out on that side."""
+
+
+@dataclass(frozen=True)
+class Effect:
+    """How much a level adds to the result, against its parameter's average level."""
+
+    level: str
+    size: Prediction
+    clear: bool
+    results: int
+
+
+@dataclass(frozen=True)
+class Share:
+    """Of the variance of the result over the space, in per cent."""
+
+    shown: float
+    """By the results so far: that of the posterior mean."""
+    most: float
+    """What it may turn out to be: the 95% quantile."""
+
+
+@dataclass(frozen=True)
+class Influence:
+    parameter: str
+    share: Share
+    effects: list[Effect]
+    tied: bool
+    """Whether its amount follows from those of others, as in a mixture."""
+
+
+@dataclass(frozen=True)
+class Separation:
+    """The paper's diagnostics of one latent space. Lists are by kind of pair, such as high-low."""
+
+    distances: dict[str, list[float]]
+    similarities: dict[str, list[float]]
+    lengthscale_over_distance: float
+
+
+@dataclass(frozen=True)
+class Examination:
+    """Of one result's model. Its claims may be shown only where `held_out` bears them out."""
+
+    held_out: list[HeldOut]
+    suspects: list[HeldOut]
+    influences: list[Influence]
+    interactions: Share
+    """The share of the variance that no parameter accounts for on its own."""
+    headroom: Prediction | None
+    """How much better than the best run the best candidate is."""
+    separations: list[Separation]
+    """Before and after the fit."""
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Searches over a campaign's measured conditions, with the results hidden until picked."""
+
+    digest: str
+    starts: int
+    batch: int
+    runs: int
+    pool: list[float]
+    """The mean result of each set of conditions, the best first."""
+    searches: dict[str, list[list[int]]]
+    """By method and repeat, the places in the pool in the order that they were run."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    digest: str
+    """That of the snapshot which was fitted."""
+    picks: list[Pick]
+    notes: list[str]

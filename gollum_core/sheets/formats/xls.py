@@ -1,0 +1,121 @@
+"""The sheets of an .xls workbook."""
+
+import datetime
+import io
+import re
+import struct
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import xlrd
+
+from gollum_core.errors import InputError
+from gollum_core.sheets.formats.workbook import (
+    NOT_CALCULATED,
+    PASSWORD,
+    Marks,
+    Piece,
+    Rows,
+    Struck,
+    Tab,
+    formatted,
+    shown,
+)
+from gollum_core.sheets.limits import MAX_XLS_MEGABYTES, check_file_size
+
+_END, _FORMULA, _SHARED_FORMULA = 0x000A, 0x0006, 0x04BC
+_SUPERSCRIPT = 1
+_EMPTY_TEXT = b"\x17\x00\x00"
+
+
+def tabs(data: bytes) -> list[Tab]:
+    # An .xlsx workbook with a password comes in the same container.
+    if "EncryptedPackage".encode("utf-16-le") in data:
+        raise InputError(PASSWORD)
+    check_file_size(len(data), MAX_XLS_MEGABYTES)
+    try:
+        book = xlrd.open_workbook(
+            file_contents=data,
+            formatting_info=True,
+            ragged_rows=True,
+            on_demand=True,
+            logfile=io.StringIO(),
+        )
+    except xlrd.biffh.XLRDError as error:
+        if "encrypted" in str(error):
+            raise InputError(PASSWORD) from error
+        raise
+    return [Tab(s.name, s.visibility == 0, partial(_rows, book, s)) for s in book.sheets()]
+
+
+def _rows(book: Any, sheet: Any, marks: Marks) -> Rows:
+    doubtful = _doubtful_zeros(book, sheet) if book.user_name == "Calc" else set()
+    for top, bottom, left, right in sheet.merged_cells:
+        if right == left + 1:
+            marks.merges.append((right, top + 1, bottom))
+    marks.hidden.update(row + 1 for row, info in sheet.rowinfo_map.items() if info.hidden)
+    for number, row in enumerate(sheet.get_rows(), start=1):
+        cells = {}
+        strikes: list[Struck] = []
+        for column, cell in enumerate(row, start=1):
+            if cell.value == "":
+                continue
+            text, struck = _read(
+                book, cell, sheet.rich_text_runlist_map.get((number - 1, column - 1))
+            )
+            if text:
+                cells[column] = NOT_CALCULATED if (number, column) in doubtful else text
+                strikes.append(struck)
+        marks.strike(number, strikes)
+        if cells:
+            yield number, cells
+
+
+def _read(book: Any, cell: Any, fonts: list[tuple[int, int]] | None) -> tuple[str, Struck]:
+    """`fonts` has the place in the text at which each further font starts."""
+    style = book.xf_list[cell.xf_index]
+    if not fonts:
+        number_format = book.format_map[style.format_key].format_str or ""
+        text = shown(_value(cell, number_format, book.datemode), number_format)
+        return text, "wholly" if book.font_list[style.font_index].struck_out else "no"
+    pieces = []
+    for (start, index), (end, _) in pairwise([(0, style.font_index), *fonts, (len(cell.value), 0)]):
+        font = book.font_list[index]
+        raised = font.escapement == _SUPERSCRIPT
+        pieces.append(Piece(cell.value[start:end], raised, bool(font.struck_out)))
+    return formatted(pieces)
+
+
+def _doubtful_zeros(book: Any, sheet: Any) -> set[tuple[int, int]]:
+    """The zeros of formulas that can give an empty text, which LibreOffice also stores as 0."""
+    records = list(_records(book.mem, book._sh_abs_posn[sheet.number]))
+    shared = any(kind == _SHARED_FORMULA and _EMPTY_TEXT in body[10:] for kind, body in records)
+    return {
+        (int.from_bytes(body[:2], "little") + 1, int.from_bytes(body[2:4], "little") + 1)
+        for kind, body in records
+        if kind == _FORMULA
+        and not any(body[6:14])
+        and (shared if body[22] == 1 else _EMPTY_TEXT in body[22:])
+    }
+
+
+def _records(stream: bytes, position: int) -> Iterator[tuple[int, bytes]]:
+    """A sheet's formula records, of which xlrd keeps only the values."""
+    while (head := struct.unpack_from("<HH", stream, position))[0] != _END:
+        position += 4 + head[1]
+        if head[0] in (_FORMULA, _SHARED_FORMULA):
+            yield head[0], stream[position - head[1] : position]
+
+
+def _value(cell: Any, number_format: str, datemode: Any) -> object:
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return xlrd.error_text_from_code[cell.value]
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return bool(cell.value)
+    if cell.ctype != xlrd.XL_CELL_DATE:
+        return cell.value
+    if cell.value < 1 or re.search(r"\[(h+|m+|s+)\]", number_format, re.IGNORECASE):
+        return datetime.timedelta(days=cell.value)
+    return xlrd.xldate_as_datetime(cell.value, datemode)

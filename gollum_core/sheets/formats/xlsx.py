@@ -1,0 +1,99 @@
+"""The sheets of an .xlsx workbook."""
+
+import io
+import zipfile
+from functools import partial
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import openpyxl
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.cell.rich_text import TextBlock
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+
+from gollum_core.sheets.formats.workbook import (
+    NOT_CALCULATED,
+    Marks,
+    Piece,
+    Rows,
+    Struck,
+    Tab,
+    check_xml_size,
+    formatted,
+    shown,
+)
+
+_PIECE = "{*}is/{*}r"
+
+
+class _Parser(WorkSheetParser):
+    """openpyxl's streaming sheets know no merges, and its whole ones take 50 times the memory."""
+
+    def parse_cell(self, element: Element) -> Any:
+        # The parser for text in several fonts drops `x005F_` from any text.
+        self.rich_text = element.get("t") == "inlineStr" and element.find(_PIECE) is not None
+        cell = super().parse_cell(element)
+        blank = cell["value"] is None and element.get("t") != "str"
+        if blank and element.find(FORMULA_TAG) is not None:
+            cell["value"] = NOT_CALCULATED
+        return cell
+
+
+def tabs(archive: zipfile.ZipFile, data: bytes) -> list[Tab]:
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/"):
+            check_xml_size(archive.read(name), b"</row>", [b"</v>", b"</is>"])
+    book = openpyxl.load_workbook(
+        io.BytesIO(data), read_only=True, keep_links=False, rich_text=True
+    )
+    return [
+        Tab(sheet.title, sheet.sheet_state == "visible", partial(_rows, book, sheet))
+        for sheet in book.worksheets
+    ]
+
+
+def _rows(book: Any, sheet: Any, marks: Marks) -> Rows:
+    styles: dict[int, tuple[str, bool]] = {}
+    with sheet._get_source() as source:
+        parser = _Parser(
+            source,
+            sheet._shared_strings,
+            data_only=True,
+            epoch=book.epoch,
+            date_formats=book._date_formats,
+            timedelta_formats=book._timedelta_formats,
+        )
+        for number, row in parser.parse():
+            cells = {}
+            strikes: list[Struck] = []
+            for cell in row:
+                if cell["value"] is None:
+                    continue
+                if cell["style_id"] not in styles:
+                    styled = ReadOnlyCell(sheet, **cell)
+                    styles[cell["style_id"]] = styled.number_format or "", bool(styled.font.strike)
+                text, struck = _read(cell["value"], *styles[cell["style_id"]])
+                if text:
+                    cells[cell["column"]] = text
+                    strikes.append(struck)
+            marks.strike(number, strikes)
+            if parser.row_dimensions.pop(str(number), {}).get("hidden") in ("1", "true"):
+                marks.hidden.add(number)
+            if cells:
+                yield number, cells
+    for merge in parser.merged_cells.mergeCell if parser.merged_cells else ():
+        if merge.min_col == merge.max_col:
+            marks.merges.append((merge.min_col, merge.min_row, merge.max_row))
+
+
+def _read(value: object, number_format: str, struck: bool) -> tuple[str, Struck]:
+    if not isinstance(value, list):
+        return shown(value, number_format), "wholly" if struck else "no"
+    return formatted(
+        [
+            Piece(each.text, each.font.vertAlign == "superscript", bool(each.font.strike))
+            if isinstance(each, TextBlock)
+            else Piece(each, False, struck)
+            for each in value
+        ]
+    )

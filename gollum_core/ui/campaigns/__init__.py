@@ -1,0 +1,1 @@
+"""The Campaigns and History pages: starting, opening and undoing."""

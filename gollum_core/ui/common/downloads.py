@@ -1,0 +1,68 @@
+"""Buttons that export runs."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+
+import streamlit as st
+
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.reports.doses import dose_totals
+from gollum_core.campaign.reports.run_sheet import run_sheet, run_workbook
+from gollum_core.campaign.storage import store
+from gollum_core.sheets.write import to_csv_file
+from gollum_core.ui.common.session import Opened, lab
+from gollum_core.utils.memo import Memo
+
+Convert = Callable[[State, Sequence[Run]], bytes]
+Question = Callable[[str, str], AbstractContextManager[object]]
+"""Draws a button with this label and icon, and gives the place for the answer that goes ahead."""
+_ICON = ":material/download:"
+_FORMATS: list[tuple[str, str, Convert]] = [
+    ("Excel", "xlsx", run_workbook),
+    ("CSV", "csv", lambda state, runs: to_csv_file(run_sheet(state, runs))),
+]
+_MOST_READY = 300
+_made = Memo()
+
+
+def file_name(campaign: Opened, title: str, ending: str) -> str:
+    stem = re.sub(r"\W+", "-", f"{campaign.state.setup.name[:60]} {title}").strip("-")
+    return f"{stem or 'campaign'}.{ending}"
+
+
+def _ready_made(state: State, runs: Sequence[Run]) -> list[bytes]:
+    """The same bytes for as long as the sheet stays the same, as it does when runs are started."""
+    source = (state.setup, run_sheet(state, runs), dose_totals(state, runs))
+    return _made.get(source, lambda: [convert(state, runs) for _, _, convert in _FORMATS])
+
+
+def download_buttons(
+    campaign: Opened,
+    runs: Sequence[Run],
+    title: str,
+    on_click: Callable[[], None] | None = None,
+    question: Question | None = None,
+) -> None:
+    """With a `question`, each button opens that, and the download is one of its answers."""
+    path = lab().shelf.path(campaign.id)
+
+    def build(convert: Convert) -> bytes:
+        # Read afresh, for a result that was typed just before the click.
+        state = store.load(path)
+        by_id = {run.id: run for run in state.runs}
+        return convert(state, [by_id[run.id] for run in runs])
+
+    # Streamlit drops a file that was built on the click after two redraws. Where the click
+    # redraws the page, and a fit keeps redrawing it, that can be before the browser has it.
+    ready = _ready_made(campaign.state, runs) if on_click and len(runs) <= _MOST_READY else None
+    for index, (label, ending, convert) in enumerate(_FORMATS):
+        with question(label, _ICON) if question else nullcontext():
+            st.download_button(
+                "Download and run them anyway" if question else label,
+                ready[index] if ready else partial(build, convert),
+                file_name(campaign, title, ending),
+                icon=_ICON,
+                on_click=on_click or "ignore",
+            )

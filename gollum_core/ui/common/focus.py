@@ -1,0 +1,34 @@
+"""The points that the chemist has clicked or lassoed, which the table, map and card all follow."""
+
+from collections.abc import Iterable, Sequence
+
+import streamlit as st
+
+from gollum_core.campaign.columns.parameters import conditions_of
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Run
+from gollum_core.ui.common.session import Opened
+
+
+def _key(campaign: Opened) -> str:
+    return f"focus {campaign.id} {hash(tuple(campaign.state.setup.named('parameter')))}"
+
+
+def get(campaign: Opened) -> list[Conditions]:
+    points: list[Conditions] = st.session_state.get(_key(campaign), [])
+    return points
+
+
+def on(campaign: Opened, points: Iterable[Conditions]) -> None:
+    st.session_state[_key(campaign)] = list(points)
+
+
+def on_run(campaign: Opened, run_id: int) -> None:
+    runs = (run for run in campaign.state.runs if run.id == run_id)
+    on(campaign, (conditions_of(run.cells, campaign.snapshot.parameters) for run in runs))
+
+
+def run_ids(campaign: Opened, runs: Sequence[Run]) -> list[int]:
+    """Those of the runs that are in focus."""
+    points, parameters = set(get(campaign)), campaign.snapshot.parameters
+    return [run.id for run in runs if points and conditions_of(run.cells, parameters) in points]

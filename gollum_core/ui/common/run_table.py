@@ -1,0 +1,115 @@
+"""A table of runs in which results are typed. `assets/run_table.js` draws it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.columns.results.result_range import scale_of
+from gollum_core.campaign.edits.bench import plates
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.reports.costs import over_cost_limit
+from gollum_core.campaign.reports.data_checks import odd_results, rereadings
+from gollum_core.campaign.space.hazards import flag_texts
+from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.ui.common import entries, focus
+from gollum_core.ui.common.session import Opened
+from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import component
+from gollum_core.utils.wording import listing
+
+_MOST_RESULTS = 6
+_KINDS = {"own": "own idea", "control": "control", "replicate": "replicate"}
+
+
+def run_table(campaign: Opened, runs: Sequence[Run], height: int, *, whole: bool = False) -> None:
+    """The bench's table or, if `whole`, one with the sheet's IDs and its further results too."""
+    state, setup = campaign.state, campaign.state.setup
+    results = setup.measured_aims()
+    others = [name for name in setup.named("result") if whole and name not in results]
+    results += others[: max(0, _MOST_RESULTS - len(results))]
+    inbox = entries.tab_inbox()
+    inbox.on_page = {entries.Box(campaign.id, run.id, name) for run in runs for name in results}
+    odd = {(run.id, result) for result in results for run in odd_results(state, result)}
+    data = _table(state, runs, results, whole=whole)
+    for run, row in zip(runs, data["rows"], strict=True):
+        for result, box in zip(results, row["boxes"], strict=True):
+            box["tone"] = "odd" if (run.id, result) in odd else ""
+    data |= {"campaign": campaign.id, "results": results, "height": height}
+    data["answered"] = inbox.answered
+    data["refused"] = [
+        box._asdict() | refusal._asdict()
+        for box, refusal in list(inbox.refused.items())
+        if box.campaign == campaign.id
+    ]
+    data["shown"] = None if whole else focus.run_ids(campaign, runs)
+    component("run_table")(key=f"runs-{campaign.id}-{hash(tuple(results))}-{whole}", data=data)
+    with st.container():
+        if odd:
+            typed = {(r.id, n): m.typed for r in state.runs for n, m in r.results.items()}
+            named = listing(f"run {run} ({typed[run, result]})" for run, result in sorted(odd))
+            say(f"Kept, but unlike the other results: {named}.", "warning", lead="Please check.")
+        if reread := rereadings(runs, results):
+            say(f"Read {reread}.", "quiet")
+
+
+def _table(
+    state: State, runs: Sequence[Run], results: Sequence[str], *, whole: bool
+) -> dict[str, Any]:
+    setup, parameters = state.setup, parameters_of(state)
+    columns = [
+        c for c in setup.columns if c.role == "parameter" or (whole and c.kind == "identifier")
+    ]
+    scales = {result: scale_of(state, result) for result in results}
+    predicted = any(results[0] in run.predictions for run in runs)
+    flags = flag_texts(setup, parameters, [conditions_of(run.cells, parameters) for run in runs])
+    costs = {} if whole else over_cost_limit(state, runs)
+    plated = (
+        len({run.plate for run in runs if plates.well_name(run)} | ({None} if whole else set())) > 1
+    )
+
+    def forecast(run: Run, result: str) -> tuple[str, str]:
+        text, p = scales[result].text, run.predictions.get(result)
+        return (
+            (f"≈{text(p.value)}", f"{text(p.value)} ({text(p.lower)} to {text(p.upper)})")
+            if p
+            else ("", "")
+        )
+
+    def row(run: Run, flagged: Sequence[str]) -> dict[str, object]:
+        status, well, cost = state.status(run), plates.well_name(run), costs.get(run.id)
+        label = _KINDS.get(run.kind) or ("pinned" if run.pinned and status == "draft" else "")
+        cells = [
+            str(run.id),
+            f"{status}, {label}" if label else status,
+            f"{run.plate}·{well}" if well and plated else well,
+            *(run.cells.get(c.name) or c.aliases.get("", "") for c in columns),
+        ]
+        if predicted:
+            cells.append(forecast(run, results[0])[1])
+        boxes = [
+            {
+                "typed": run.results[result].typed if result in run.results else "",
+                "hint": forecast(run, result) if result != results[0] else ("", ""),
+            }
+            for result in results
+        ]
+        actions = ["Unpin" if run.pinned else "Pin", "Reject"] if status == "draft" else []
+        if whole:
+            actions.append("Include" if run.excluded else "Exclude")
+        return {
+            "id": run.id,
+            "cells": cells,
+            "boxes": boxes,
+            "actions": actions,
+            "excluded": run.excluded,
+            "flag": ". ".join(flagged),
+            "warning": f"costs {write_number(cost)}, outside the limit" if cost is not None else "",
+        }
+
+    headers = [(name, "") for name in ("Run", "State", "Well")]
+    headers += [(column.name.replace("_", " "), "condition") for column in columns]
+    if predicted:
+        headers.append(("Predicted when suggested (90%)", "prediction"))
+    return {"headers": headers, "rows": list(map(row, runs, flags))}

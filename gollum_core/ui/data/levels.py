@@ -1,0 +1,95 @@
+"""Levels that may need the chemist's word: look-alikes, and words among numbers."""
+
+import streamlit as st
+
+from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameters_of
+from gollum_core.campaign.columns.spellings import twins
+from gollum_core.campaign.edits import levels
+from gollum_core.ui.common import widgets
+from gollum_core.ui.common.session import Opened
+from gollum_core.ui.common.text import say
+from gollum_core.utils.wording import counted, listing
+
+_OFFERS_AT_ONCE = 5
+_MOST_TO_LIST = 500
+
+
+def offers(campaign: Opened) -> None:
+    for parameter in parameters_of(campaign.state):
+        _twins(campaign, parameter)
+        _words(campaign, parameter)
+
+
+def _twins(campaign: Opened, parameter: Parameter) -> None:
+    name = parameter.name
+    pairs = twins(parameter, campaign.state.setup.column(name))
+    for pair in pairs[:_OFFERS_AT_ONCE]:
+        rare, usual = sorted(pair, key=lambda level: levels.uses(campaign.state, parameter, level))
+        with st.container(border=True):
+            say(f"has “{usual}” and “{rare}”. Are they the same?", lead=name)
+            with st.container(horizontal=True):
+                merged = f"Merged “{rare}” into “{usual}”"
+                widgets.action(
+                    campaign, "Merge them", merged, levels.merge_levels, name, rare, usual
+                )
+                apart = f"Kept “{rare}” and “{usual}” apart"
+                widgets.action(campaign, "They differ", apart, levels.keep_apart, name, pair)
+    if more := pairs[_OFFERS_AT_ONCE:]:
+        say(f"“{name}” has {counted(len(more), 'more pair')} like these.", "quiet")
+
+
+def _words(campaign: Opened, parameter: Parameter) -> None:
+    name, column = parameter.name, campaign.state.setup.column(parameter.name)
+    if not (words := levels.words_among_numbers(parameter, column)):
+        return
+    with st.container(border=True):
+        advice = "Until each has a number, its levels count as labels, in no order."
+        say(f"has {listing(words)} beside numbers. {'' if column.numeric else advice}", lead=name)
+        for index, word in enumerate(words):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                widgets.number(
+                    campaign,
+                    f"Number for word {index + 1}",
+                    column.numbers.get(word),
+                    f"Changed the number for “{word}”",
+                    lambda state, n, word=word: levels.set_number(state, name, word, n),  # type: ignore[misc]
+                    about=(name, word),
+                    unit=parameter.measured_in,
+                )
+                say("", lead=word)
+
+
+def merging(campaign: Opened) -> None:
+    """Merge any two levels, or take back what was said about one."""
+    panel = st.expander("Merge or separate levels", on_change="rerun")
+    if not panel.open:
+        return
+    with panel:
+        parameters = {p.name: p for p in parameters_of(campaign.state)}
+        for name in parameters:
+            for cell, level in campaign.state.setup.column(name).aliases.items():
+                with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                    typed = f"“{cell}”" if cell else "a blank"
+                    widgets.action(
+                        campaign,
+                        "Separate",
+                        f"Separated {typed}",
+                        levels.separate_level,
+                        name,
+                        cell,
+                    )
+                    say(f"· {typed} counts as “{level or 'not recorded'}”", lead=name)
+        names = [
+            n for n, p in parameters.items() if not p.numeric and len(p.levels) <= _MOST_TO_LIST
+        ]
+        if not (chosen := st.selectbox("Parameter", names)):
+            return
+        known = [level for level in parameters[chosen].levels if level != BLANK]
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            first, second = (
+                st.selectbox(label, known, None, widgets.labels(known))
+                for label in ("Count this level", "as this one")
+            )
+            if first and second:
+                event = f"Merged “{first}” into “{second}”"
+                widgets.action(campaign, "Merge", event, levels.merge_levels, chosen, first, second)

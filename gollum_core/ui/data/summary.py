@@ -1,0 +1,57 @@
+"""The card that a chemist sees first: how the sheet was understood, and what is still open."""
+
+import html
+from collections.abc import Sequence
+
+import streamlit as st
+
+from gollum_core.campaign.columns.parameters import parameters_of
+from gollum_core.campaign.questions.asked import open_questions
+from gollum_core.campaign.reports.overview import Summary, summary_of
+from gollum_core.campaign.space.candidates import space_of
+from gollum_core.ui.common import questions, session
+from gollum_core.ui.common.session import Opened
+from gollum_core.ui.common.text import say
+from gollum_core.utils.wording import counted, listing, shortened
+
+_MOST_NAMES = 12
+
+
+def card(campaign: Opened) -> None:
+    state = campaign.state
+    summary, asked = summary_of(state.setup), open_questions(state)
+    with st.container(border=True, key="summary"):
+        st.html(
+            f'<div class="say headline" role="heading" aria-level="1">{_headline(summary)}</div>'
+        )
+        if summary.aims and summary.measured:
+            say(f"{listing(summary.measured, _MOST_NAMES)}.", lead="Also measured:")
+        if summary.left_out:
+            say(f"{'; '.join(summary.left_out)}.", lead="Left out:")
+        with st.container():
+            questions.ask(campaign, asked)
+            if not asked:
+                _candidates(campaign)
+        if st.button("Go on to the experiments", type="primary", disabled=bool(asked)):
+            session.go_to("next", campaign.id)
+
+
+def _headline(summary: Summary) -> str:
+    if not summary.aims:
+        return "One thing first: this sheet does not say what you are after."
+    aims = " and ".join(f"{verb} {_names([name])}{to}" for verb, name, to in summary.aims)
+    by = f" by changing {_names(summary.parameters)}" if summary.parameters else ""
+    return f"{aims[0].upper()}{aims[1:]}{by}."
+
+
+def _names(names: Sequence[str]) -> str:
+    return listing((f"<i>{html.escape(shortened(name, 60))}</i>" for name in names), _MOST_NAMES)
+
+
+def _candidates(campaign: Opened) -> None:
+    state = campaign.state
+    if parameters := parameters_of(state):
+        results = counted(len(state.values()), "result")
+        say(space_of(state, parameters).describe(), lead=f"{results}.")
+    else:
+        say("No column is a parameter yet. Choose at least one below.", "warning")

@@ -1,0 +1,1 @@
+"""The Next experiments page: asking for runs, the suggestions and the map."""

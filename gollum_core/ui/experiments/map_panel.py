@@ -1,0 +1,176 @@
+"""The map and the verdict."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import msgspec
+import streamlit as st
+
+from gollum_core.figures.checks import verdict_text
+from gollum_core.figures.colourings import Colouring, colourings_of
+from gollum_core.figures.common import plot_config
+from gollum_core.figures.latent_map import map_caption, map_figure
+from gollum_core.insight.rounds import Round, rounds_of
+from gollum_core.insight.view import Checks, View
+from gollum_core.outputs import Survey
+from gollum_core.sheets.cells import headers
+from gollum_core.ui.common import focus, widgets
+from gollum_core.ui.common.session import Opened, lab
+from gollum_core.ui.common.text import say
+
+_HEIGHT = 545
+_NOW = "Now"
+
+
+def shown_view(campaign: Opened) -> View:
+    """While a fit is checked, the verdict on the one before stands in, or the map would flicker."""
+    view = campaign.view
+    if view.survey and view.checks and "verdict" in lab().round(campaign.id).active():
+        return _as_if_checked(view, view.survey, view.checks)
+    return view
+
+
+@lru_cache(maxsize=2)
+def _as_if_checked(view: View, survey: Survey, checks: Checks) -> View:
+    verdicts = {name: each for name, each in checks.verdicts.items() if name in survey.forecasts}
+    return replace(view, checks=Checks(survey.digest, verdicts, {}))
+
+
+def verdict(campaign: Opened) -> None:
+    view, active = campaign.view, lab().round(campaign.id).active()
+    found = view.verdict(campaign.state.setup.goal.result)
+    waiting = "survey" in active and not (view.survey and view.survey.digest == view.digest)
+    with st.container(key="verdict"):
+        if found and not waiting:
+            said = verdict_text(found)
+            say(said.text, said.tone, lead=said.lead)
+        elif waiting or "verdict" in active:
+            say("Checking how well the model predicts results it has not seen…", "info")
+        else:
+            say("After a fit, this says how well the model predicts.", "quiet")
+
+
+def latent_map(campaign: Opened) -> None:
+    view = shown_view(campaign)
+    drawing = bool({"survey", "map"} & set(lab().round(campaign.id).active()))
+    if (latent := view.map) is None:
+        with st.container(border=True, height=_HEIGHT, vertical_alignment="center"):
+            say("Drawing the map…" if drawing else "The map appears here after a fit.", "centred")
+        return
+    colourings = _colourings(campaign, view)
+    plot = st.container()
+    until = _slider(campaign)
+    figure, points, places = _figure(campaign, view, colourings, until)
+    key, wanted = f"map-{campaign.id}", set(focus.get(campaign))
+
+    def choose() -> None:
+        if (chosen := st.session_state[key].get("chosen")) and chosen["of"] == points:
+            focus.on(campaign, (latent.points[place] for place in chosen["places"]))
+
+    data = {"figure": figure, "points": points, "places": places, "height": _HEIGHT}
+    data["chosen"] = [place for place, row in enumerate(latent.points) if row in wanted]
+    with plot:
+        widgets.component("latent_map", isolated=False)(
+            key=key, data=data | {"config": plot_config("map")}, on_chosen_change=choose
+        )
+    late = not drawing and latent.digest != campaign.snapshot.digest
+    caption = _caption(campaign, view, drawing=drawing, earlier=until is not None)
+    say(caption, "quiet", lead="Older than the last change." * late)
+
+
+def _colourings(campaign: Opened, view: View) -> tuple[Colouring, ...]:
+    """Three are a click away, and the others in a menu. Choosing in one empties the other."""
+    result = campaign.state.setup.goal.result
+    usual = Colouring("result", result), Colouring("uncertainty", result)
+    word = "Yield" if headers.names_yield(result) else "Result"
+    quick = {word: usual[:1], "Uncertainty": usual[1:], "Both": usual}
+    offered = colourings_of(campaign.snapshot, view)
+    more = {each.label: each for each in offered if each not in usual}
+    exploring = usual[1] not in offered
+    keys = f"colour-{word}", f"colour-more-{campaign.id}"
+    if st.session_state.get(keys[1]) not in more:
+        st.session_state[keys[1]] = None
+    if st.session_state[keys[1]]:
+        st.session_state[keys[0]] = None
+    elif exploring or not st.session_state.get(keys[0]):
+        st.session_state[keys[0]] = word
+    with widgets.row():
+        say("Colour by", "label")
+        choice = st.segmented_control(
+            "Colour by",
+            [word] if exploring else list(quick),
+            key=keys[0],
+            on_change=st.session_state.update,
+            args=({keys[1]: None},),
+            persist_state="session",
+            label_visibility="collapsed",
+        )
+        other = st.selectbox(
+            "Colour by something else",
+            list(more),
+            None,
+            placeholder="More…",
+            key=keys[1],
+            persist_state="session",
+            label_visibility="collapsed",
+        )
+    return (more[other],) if other else quick[choice or word]
+
+
+@lru_cache(maxsize=2)
+def _rounds(campaign: Opened) -> list[Round]:
+    return rounds_of(campaign.state)
+
+
+def _slider_key(campaign: Opened) -> str:
+    names = tuple(each.name for each in _rounds(campaign))
+    return f"rounds-{campaign.id}-{hash(names)}-{campaign.view.digest}"
+
+
+def is_in_the_past(campaign: Opened) -> bool:
+    return bool(st.session_state.get(_slider_key(campaign), _NOW) != _NOW)
+
+
+def _slider(campaign: Opened) -> int | None:
+    """How many rounds to show, or None for the present."""
+    names = [each.name for each in _rounds(campaign)]
+    with st.container(key="rounds"):
+        if len(names) < 2:
+            return None
+        key = _slider_key(campaign)
+        with widgets.row():
+            say("Round", "label")
+            name = st.select_slider(
+                "Round", [*names, _NOW], _NOW, key=key, label_visibility="collapsed"
+            )
+    return None if name == _NOW else names.index(name) + 1
+
+
+@lru_cache(maxsize=6)
+def _figure(
+    campaign: Opened, view: View, colourings: tuple[Colouring, ...], until: int | None
+) -> tuple[str, str, str]:
+    """As JSON, with a name for its list of points and one for their places."""
+    assert view.map
+    so_far = None if until is None else _rounds(campaign)[:until]
+    figure = map_figure(campaign.state, campaign.snapshot, view, colourings, _HEIGHT, so_far)
+    layout = view.layout(campaign.snapshot.goal.result)
+    if layout is not view.map.pretrained:
+        figure["before"] = view.map.pretrained.positions
+    names = (hash(tuple(view.map.points)), hash(tuple(x for x, _ in layout.positions)))
+    return msgspec.json.encode(figure).decode(), str(names[0]), str(names[1])
+
+
+def _caption(campaign: Opened, view: View, *, drawing: bool, earlier: bool) -> str:
+    parts = [map_caption(campaign.snapshot, view)]
+    if drawing and not lab().umap_ready():
+        parts.append("UMAP is being prepared (a few minutes the first time) and will replace this.")
+    elif drawing:
+        parts.append("Updating…")
+    elif earlier:
+        parts.append("This is today's map with the results up to that round, and no predictions.")
+    else:
+        parts.append("Click a point, or lasso several.")
+    if view.survey and view.survey.strength == 0:
+        parts.append("Finetuning changed next to nothing: your results do not support it so far.")
+    return " ".join(parts)

@@ -1,0 +1,142 @@
+"""What to do with each result, and the related campaigns to learn from."""
+
+from dataclasses import replace
+from pathlib import PurePath
+
+import streamlit as st
+
+from gollum_core.campaign.edits import background, goals
+from gollum_core.campaign.edits.parameters import add_result
+from gollum_core.campaign.records.plans import COST, Goal, Limit
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.snapshot.goal_wording import describe_goals
+from gollum_core.campaign.storage import store
+from gollum_core.errors import GollumError
+from gollum_core.sheets.limits import MAX_MEGABYTES
+from gollum_core.ui.campaigns.start import chosen_sheet
+from gollum_core.ui.common import widgets
+from gollum_core.ui.common.session import Opened, lab
+from gollum_core.ui.common.text import say
+from gollum_core.utils.wording import counted, listing
+
+_AIMS = {"": "No goal", "max": "Maximise", "min": "Minimise", "target": "Hit a value"}
+
+
+def results(campaign: Opened) -> None:
+    setup = campaign.state.setup
+    say(describe_goals(setup) + ".", "info")
+    say(
+        "With limits, the search is for the best run that meets them. With several goals, it is "
+        "for the trade-off between them, which the Results page plots.",
+        "quiet",
+    )
+    priced = COST in setup.aimed() or any(column.prices for column in setup.columns)
+    names = [setup.goal.result, *setup.named("result"), *[COST] * priced]
+    for index, name in enumerate(dict.fromkeys(names), start=1):
+        with st.container(horizontal=True, vertical_alignment="center", key=f"goal-{index}"):
+            with st.container(width=190):
+                say("· main goal" if index == 1 else "", lead=name)
+            _goal(campaign, index, name)
+            with st.container(horizontal=True, vertical_alignment="center", width="content"):
+                _limit(campaign, index, name)
+    if not priced:
+        say("To make cost a goal or a limit, give levels their prices on the Space page.", "quiet")
+    key = campaign.form_key("new result")
+
+    def add() -> None:
+        name = st.session_state[f"{key} name"]
+        campaign.submit(f"Added the result {name}", add_result, name)
+
+    with st.form(key, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input(
+            "Another result that you measure", key=f"{key} name", width=320, max_chars=120
+        )
+        st.form_submit_button("Add the result", on_click=add)
+
+
+def _goal(campaign: Opened, index: int, name: str) -> None:
+    goal = next((each for each in campaign.state.setup.goals() if each.result == name), None)
+    aims, event = list(_AIMS)[index == 1 :], f"Changed the goal for {name}"
+
+    def change(state: State, direction: str) -> State:
+        values = sorted(state.values(name)) or [0.0]
+        middle = float(f"{values[len(values) // 2]:.3g}")
+        wanted = {
+            "max": Goal(name, "max"),
+            "min": Goal(name, "min"),
+            "target": Goal(name, "target", middle),
+        }
+        return goals.set_trade_off(state, name, wanted.get(direction))
+
+    st.selectbox(
+        f"Goal for result {index}",
+        aims,
+        aims.index(goal.direction if goal else ""),
+        _AIMS.__getitem__,
+        label_visibility="collapsed",
+        width=140,
+        **campaign.saving(f"aim-{hash(name)}", goal, event, change),
+    )
+    if goal and goal.target is not None:
+        widgets.number(
+            campaign,
+            f"Value to hit for result {index}",
+            goal.target,
+            event,
+            lambda state, value: goals.set_trade_off(state, name, Goal(name, "target", value)),
+            about=name,
+        )
+
+
+def _limit(campaign: Opened, index: int, name: str) -> None:
+    def limit_in(state: State) -> Limit:
+        return next((each for each in state.setup.limits if each.result == name), Limit(name))
+
+    for end, words in (("lowest", "at least"), ("highest", "at most")):
+
+        def change(state: State, value: float | None, end: str = end) -> State:
+            return goals.set_limit(state, replace(limit_in(state), **{end: value}))  # type: ignore[arg-type]
+
+        say(words, "label")
+        label, value = f"Result {index} is {words}", getattr(limit_in(campaign.state), end)
+        widgets.number(campaign, label, value, f"Changed the limit on {name}", change, about=name)
+
+
+def earlier_work(campaign: Opened) -> None:
+    say(
+        "Results of a related campaign, such as another substrate, inform the model as far as "
+        "yours bear them out. They are never suggested, and never your best so far. Columns are "
+        "matched by what their headers name.",
+        "quiet",
+    )
+    setup = campaign.state.setup
+    for source in setup.background:
+        with widgets.row():
+            event = f"Removed “{source.name}” from the background"
+            widgets.action(campaign, "Remove", event, background.remove_background, source.name)
+            runs = counted(max(map(len, source.results.values())), "run")
+            say(f"· {runs}, with {listing(source.cells, 8)}", lead=source.name)
+    key = campaign.form_key("background")
+    others = {
+        e.id: e.name
+        for e in lab().shelf.entries()
+        if not (e.problem or e.deleted or e.id == campaign.id)
+    }
+    chosen = st.selectbox(
+        "One of your campaigns", others, None, others.__getitem__, key=f"{key} own"
+    )
+    file = st.file_uploader("Or a sheet", key=f"{key} file", max_upload_size=MAX_MEGABYTES)
+    try:
+        if chosen:
+            other, name = store.load(lab().shelf.path(chosen)), others[chosen]
+            state = background.add_campaign(campaign.state, other, name)
+        elif file and (sheet := chosen_sheet(file.getvalue())):
+            state = background.add_sheet(campaign.state, sheet, PurePath(file.name).stem)
+        else:
+            return
+    except GollumError as error:
+        say(str(error), "error")
+        return
+    source = state.setup.background[-1]
+    campaign.submit(f"Added “{source.name}” as background", background.add_source, source)
+    st.rerun()

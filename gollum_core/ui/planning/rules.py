@@ -1,0 +1,203 @@
+"""What may not be suggested: the sheet's own links, flagged dangers, and the chemist's rules."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from gollum_core.campaign.columns.parameters import Parameter, parameters_of
+from gollum_core.campaign.edits.rules import add_rule, remove_rule
+from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
+from gollum_core.campaign.records.state import State
+from gollum_core.campaign.space import rules
+from gollum_core.campaign.space.candidates import Space, counted_candidates, space_of
+from gollum_core.campaign.space.hazards import flags_of
+from gollum_core.campaign.space.inferred_rules import Tie, keep_tie, ties_of
+from gollum_core.errors import GollumError
+from gollum_core.sheets.cells.amounts import read_amount
+from gollum_core.ui.common import widgets
+from gollum_core.ui.common.session import Opened, refuse
+from gollum_core.ui.common.text import say
+from gollum_core.utils.wording import counted
+
+_MOST_CLAUSES = 3
+_MOST_FLAGS = 12
+
+
+def overview(campaign: Opened) -> None:
+    state = campaign.state
+    if not (parameters := parameters_of(state)):
+        return
+    space: Space | None = space_of(state, parameters)
+    try:
+        say(space.describe() if space else "", "info")
+    except GollumError as error:
+        say(str(error), "error")
+        space = None
+    for tie in ties_of(state, parameters):
+        _tie(campaign, tie)
+    for rule in state.setup.rules():
+        with widgets.row():
+            text = rules.describe(rule)
+            widgets.action(campaign, "Lift", f"Lifted the rule “{text}”", remove_rule, rule)
+            say(f"· {_effect(space, rule)}", lead=text)
+    if rejected := state.setup.rejected:
+        with widgets.row():
+            widgets.action(campaign, "Allow again", "Allowed rejected runs again", _forget_rejected)
+            say(f"{counted(len(rejected), 'suggestion')} that you rejected")
+    if space:
+        flags(campaign, space)
+
+
+def _forget_rejected(state: State) -> State:
+    return state.with_setup(rejected=())
+
+
+def _effect(space: Space | None, rule: Rule) -> str:
+    if space is None or not rules.in_force([rule], space.parameters):
+        return "not in force"
+    try:
+        return f"removes {counted_candidates(space.removed_by(rule))}"
+    except GollumError:
+        return "removes more candidates than can be counted"
+
+
+def _tie(campaign: Opened, tie: Tie) -> None:
+    kept = campaign.state.setup.kept_ties.get(tie.key, True)
+    with widgets.row():
+        label, event = ("Unlink", "Unlinked") if kept else ("Link", "Linked")
+        widgets.action(campaign, label, f"{event} {tie.key}", keep_tie, tie.key, not kept)
+        say(f"{tie.text} Suggestions {'keep' if kept else 'need not keep'} to that.")
+
+
+def flags(campaign: Opened, space: Space) -> None:
+    """The dangers that some candidate still has, each with a button that rules it out."""
+    found = flags_of(campaign.state.setup, space.parameters)
+    live = (
+        (f, space.removed_by(f.rule))
+        for f in dict.fromkeys(found)
+        if f.rule.clauses and f.rule not in space.rules
+    )
+    for flag in dict.fromkeys(flag for flag in found if not flag.rule.clauses):
+        say(f"{flag.text}. This goes for every run.", "warning")
+    shown = set()
+    for flag, count in [each for each in live if each[1]][:_MOST_FLAGS]:
+        if flag.rule not in shown:
+            shown.add(flag.rule)
+            with widgets.row():
+                event = f"Added the rule “{rules.describe(flag.rule)}”"
+                widgets.action(campaign, "Exclude", event, add_rule, flag.rule)
+                say(f"{flag.text}: {counted_candidates(count)}.", "warning")
+
+
+def new_exclusion(campaign: Opened) -> None:
+    parameters = {parameter.name: parameter for parameter in parameters_of(campaign.state)}
+    key = campaign.form_key("exclusion")
+    with st.expander("Exclude a combination"):
+        clauses: list[Callable[[], Clause]] = []
+        while len(clauses) < _MOST_CLAUSES:
+            with widgets.row(f"clause-{len(clauses)}"):
+                name = st.selectbox(
+                    f"Parameter {len(clauses) + 1} of the rule",
+                    list(parameters),
+                    None,
+                    placeholder="together with…" if clauses else "Never suggest…",
+                    key=f"{key} {len(clauses)}",
+                    label_visibility="collapsed",
+                    width=170,
+                )
+                if name is None:
+                    break
+                clauses.append(
+                    _clause(parameters[name], f"{key} {len(clauses)} {name}", len(clauses) + 1)
+                )
+        _add(campaign, "Add the rule", lambda: Exclusion(tuple(read() for read in clauses)))
+
+
+def _clause(parameter: Parameter, key: str, number: int) -> Callable[[], Clause]:
+    """The boxes for a clause, and what reads them."""
+    if not parameter.numeric:
+        chosen = st.multiselect(
+            f"Levels {number} of the rule",
+            widgets.in_order(parameter.levels, parameter),
+            format_func=widgets.labels(parameter.levels),
+            placeholder="any of these levels",
+            key=key,
+            label_visibility="collapsed",
+        )
+        return partial(Clause, parameter.name, tuple(chosen))
+    unit = parameter.measured_in
+    ends = [
+        st.text_input(
+            f"{words.capitalize()} {number} of the rule",
+            placeholder=words,
+            key=f"{key} {words}",
+            label_visibility="collapsed",
+        )
+        for words in ("at or above", "at or below")
+    ]
+    if unit:
+        say(unit, "label")
+
+    def read() -> Clause:
+        low, high = (read_amount(end, unit) if end.strip() else None for end in ends)
+        return Clause(parameter.name, (), low, high)
+
+    return read
+
+
+def new_sum(campaign: Opened) -> None:
+    units = {p.name: p.measured_in for p in parameters_of(campaign.state) if p.numeric}
+    if len(units) < 2:
+        return
+    key = campaign.form_key("sum")
+    with st.expander("Make amounts add up"):
+        names = tuple(st.multiselect("The sum of", list(units), key=f"{key} names"))
+        unit = next((units[name] for name in names if units[name]), "")
+        with widgets.row():
+            relation = st.selectbox("Relation", ["is", "is at most"], label_visibility="collapsed")
+            total = st.text_input("Total", "1", key=f"{key} total", label_visibility="collapsed")
+            if unit:
+                say(unit, "label")
+        at_most = relation != "is"
+        _add(campaign, "Add the sum", lambda: Sum(names, read_amount(total, unit), at_most))
+
+
+def new_limit(campaign: Opened) -> None:
+    names = [parameter.name for parameter in parameters_of(campaign.state)]
+    if len(names) < 2:
+        return
+    key = campaign.form_key("at most")
+    with st.expander("Use only a few ingredients at a time"):
+        with widgets.row():
+            say("At most", "label")
+            count = st.number_input(
+                "Most ingredients", 1, key=f"{key} count", label_visibility="collapsed", width=130
+            )
+            say("of these in a run:", "label")
+        chosen = st.multiselect(
+            "Ingredients",
+            names,
+            placeholder="parameters that can be 0 or none",
+            key=f"{key} names",
+            label_visibility="collapsed",
+        )
+        _add(campaign, "Add the limit", partial(AtMost, tuple(chosen), count))
+
+
+def _add(campaign: Opened, label: str, read: Callable[[], Rule]) -> None:
+    # The rule is taken from this run of the page, which has what was typed just before the click.
+    if st.button(label):
+        try:
+            rule = read()
+        except GollumError as error:
+            refuse(str(error))
+        else:
+            event = f"Added the rule “{rules.describe(rule)}”"
+            campaign.submit(event, lambda state: _checked(add_rule(state, rule)))
+        st.rerun()
+
+
+def _checked(state: State) -> State:
+    space_of(state, parameters_of(state)).count()
+    return state

@@ -1,0 +1,1 @@
+"""The Results and Insights pages: what came out, and what it shows."""

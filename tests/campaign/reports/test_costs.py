@@ -1,0 +1,46 @@
+"""The limit on the reagent cost."""
+
+import pytest
+from conftest import SMALL, campaign_from
+
+from gollum_core import Campaign, InputError
+from gollum_core.campaign.edits import goals
+from gollum_core.campaign.edits.bench import plates
+from gollum_core.campaign.records.plans import COST, Limit
+from gollum_core.campaign.reports import costs
+
+
+def priced(highest):
+    state = campaign_from(SMALL).with_column("ligand", prices={"L1": 0.1, "L2": 40, "L3": 0.1})
+    state = state.with_column("base", prices={"K2CO3": 0.2, "DBU": 0.2})
+    return goals.set_limit(state, Limit(COST, highest=highest))
+
+
+def test_only_runs_beyond_the_limit_are_named_with_their_cost():
+    state = priced(0.3)
+    for ligand in ("L2", "L3"):
+        state = plates.add_own(state, {"ligand": ligand, "base": "K2CO3", "temp": "70"})
+    dear, _ = drafts = state.with_status("draft")
+    assert costs.over_cost_limit(state, drafts) == {dear.id: 40.2}
+    assert costs.over_cost_limit(goals.set_limit(state, Limit(COST)), drafts) == {}
+    assert costs.cost_warnings(state, drafts) == [
+        f"Outside the limit reagent cost ≤ 0.3: run {dear.id} costs 40.2."
+    ]
+
+
+def test_a_control_above_the_limit_keeps_its_wells_and_is_named():
+    campaign = Campaign(plates.set_plan(priced(5), control=2, controls=2))
+    campaign.suggest(4)
+    runs = campaign.state.bench()
+    controls = {run.id: 40.2 for run in runs if run.kind == "control"}
+    assert len(controls) == 2
+    assert costs.over_cost_limit(campaign.state, runs) == controls
+
+
+@pytest.mark.parametrize(
+    "plan", [{}, {"hold": "temp"}, {"hold": {"temp": 60}}, {"replicates": 2}], ids=str
+)
+def test_a_limit_that_no_run_can_meet_is_blamed(plan):
+    with pytest.raises(InputError, match=r"reagent cost ≤ 0.2: .* cost 0.3 to 40.2\.") as refusal:
+        Campaign(priced(0.2)).suggest(2, **plan)
+    assert "temp" not in str(refusal.value)

@@ -1,0 +1,153 @@
+import subprocess
+import sys
+import time
+from dataclasses import asdict
+
+import psutil
+import pytest
+from conftest import ROOT, SMALL, campaign_from, with_setup
+
+from gollum_core import ModelError
+from gollum_core.campaign.edits.bench.runs import record_results
+from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.storage import store
+from gollum_core.jobs.lab import Lab
+from gollum_core.jobs.views import Views
+from gollum_core.jobs.worker import Job, Worker
+
+ONE_LINE = "{aryl halide} with {ligand}, {base} and {additive}"
+
+
+def until(condition, seconds=600):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory, model_folder):
+    lab = Lab(tmp_path_factory.mktemp("lab"))
+    yield lab
+    lab.close()
+
+
+def state_of(lab, campaign):
+    return store.load(lab.shelf.path(campaign))
+
+
+def fit(lab, campaign, size=2):
+    lab.suggest(campaign, size)
+    until(lambda: "fit" not in lab.round(campaign).active())
+
+
+def start_long_fit(lab, example, title):
+    campaign = lab.shelf.add(with_setup(example, template=f"{title}\n{ONE_LINE}"))
+    lab.suggest(campaign, 2)
+    job = lab.round(campaign).jobs["fit"]
+    until(lambda: job.step.startswith("Reading") and job.share > 0)
+    return campaign, job
+
+
+def test_a_fit_gives_drafts_a_map_and_a_verdict_that_come_back(lab, example):
+    campaign = lab.shelf.add(example)
+    fit(lab, campaign, 5)
+    assert len(state_of(lab, campaign).with_status("draft")) == 5
+    until(lambda: not lab.round(campaign).active())
+    view = lab.views.get(campaign)
+    digests = {view.digest, view.survey.digest, view.map.digest, view.checks.digest}
+    assert digests == {snapshot_of(example).digest}
+    assert (view.map.method, view.verdict("yield").kind) == ("UMAP", "predicts")
+    again = Views(lab.shelf.folder.parent / "views").get(campaign)
+    assert asdict(again) == asdict(view)
+
+
+def test_a_study_leaves_the_drafts_and_needs_no_candidates(lab):
+    rows = [f"L{a},{t},{a * t}" for a in range(4) for t in (1, 2, 3)]
+    campaign = lab.shelf.add(campaign_from("\n".join(["ligand,temp,yield", *rows])))
+    before = state_of(lab, campaign)
+    lab.study(campaign)
+    until(lambda: not lab.round(campaign).active())
+    assert len(lab.views.get(campaign).map.points) == 12
+    assert lab.views.get(campaign).trusts("yield")
+    assert state_of(lab, campaign) == before
+
+
+def test_a_cancelled_fit_stops_and_leaves_the_campaign_and_the_worker_as_they_were(lab, example):
+    campaign, job = start_long_fit(lab, example, "cancelled")
+    process = lab.fitter.process
+    lab.cancel(campaign)
+    assert not lab.round(campaign).active()
+    until(job.finished.is_set)
+    assert job.step.startswith("Reading")
+    assert state_of(lab, campaign).bench() == []
+    fit(lab, lab.shelf.add(campaign_from(SMALL)))
+    assert lab.fitter.process is process
+
+
+def test_a_newer_request_and_a_result_typed_meanwhile_both_count(lab, example):
+    blocker, _ = start_long_fit(lab, example, "in the way")
+    campaign = lab.shelf.add(campaign_from(SMALL))
+    lab.suggest(campaign, 1)
+    lab.suggest(campaign, 3)
+    path = lab.shelf.path(campaign)
+    typed = store.update(path, lambda state: record_results(state, "yield", {1: "99"}), "Typed")
+    lab.cancel(blocker)
+    until(lambda: lab.views.get(campaign).digest)
+    assert lab.views.get(campaign).digest == snapshot_of(typed).digest
+    assert [event.text for event in store.load(path).events][1:] == ["Typed", "Suggested 3 runs"]
+
+
+def test_a_dead_worker_is_reported_and_replaced(lab, example):
+    campaign, job = start_long_fit(lab, example, "killed")
+    lab.fitter.process.kill()
+    until(job.finished.is_set)
+    assert "Try again" in lab.round(campaign).error
+    other = lab.shelf.add(campaign_from(SMALL))
+    fit(lab, other)
+    assert len(state_of(lab, other).bench()) == 2
+
+
+def test_a_model_that_only_the_campaign_names_is_not_fetched(lab):
+    campaign = lab.shelf.add(with_setup(campaign_from(SMALL), model="someone/their-model"))
+    with pytest.raises(ModelError, match="Say first"):
+        lab.suggest(campaign, 2)
+    assert not lab.round(campaign).jobs
+
+
+def test_a_missing_model_is_a_message(lab, tmp_path):
+    campaign = lab.shelf.add(with_setup(campaign_from(SMALL), model=str(tmp_path)))
+    fit(lab, campaign)
+    assert "lacks config.json" in lab.round(campaign).error
+
+
+def test_a_job_that_will_not_stop_is_killed(tmp_path):
+    (tmp_path / "stubborn.py").write_text(
+        "import time\ndef work(progress):\n    progress('deaf', 0)\n    time.sleep(600)\n"
+    )
+    worker = Worker(environment={"PYTHONPATH": str(tmp_path)})
+    job = worker.submit(Job("stubborn:work"))
+    until(lambda: job.step == "deaf", 60)
+    worker.cancel(job)
+    assert job.finished.wait(60)
+    worker.close()
+
+
+def test_a_worker_does_not_outlive_a_killed_app():
+    script = (
+        "from gollum_core.jobs.worker import Job, Worker\nworker = Worker()\n"
+        "worker.submit(Job('builtins:dict')).finished.wait()\n"
+        "print(worker.process.pid, flush=True)\ninput()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, **pipes) as app:
+        child = psutil.Process(int(app.stdout.readline()))
+        app.kill()
+
+    def gone():
+        try:
+            return child.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    until(gone, 30)

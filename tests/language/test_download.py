@@ -1,0 +1,92 @@
+"""Getting the model. A server on this machine stands in for the hub, with the real files."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from conftest import MODEL, SMALL, campaign_from, with_setup
+
+from gollum_core import ModelError
+from gollum_core.campaign.records.requests import Request
+from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.engine.tasks.suggest import suggest
+from gollum_core.language.download import FILES
+from gollum_core.utils.progress import silent
+
+FETCH = """
+import sys
+from gollum_core.language.download import fetch
+print(fetch(sys.argv[1], lambda step, share: print(f"{step} {share:.2f}")))
+"""
+
+
+@pytest.fixture
+def hub(model_folder):
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            server.asked.append(self.path)
+            file = model_folder / self.path.rsplit("/", 1)[1]
+            if not self.path.startswith(f"/{MODEL}/") or not file.is_file():
+                return self.send_error(404)
+            self.send_response(200)
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("ETag", hashlib.sha1(file.name.encode()).hexdigest())
+            self.send_header("Content-Length", str(file.stat().st_size))
+            self.end_headers()
+            return self.wfile.write(file.read_bytes()) if self.command == "GET" else None
+
+        do_GET = do_HEAD  # noqa: N815
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked = []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def fetch_from(hub, cache, model=MODEL):
+    address = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_CACHE": str(cache)}
+    command = [sys.executable, "-c", FETCH, model]
+    return subprocess.run(command, env=os.environ | address, capture_output=True, text=True)
+
+
+def test_downloads_once_with_progress_and_size_and_then_asks_for_nothing(hub, tmp_path):
+    *steps, folder = fetch_from(hub, tmp_path).stdout.splitlines()
+    assert steps[-1] == "Downloading the language model, once: 242 of 242 MB 1.00"
+    assert len(set(steps)) > 5
+    assert {path.rsplit("/", 1)[1] for path in hub.asked} == set(FILES)
+    hub.asked.clear()
+    assert fetch_from(hub, tmp_path).stdout.splitlines() == [folder]
+    assert hub.asked == []
+
+
+def test_without_the_model_the_message_says_what_to_do(hub, tmp_path):
+    assert "does not offer it. Check its name" in fetch_from(hub, tmp_path, "a/b").stderr
+    hub.shutdown()
+    hub.server_close()
+    message = fetch_from(hub, tmp_path).stderr.splitlines()[-1]
+    assert "ModelError" in message
+    assert "Connect to the internet once" in message
+    assert "model.safetensors" in message
+
+
+def test_a_local_folder_gives_the_same_suggestions(model_folder, tmp_path):
+    def picks(model):
+        state = with_setup(campaign_from(SMALL), model=str(model))
+        return suggest(snapshot_of(state), Request(3), silent).picks
+
+    with pytest.raises(ModelError, match=r"lacks config\.json"):
+        picks(tmp_path)
+    with pytest.raises(ModelError, match="neither a folder nor"):
+        picks(tmp_path / "missing")
+    for name in FILES:
+        (tmp_path / name).write_text("{}")
+    with pytest.raises(ModelError, match="cannot be loaded"):
+        picks(tmp_path)
+    for name in FILES:
+        (tmp_path / name).write_bytes((model_folder / name).read_bytes())
+    assert picks(tmp_path) == picks(MODEL)
