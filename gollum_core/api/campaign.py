@@ -271,7 +271,7 @@ class Campaign:
             with closing(map_worker()) as mapper:
                 return view_of(self.state, mapper, progress)
 
-        return self._view.get(self.state, made)
+        return self._view.get("view", self.state, made)
 
     def replay(self, batch: int, repeats: int, progress: Progress) -> Replay:
         snapshot = snapshot_of(self.state)

@@ -6,6 +6,7 @@ from gollum_core.benchmark import summary
 from gollum_core.benchmark.curves import curves_page
 from gollum_core.benchmark.results import Results
 from gollum_core.sheets import write
+from gollum_core.utils.rounding import to_digits
 
 
 def write_report(results: Results) -> str:
@@ -27,7 +28,7 @@ def write_report(results: Results) -> str:
 def _cells(table: pd.DataFrame) -> write.Table:
     return {
         str(name): [
-            None if pd.isna(cell) else float(f"{cell:.5g}") if isinstance(cell, float) else cell
+            None if pd.isna(cell) else to_digits(cell, 5) if isinstance(cell, float) else cell
             for cell in column.tolist()
         ]
         for name, column in table.items()

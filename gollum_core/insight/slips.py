@@ -9,6 +9,7 @@ from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.reports.data_checks import odd_results
 from gollum_core.insight.view import View
 from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.utils.rounding import to_digits
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def slips(state: State, result: str, view: View) -> list[Slip]:
         why = f"The other runs point to {text(said.lower)} to {text(said.upper)}."
         if fitting := [each for each in _meant(value) if said.lower <= each <= said.upper]:
             likeliest = min(fitting, key=lambda each: abs(each - said.value))
-            why += f" Was it {write_number(float(f'{likeliest:.6g}'))}?"
+            why += f" Was it {write_number(to_digits(likeliest, 6))}?"
         found[run.id] = Slip(run, why)
     return [found[run_id] for run_id in sorted(found)]
 

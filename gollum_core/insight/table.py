@@ -8,6 +8,7 @@ from gollum_core.insight.map.markers import markers
 from gollum_core.insight.predictions import when_suggested
 from gollum_core.insight.view import View
 from gollum_core.sheets.write import Value
+from gollum_core.utils.rounding import to_digits
 
 
 def predictions_table(state: State, view: View) -> dict[str, list[Value]]:
@@ -38,7 +39,7 @@ def predictions_table(state: State, view: View) -> dict[str, list[Value]]:
             said = list(map(forecast.at, range(len(survey.points))))
             for name, values in prediction_columns(result, said, decimals).items():
                 add(name, values)
-            add(f"{result}_uncertainty", [float(f"{each:.3g}") for each in forecast.half_widths])
+            add(f"{result}_uncertainty", [to_digits(each, 3) for each in forecast.half_widths])
             saved = (when_suggested(point.runs, result) for point in points)
             add(
                 f"{result}_predicted_when_suggested",

@@ -2,11 +2,12 @@
 
 from gollum_core.campaign.columns.parameters import Parameter
 from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.utils.rounding import to_digits
 from gollum_core.utils.wording import shortened
 
 
 def rounded(value: float) -> str:
-    return write_number(float(f"{value:.4g}"))
+    return write_number(to_digits(value, 4))
 
 
 def short_level(parameter: Parameter, level: str, longest: int) -> str:

@@ -14,7 +14,6 @@ from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.replay_pool import rules_for
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
-from gollum_core.campaign.storage import store
 from gollum_core.campaign.storage.folder import Shelf
 from gollum_core.errors import InputError, ModelError
 from gollum_core.jobs.study import Round, Study, Tools, map_worker
@@ -61,7 +60,7 @@ class Lab:
         return self._rounds.get(campaign_id) or Round()
 
     def _open(self, campaign_id: str) -> State:
-        state = store.load(self.shelf.path(campaign_id))
+        state = self.shelf.load(campaign_id)
         if asked := open_questions(state):
             raise InputError(f"Answer this first: {asked[0].text}")
         if needs_consent(state.setup, self.approved_models):
@@ -186,7 +185,7 @@ class Lab:
                 return
             new = len(outcome.picks) - len(request.kept)
             event = f"Suggested {counted(new, 'run')}" if new else "Predicted the drafts"
-            state = store.update(self.shelf.path(campaign_id), add_drafts, event)
+            state = self.shelf.update(campaign_id, add_drafts, event)
             if not current:
                 # The chemist changed something meanwhile, and would expect it to count.
                 self.suggest(campaign_id, size, repeats_only=repeats_only)

@@ -1,22 +1,25 @@
 """Keeps the last thing that was made, for sources that are too large to hash or cannot be."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import TypeVar, cast
 
 T = TypeVar("T")
 
 
 class Memo:
-    def __init__(self) -> None:
-        self._last: tuple[object, object] | None = None
+    """It belongs to a campaign or to a worker, and never to a module."""
 
-    def get(self, source: object, make: Callable[[], T]) -> T:
-        """What `make` gives, which has to follow from `source`."""
-        last = self._last
+    def __init__(self) -> None:
+        self._last: dict[Hashable, tuple[object, object]] = {}
+
+    def get(self, slot: Hashable, source: object, make: Callable[[], T]) -> T:
+        """What `make` gives, which has to follow from `source`. A slot keeps one thing."""
+        last = self._last.get(slot)
         if last and last[0] == source:
             return cast(T, last[1])
         # The old one goes first, since both may be large.
-        last = self._last = None
+        del last
+        self._last.pop(slot, None)
         made = make()
-        self._last = (source, made)
+        self._last[slot] = (source, made)
         return made

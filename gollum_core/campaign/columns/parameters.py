@@ -14,14 +14,8 @@ from gollum_core.chemistry.structures import holds_smiles
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.amounts import common_unit, named_unit, write_amount
-from gollum_core.sheets.cells.numbers import (
-    is_code,
-    is_gap,
-    read_quantity,
-    without_noise,
-    write_number,
-)
-from gollum_core.utils.memo import Memo
+from gollum_core.sheets.cells.numbers import is_code, is_gap, read_quantity, write_number
+from gollum_core.utils.rounding import without_noise
 from gollum_core.utils.wording import listing
 
 BLANK = ""
@@ -124,9 +118,6 @@ class Parameter:
         return settings[nearest] if abs(nearest - value) <= 0.02 * scale else level
 
 
-_parameters = Memo()
-
-
 def parameters_of(state: State) -> tuple[Parameter, ...]:
     """The parameters. Excluded runs, and suggestions never taken up, leave no trace in them."""
     return state.once("parameters", lambda: _parameters_in(state))
@@ -139,7 +130,8 @@ def _parameters_in(state: State) -> tuple[Parameter, ...]:
         listed = {run.id for run in state.blank_rows()}
         runs = [run for run in runs if not run.excluded or run.id in listed]
     # Most changes leave all cells as they were, and comparing those is far quicker than reading.
-    return _parameters.get(
+    return state.memo.get(
+        "parameters",
         (columns, [(run.cells, run.sheet_row) for run in runs]),
         lambda: tuple(_parameter(c, columns, runs) for c in columns if c.role == "parameter"),
     )

@@ -18,9 +18,9 @@ from gollum_core.campaign.records.setup import Role
 from gollum_core.campaign.records.state import Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
-from gollum_core.sheets.cells.numbers import without_noise
 from gollum_core.sheets.cells.units import convert
 from gollum_core.sheets.table import Sheet, tidy
+from gollum_core.utils.rounding import without_noise
 from gollum_core.utils.wording import counted, listing
 
 MAX_ROWS = 6_000

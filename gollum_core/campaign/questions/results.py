@@ -18,8 +18,9 @@ from gollum_core.campaign.records.setup import Reading
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.data_checks import places
 from gollum_core.sheets.cells import headers
-from gollum_core.sheets.cells.numbers import without_noise, write_number
+from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.sheets.cells.results import DASHES
+from gollum_core.utils.rounding import without_noise
 from gollum_core.utils.wording import listing
 
 _ENANTIOMERS: dict[Enantiomer, str] = {

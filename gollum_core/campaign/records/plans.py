@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Literal
 
 from gollum_core.errors import InputError
@@ -136,6 +137,11 @@ class Background:
     smiles: Mapping[str, Mapping[str, str]]
     results: Mapping[str, tuple[float | None, ...]]
     """All three are by this campaign's column names."""
+
+
+def check_batch(size: int) -> None:
+    if not isinstance(size, Integral) or not 1 <= size <= MAX_BATCH:
+        raise InputError(f"Ask for 1 to {MAX_BATCH} experiments, not {size}.")
 
 
 def _within(value: float, lowest: float | None, highest: float | None) -> bool:

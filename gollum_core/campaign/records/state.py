@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar, cast
 
 from gollum_core.campaign.records.setup import Reading, Setup
 from gollum_core.sheets.cells.results import is_pending
+from gollum_core.utils.memo import Memo
 
 RUN_ID = "run_id"
 LOST = "lost"
@@ -97,6 +98,8 @@ class State:
     setup: Setup
     runs: tuple[Run, ...]
     events: tuple[Event, ...] = ()
+    memo: Memo = field(default_factory=Memo, compare=False, repr=False)
+    """Handed on from state to state, for what most edits leave as it was. It is never stored."""
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` gives, which has to follow from this state and the `key`."""

@@ -9,8 +9,9 @@ from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.records.state import RUN_ID, Prediction, Run, State
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.snapshot.standings import result_of
-from gollum_core.sheets.cells.numbers import read_quantity, without_noise, write_number
+from gollum_core.sheets.cells.numbers import read_quantity, write_number
 from gollum_core.sheets.write import Value
+from gollum_core.utils.rounding import without_noise
 
 _SUFFIXES = ("_predicted", "_lower_90", "_upper_90")
 

@@ -9,6 +9,7 @@ from gollum_core.campaign.roles.evidence import Evidence
 from gollum_core.chemistry.structures import holds_smiles
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
+from gollum_core.utils.rounding import to_digits
 
 SCATTER = 0.02
 """The range of a setting that was weighed or logged in each run, as a share of its size."""
@@ -94,6 +95,6 @@ def nearly_constant(name: str, own: Evidence) -> Column | None:
     if "K" in (first.unit, headers.unit(name)) and own.scatter > SCATTER / 5:
         return None
     low, high = float(own.values.min()), float(own.values.max())
-    options = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 18))
+    options = (to_digits((low + high) / 2, digits) for digits in range(1, 18))
     meant = write_number(next(value for value in options if low <= value <= high))
     return Column(name, "ignored", "nearly constant", constant=f"{meant} {first.unit}".strip())

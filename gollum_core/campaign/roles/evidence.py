@@ -17,6 +17,7 @@ from gollum_core.sheets.cells.results import (
     is_pending,
     read_result,
 )
+from gollum_core.utils.rounding import to_digits
 
 Cells = Mapping[str, Sequence[str]]
 """The sheet's columns by header."""
@@ -101,7 +102,7 @@ class Evidence:
     @cached_property
     def is_round(self) -> bool:
         """Whether its numbers are such as people choose: 2.5, 40 or 125."""
-        return all(float(f"{v:.2g}") == v or v % 5 == 0 for v in set(self.values.tolist()))
+        return all(to_digits(v, 2) == v or v % 5 == 0 for v in set(self.values.tolist()))
 
     @cached_property
     def is_constant(self) -> bool:

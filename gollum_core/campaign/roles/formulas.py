@@ -13,6 +13,7 @@ from gollum_core.campaign.roles.evidence import Evidence
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity
 from gollum_core.sheets.cells.units import convert
+from gollum_core.utils.rounding import to_digits
 
 Numbers = NDArray[np.float64]
 
@@ -191,7 +192,7 @@ def _as_code(own: _Amount, source: _Amount) -> Formula | None:
         return None
     factor, offset = np.polyfit(source.values, own.values, 1)
     if np.allclose(factor * source.values + offset, own.values, atol=0.01):
-        return Formula((source.name,), float(f"{factor:.9g}"), float(f"{offset:.9g}"))
+        return Formula((source.name,), to_digits(factor, 9), to_digits(offset, 9))
     return None
 
 
@@ -247,8 +248,8 @@ def _as_sum(own: _Amount, sources: Sequence[_Amount]) -> Formula | None:
         offset = float(np.mean(target - parts))
         if power == 1 or abs(offset) < _CLOSE * target.mean():
             names = tuple(sources[place].name for place in weights)
-            exact = tuple(float(f"{weight:.6g}") for weight in weights.values())
-            offset = 0.0 if abs(offset) < 1e-3 * target.std() else float(f"{offset:.6g}")
+            exact = tuple(to_digits(weight, 6) for weight in weights.values())
+            offset = 0.0 if abs(offset) < 1e-3 * target.std() else to_digits(offset, 6)
             return Formula(names, 1.0, offset, weights=exact, inverted=power == -1)
     return None
 

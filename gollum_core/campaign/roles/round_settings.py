@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from gollum_core.sheets.cells.numbers import without_noise
+from gollum_core.utils.rounding import to_digits, without_noise
 
 _MOST_SETTINGS = 8
 _MOST_LEVELS = 12
@@ -70,7 +70,7 @@ def _roundest(cluster: list[float], lowest: float, highest: float) -> float:
     """The value with the fewest digits that the cluster was plausibly aimed at."""
     middle = cluster[len(cluster) // 2]
     slack = min(_SCATTER * abs(middle), 0.03 * (highest - lowest))
-    options = (float(f"{middle:.{digits}g}") for digits in range(1, 13))
+    options = (to_digits(middle, digits) for digits in range(1, 13))
     return next(v for v in options if cluster[0] - slack <= v <= cluster[-1] + slack)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gollum_core.campaign.records.plans import Sum
+from gollum_core.utils.rounding import to_digits
 
 Table = NDArray[np.float64]
 """A row for each run and a column for each amount, with NaN for a blank."""
@@ -179,7 +180,7 @@ def _match(table: Table, steps: Table, group: Group) -> _Match | None:
     total = round(middle, 10)
     if np.isclose(telling, middle, rtol=1e-9).mean() < 0.9:
         # The roundest total that leaves out no more rows than any other.
-        totals = [float(f"{middle:.{digits}g}") for digits in (1, 2, 3)]
+        totals = [to_digits(middle, digits) for digits in (1, 2, 3)]
         total = max(totals, key=lambda each: int((abs(sums - each) <= tolerance).sum()))
     agreeing = abs(sums - total) <= tolerance
     slips = int((~agreeing & (complete | (sums > total))).sum())
@@ -195,7 +196,7 @@ def _match(table: Table, steps: Table, group: Group) -> _Match | None:
 
 def _is_round(total: float, step: float) -> bool:
     """5 and 250 are. So is 3 for parts such as 0.5, but any small whole numbers add up to that."""
-    if total <= 0 or float(f"{total:.2g}") != total:
+    if total <= 0 or to_digits(total, 2) != total:
         return False
     return total in _WHOLES or not step or round(total / step, 6) % 5 == 0
 

@@ -11,14 +11,13 @@ from gollum_core.campaign.columns.results.result_range import Scale, scale_of
 from gollum_core.campaign.columns.template import Template, parse_template
 from gollum_core.campaign.records.methods import Method
 from gollum_core.campaign.records.model_settings import ModelSettings
-from gollum_core.campaign.records.plans import MAX_BATCH, Goal, Limit
+from gollum_core.campaign.records.plans import Goal, Limit, check_batch
 from gollum_core.campaign.records.requests import Conditions, Request
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.backgrounds import as_campaign
 from gollum_core.campaign.space.candidates import MAX_SCORED, Space, space_of
 from gollum_core.chemistry.structures import is_reaction
 from gollum_core.errors import InputError
-from gollum_core.utils.memo import Memo
 from gollum_core.utils.wording import counted, listing
 
 MAX_RESULTS = 6_000
@@ -134,8 +133,7 @@ class Snapshot:
     def check(self, request: Request) -> None:
         """Refuse a request that cannot be met, before any model is loaded."""
         self.check_size()
-        if not isinstance(request.size, Integral) or not 1 <= request.size <= MAX_BATCH:
-            raise InputError(f"Ask for 1 to {MAX_BATCH} experiments, not {request.size}.")
+        check_batch(request.size)
         counts = (request.replicates, *(most - 1 for most in request.most_levels.values()))
         if not all(isinstance(count, Integral) and count >= 0 for count in counts):
             raise InputError("Ask for 0 or more replicates, and allow 1 or more levels on a plate.")
@@ -159,7 +157,6 @@ class Snapshot:
 
 def snapshot_of(state: State) -> Snapshot:
     setup = state.setup
-    # First, since only the parameters that were made last are remembered.
     backgrounds = _backgrounds(state)
     parameters = parameters_of(state)
     if not parameters:
@@ -212,9 +209,6 @@ def _aims(state: State) -> list[Goal]:
     return list(goals.values())
 
 
-_made = Memo()
-
-
 def _backgrounds(state: State) -> dict[str, tuple[Snapshot, ...]]:
     """By result."""
     setup, goals = state.setup, _aims(state)
@@ -226,7 +220,9 @@ def _backgrounds(state: State) -> dict[str, tuple[Snapshot, ...]]:
     if not setup.background:
         return {}
     source = (setup.background, setup.columns, goals, setup.model, setup.method)
-    return _made.get(source, lambda: {goal.result: snapshots(goal) for goal in goals})
+    return state.memo.get(
+        "backgrounds", source, lambda: {goal.result: snapshots(goal) for goal in goals}
+    )
 
 
 def _reactions(state: State, parameters: tuple[Parameter, ...]) -> dict[Conditions, str]:

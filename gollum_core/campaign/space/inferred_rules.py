@@ -16,7 +16,6 @@ from gollum_core.campaign.space.mixtures import portions
 from gollum_core.campaign.space.mixtures.finding import Mixture, amounts_of, limits_in, mixtures_in
 from gollum_core.campaign.space.rules import describe
 from gollum_core.chemistry.reagents import is_none
-from gollum_core.utils.memo import Memo
 from gollum_core.utils.wording import counted, listing
 
 _MOST_FOR_PAIRS = 30
@@ -34,9 +33,6 @@ class Tie:
     is_question: bool = False
     """Whether the app asks about it before the first fit."""
     mixture: Mixture | None = None
-
-
-_ties = Memo()
 
 
 def ties_of(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
@@ -58,7 +54,7 @@ def sheet_ties(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
                 rows = [portions.settled(mixture, parameters, row) for row in rows]
         return [*ties, *_amounts_of_nothing(parameters, rows), *_absent_pairs(parameters, rows)]
 
-    return _ties.get((parameters, [(run.cells, run.sheet_row) for run in runs]), find)
+    return state.memo.get("ties", (parameters, [(run.cells, run.sheet_row) for run in runs]), find)
 
 
 def active_ties(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:

@@ -2,15 +2,18 @@
 
 import re
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
-from gollum_core.campaign.edits import setup as edits
-from gollum_core.campaign.edits.setup import rename
+from gollum_core.campaign.edits.setup import rename, set_deleted
 from gollum_core.campaign.history.events import logged
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.storage import store
 from gollum_core.errors import GollumError, InputError
+from gollum_core.utils.memo import Memo
+
+_MOST_OPEN = 4
 
 
 @dataclass(frozen=True)
@@ -27,11 +30,20 @@ class Shelf:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._memo_of = lru_cache(_MOST_OPEN)(lambda campaign_id: Memo())
 
     def path(self, campaign_id: str) -> Path:
         if not re.fullmatch(r"[\w .()-]+", campaign_id):
             raise InputError("There is no such campaign.")
         return self.folder / f"{campaign_id}.gollum"
+
+    def load(self, campaign_id: str) -> State:
+        """The same object for as long as the file is unchanged."""
+        path, memo = self.path(campaign_id), self._memo_of(campaign_id)
+        return memo.get("state", store.peek(path), lambda: replace(store.load(path), memo=memo))
+
+    def update(self, campaign_id: str, edit: store.Edit, event: str) -> State:
+        return store.update(self.path(campaign_id), edit, event, self._memo_of(campaign_id))
 
     def add(self, state: State, event: str = "Started from a sheet") -> str:
         """Save a new campaign under a name that no other has, and return its ID."""
@@ -45,13 +57,13 @@ class Shelf:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise GollumError(f"{self.folder} cannot be made: {error.strerror}.") from error
-        store.save(self.path(campaign_id), logged(edits.set_deleted(state, False), event))
+        store.save(self.path(campaign_id), logged(set_deleted(state, False), event))
         return campaign_id
 
     def set_deleted(self, campaign_id: str, deleted: bool) -> None:
         """A deleted campaign keeps its file, and can be restored."""
         event = f"{'Deleted' if deleted else 'Restored'} the campaign"
-        store.update(self.path(campaign_id), lambda state: edits.set_deleted(state, deleted), event)
+        self.update(campaign_id, lambda state: set_deleted(state, deleted), event)
 
     def erase(self, campaign_id: str) -> None:
         """Remove a deleted campaign's file for good."""

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from gollum_core.campaign.storage.schema import (
 )
 from gollum_core.errors import GollumError, InputError
 from gollum_core.utils import paths
+from gollum_core.utils.memo import Memo
 
 MAX_MEGABYTES = 300
 """For an upload. A campaign takes several times the room of its sheet."""
@@ -106,13 +108,13 @@ def peek(path: Path) -> Glance:
         return Glance(setup.name, setup.deleted, changes, str(time or ""))
 
 
-def update(path: Path, edit: Edit, event: str) -> State:
+def update(path: Path, edit: Edit, event: str, memo: Memo | None = None) -> State:
     """Apply a change to the file's present state, as one transaction.
 
     It is logged as `event`, unless `edit` has logged it.
     """
     with _transaction(path, "BEGIN IMMEDIATE") as db:
-        before = _read(db)
+        before = replace(_read(db), memo=memo or Memo())
         after = edit(before)
         if after == before:
             return before

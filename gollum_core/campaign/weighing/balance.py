@@ -10,13 +10,14 @@ from gollum_core.chemistry.reagents import is_none
 from gollum_core.chemistry.structures import molar_mass
 from gollum_core.sheets.cells.numbers import Quantity, read_quantity
 from gollum_core.sheets.cells.units import convert
+from gollum_core.utils.rounding import to_digits
 
 Cells = Mapping[str, str]
 _EQUIVALENTS = {"equiv": 1.0, "mol%": 0.01}
 
 
 def rounded(amount: float) -> float:
-    return float(f"{amount:.4g}")
+    return to_digits(amount, 4)
 
 
 class Balance:

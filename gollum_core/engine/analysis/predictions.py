@@ -17,6 +17,7 @@ from gollum_core.engine.methods.forecast import Fit, NewRuns
 from gollum_core.engine.threads import one_thread
 from gollum_core.outputs import Forecast, LatentSpace, Survey
 from gollum_core.utils.progress import Progress
+from gollum_core.utils.rounding import to_digits
 
 MAX_MAP_POINTS = 6_000
 _NEAREST = 3
@@ -124,4 +125,4 @@ def _nearest_runs(fit: Fit, found: Survey, points: Tensor, progress: Progress) -
 
 
 def _rounded(values: Tensor) -> list[float]:
-    return [float(f"{value:.7g}") for value in values.tolist()]
+    return [to_digits(value, 7) for value in values.tolist()]

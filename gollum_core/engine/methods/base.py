@@ -39,7 +39,7 @@ class Features(ABC):
         """Reuse what the last fit made of the same points and `source`, as the next often can."""
         snapshot = self.snapshot
         same = (snapshot.method, snapshot.parameters, snapshot.template, len(snapshot.points))
-        return _made.get((source, same, self.points), make)
+        return _made.get("features", (source, same, self.points), make)
 
     def about(self, aim: Aim) -> Self:
         """The same points, for fitting a further result."""

@@ -26,7 +26,7 @@ def umap_map(space: LatentSpace, previous: Map | None, progress: Progress) -> Ma
             return _place(near, facing)
         # Results make no difference to this one.
         source = (near.indices.tobytes(), near.distances.tobytes())
-        return _pretrained.get(source, lambda: _place(near, facing))
+        return _pretrained.get("pretrained", source, lambda: _place(near, facing))
 
     return lay_out(space, previous, "UMAP", place)
 

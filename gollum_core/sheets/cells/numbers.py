@@ -79,11 +79,6 @@ def write_number(value: float) -> str:
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
-def without_noise(value: float) -> float:
-    """To 12 digits, so that 0.30000000000000004 is 0.3."""
-    return float(f"{value:.12g}")
-
-
 def differ(first: str, second: str, tolerance: float) -> bool:
     """Whether two cells say different things. Numbers may differ by this share."""
     one, other = read_quantity(first), read_quantity(second)

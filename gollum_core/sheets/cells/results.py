@@ -10,6 +10,7 @@ from gollum_core.sheets.cells.superscripts import (
     may_be_marked,
     with_plain_power,
 )
+from gollum_core.utils.rounding import to_digits
 
 DASHES = frozenset({"-", "--", "---", "‐", "‒", "–", "—", "―", "−"})
 _NOT_YET = {"", "pending", "tbd", *DASHES}
@@ -174,7 +175,7 @@ def read_result(typed: str, *, fractions: bool) -> float | None:
     """The number in a result cell, or None where it holds none."""
     if quantity := named_quantity(typed):
         if fractions and says_percent(typed):
-            return float(f"{quantity.value / 100:.15g}")
+            return to_digits(quantity.value / 100, 15)
         return quantity.value
     if _NEXT_TO_NOTHING.fullmatch(typed) or is_no_reaction(typed):
         return 0.0

@@ -2,6 +2,8 @@
 
 import re
 
+from gollum_core.utils.rounding import to_digits
+
 UNIT = re.compile(
     r"%|(?:mol|wt|vol) ?%|[°º˚] ?[CF]?|℃|(?:deg ?|o)?C|K"
     r"|s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?"
@@ -45,7 +47,7 @@ def convert(value: float, given: str, wanted: str) -> float | None:
     if given not in _SIZES or wanted not in _SIZES or _SIZES[given][0] != _SIZES[wanted][0]:
         return None
     (_, size, zero), (_, new_size, new_zero) = _SIZES[given], _SIZES[wanted]
-    return float(f"{(value * size + zero - new_zero) / new_size:.12g}")
+    return to_digits((value * size + zero - new_zero) / new_size, 12)
 
 
 def size_of(unit: str) -> float:

@@ -15,6 +15,7 @@ from gollum_core.sheets.cells.superscripts import joined
 from gollum_core.sheets.layout.grid import find_header
 from gollum_core.sheets.limits import check_cell_length, check_size
 from gollum_core.sheets.table import Sheet, cell_text, to_sheet
+from gollum_core.utils.rounding import to_digits
 from gollum_core.utils.wording import listing
 
 NOT_CALCULATED = "=formula"
@@ -96,7 +97,7 @@ def shown(value: object, number_format: str = "") -> str:
     if not isinstance(value, int | float):
         return cell_text(str(value))
     if "%" in number_format and "%" in _LITERALS.sub("", number_format):
-        return write_number(float(f"{value * 100:.15g}")) + "%"
+        return write_number(to_digits(value * 100, 15)) + "%"
     return str(value) if isinstance(value, int) else write_number(value)
 
 

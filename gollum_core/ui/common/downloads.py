@@ -10,10 +10,8 @@ import streamlit as st
 from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.reports.doses import dose_totals
 from gollum_core.campaign.reports.run_sheet import run_sheet, run_workbook
-from gollum_core.campaign.storage import store
 from gollum_core.sheets.write import to_csv_file
 from gollum_core.ui.common.session import Opened, lab
-from gollum_core.utils.memo import Memo
 
 Convert = Callable[[State, Sequence[Run]], bytes]
 Question = Callable[[str, str], AbstractContextManager[object]]
@@ -24,7 +22,6 @@ _FORMATS: list[tuple[str, str, Convert]] = [
     ("CSV", "csv", lambda state, runs: to_csv_file(run_sheet(state, runs))),
 ]
 _MOST_READY = 300
-_made = Memo()
 
 
 def file_name(campaign: Opened, title: str, ending: str) -> str:
@@ -35,7 +32,9 @@ def file_name(campaign: Opened, title: str, ending: str) -> str:
 def _ready_made(state: State, runs: Sequence[Run]) -> list[bytes]:
     """The same bytes for as long as the sheet stays the same, as it does when runs are started."""
     source = (state.setup, run_sheet(state, runs), dose_totals(state, runs))
-    return _made.get(source, lambda: [convert(state, runs) for _, _, convert in _FORMATS])
+    return state.memo.get(
+        "run sheets", source, lambda: [convert(state, runs) for _, _, convert in _FORMATS]
+    )
 
 
 def download_buttons(
@@ -46,11 +45,10 @@ def download_buttons(
     question: Question | None = None,
 ) -> None:
     """With a `question`, each button opens that, and the download is one of its answers."""
-    path = lab().shelf.path(campaign.id)
 
     def build(convert: Convert) -> bytes:
         # Read afresh, for a result that was typed just before the click.
-        state = store.load(path)
+        state = lab().shelf.load(campaign.id)
         by_id = {run.id: run for run in state.runs}
         return convert(state, [by_id[run.id] for run in runs])
 

@@ -12,7 +12,6 @@ import streamlit as st
 from gollum_core.campaign.edits.bench import plates
 from gollum_core.campaign.edits.bench.runs import enter_result, set_excluded
 from gollum_core.campaign.records.state import State
-from gollum_core.campaign.storage import store
 from gollum_core.errors import GollumError, InputError
 from gollum_core.sheets.table import tidy
 from gollum_core.ui.common import focus, widgets
@@ -118,7 +117,7 @@ def _enter(box: Box, typed: str, seen: list[str], inbox: Inbox) -> None:
 
     event = f"Entered {box.result} “{text}” for run {box.run}"
     try:
-        store.update(lab().shelf.path(box.campaign), edit, event)
+        lab().shelf.update(box.campaign, edit, event)
         inbox.discard(box)
     except GollumError as error:
         inbox.refused[box] = Refusal(typed, str(error))
@@ -129,6 +128,6 @@ def _act(campaign_id: str, run: int, action: str) -> None:
         focus.on_run(opened(campaign_id), run)
         return
     done, edit = _ACTIONS[action]
-    store.update(lab().shelf.path(campaign_id), lambda state: edit(state, run), f"{done} run {run}")
+    lab().shelf.update(campaign_id, lambda state: edit(state, run), f"{done} run {run}")
     if action == "Reject":
         start_fit(campaign_id, None)

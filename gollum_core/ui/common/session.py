@@ -4,7 +4,7 @@ import uuid
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,6 @@ from gollum_core.campaign.edits.setup import set_deleted
 from gollum_core.campaign.history.events import Change, check_unseen
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
-from gollum_core.campaign.storage import store
 from gollum_core.errors import GollumError
 from gollum_core.insight.view import View
 from gollum_core.jobs.lab import Lab
@@ -70,7 +69,7 @@ class Opened:
             return after
 
         try:
-            store.update(lab().shelf.path(self.id), checked, event)
+            lab().shelf.update(self.id, checked, event)
         except GollumError as error:
             refuse(str(error), box)
             return
@@ -108,11 +107,6 @@ class Opened:
         return {"key": key, "on_change": save}
 
 
-@lru_cache(maxsize=4)
-def _load(path: Path, version: object) -> Opened:
-    return Opened(path.stem, store.load(path))
-
-
 def follow_address() -> None:
     """Keep the campaign in the address, so that a reload or a bookmark comes back to it."""
     if chosen := st.query_params.get(_CAMPAIGN):
@@ -142,8 +136,8 @@ def campaign_id() -> str:
 
 
 def opened(chosen: str) -> Opened:
-    path = lab().shelf.path(chosen)
-    return _load(path, store.peek(path))
+    state = lab().shelf.load(chosen)
+    return state.once(Opened, lambda: Opened(chosen, state))
 
 
 def open_campaign() -> Opened:

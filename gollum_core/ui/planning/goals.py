@@ -10,13 +10,13 @@ from gollum_core.campaign.edits.parameters import add_result
 from gollum_core.campaign.records.plans import COST, Goal, Limit
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.goal_wording import describe_goals
-from gollum_core.campaign.storage import store
 from gollum_core.errors import GollumError
 from gollum_core.sheets.limits import MAX_MEGABYTES
 from gollum_core.ui.campaigns.start import chosen_sheet
 from gollum_core.ui.common import widgets
 from gollum_core.ui.common.session import Opened, lab
 from gollum_core.ui.common.text import say
+from gollum_core.utils.rounding import to_digits
 from gollum_core.utils.wording import counted, listing
 
 _AIMS = {"": "No goal", "max": "Maximise", "min": "Minimise", "target": "Hit a value"}
@@ -60,7 +60,7 @@ def _goal(campaign: Opened, index: int, name: str) -> None:
 
     def change(state: State, direction: str) -> State:
         values = sorted(state.values(name)) or [0.0]
-        middle = float(f"{values[len(values) // 2]:.3g}")
+        middle = to_digits(values[len(values) // 2], 3)
         wanted = {
             "max": Goal(name, "max"),
             "min": Goal(name, "min"),
@@ -128,7 +128,7 @@ def earlier_work(campaign: Opened) -> None:
     file = st.file_uploader("Or a sheet", key=f"{key} file", max_upload_size=MAX_MEGABYTES)
     try:
         if chosen:
-            other, name = store.load(lab().shelf.path(chosen)), others[chosen]
+            other, name = lab().shelf.load(chosen), others[chosen]
             state = background.add_campaign(campaign.state, other, name)
         elif file and (sheet := chosen_sheet(file.getvalue())):
             state = background.add_sheet(campaign.state, sheet, PurePath(file.name).stem)

@@ -12,7 +12,8 @@ from gollum_core.campaign.columns.results.fractions import HIGHEST_FRACTION, Wri
 from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.records.state import Run
 from gollum_core.sheets.cells import headers, results
-from gollum_core.sheets.cells.numbers import Quantity, read_quantity, without_noise
+from gollum_core.sheets.cells.numbers import Quantity, read_quantity
+from gollum_core.utils.rounding import to_digits, without_noise
 
 _FIRST = 5
 _HANDS = (("R", "S"), ("R,R", "S,S"), ("+", "-"), ("+", "−"))
@@ -99,8 +100,8 @@ class Rule:
         if self.written and not quantity.unit:
             percent = self.written == "percent" or abs(quantity.value) > HIGHEST_FRACTION
             if percent or results.says_percent(typed):
-                return float(f"{quantity.value * self.whole / 100:.15g}")
-            return float(f"{quantity.value * self.whole:.15g}")
+                return to_digits(quantity.value * self.whole / 100, 15)
+            return to_digits(quantity.value * self.whole, 15)
         return results.read_result(typed, fractions=self.fractions)
 
     def _ratio(self, first: float, rest: float) -> float | None:

@@ -8,7 +8,7 @@ from statistics import median
 from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.records.state import Prediction, State
 from gollum_core.sheets.cells import headers
-from gollum_core.sheets.cells.numbers import without_noise
+from gollum_core.utils.rounding import without_noise
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from gollum_core.campaign.records.setup import Reading
 from gollum_core.campaign.records.state import Run, State
 from gollum_core.sheets.cells import headers, results
 from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.utils.rounding import to_digits
 
 Enantiomer = Literal["either", "positive", "negative"]
 
@@ -38,7 +39,7 @@ def rereads(state: State, result: str) -> list[Reread]:
 
 
 def reading_text(reading: Reading) -> str:
-    return reading if isinstance(reading, str) else write_number(float(f"{reading:.6g}"))
+    return reading if isinstance(reading, str) else write_number(to_digits(reading, 6))
 
 
 def nd_runs(state: State, result: str) -> list[Run]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
 from string import ascii_uppercase
 from typing import Any
 
@@ -15,7 +14,7 @@ from gollum_core.campaign.columns.parameters import (
 from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.edits.rules import add_rule
 from gollum_core.campaign.records.language_models import is_vectors
-from gollum_core.campaign.records.plans import MAX_BATCH, Exclusion
+from gollum_core.campaign.records.plans import Exclusion, check_batch
 from gollum_core.campaign.records.requests import Conditions, Pick, Request
 from gollum_core.campaign.records.state import (
     Run,
@@ -37,8 +36,7 @@ _MOST_LOST = 1_000
 
 def set_plan(state: State, **fields: Any) -> State:
     plan = replace(state.setup.plate, **fields)
-    if not isinstance(plan.size, Integral) or not 1 <= plan.size <= MAX_BATCH:
-        raise InputError(f"Ask for 1 to {MAX_BATCH} experiments, not {plan.size}.")
+    check_batch(plan.size)
     if min(plan.controls, plan.replicates, *(most - 1 for most in plan.most_levels.values())) < 0:
         raise InputError("A plate has 0 or more reserved wells, and 1 or more levels.")
     for name in {*fields.get("holds", ()), *fields.get("most_levels", ())}:

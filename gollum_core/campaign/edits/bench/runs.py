@@ -16,6 +16,7 @@ from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
 from gollum_core.sheets.cells.results import is_nd, is_no_reaction, is_pending, named_quantity
 from gollum_core.sheets.table import tidy
+from gollum_core.utils.rounding import to_digits
 
 
 def start_runs(state: State, run_ids: Collection[int]) -> State:
@@ -144,4 +145,4 @@ def worked_out(formula: Formula, cells: Mapping[str, str]) -> str:
     numbers = [q.value for name in formula.columns if (q := read_quantity(cells.get(name, "")))]
     if len(numbers) < len(formula.columns) or (value := formula.value(numbers)) is None:
         return ""
-    return f"{write_number(float(f'{value:.5g}'))} {formula.unit}".strip().replace(" %", "%")
+    return f"{write_number(to_digits(value, 5))} {formula.unit}".strip().replace(" %", "%")
