@@ -7,6 +7,7 @@ A campaign has the results of some random rows, 60 unless it says otherwise, and
 
 import argparse
 import logging
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -16,7 +17,6 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
-from gollum_core.api.studying import drawn, view_of
 from gollum_core.benchmark.protocol import campaign_with
 from gollum_core.benchmark.results import Trial
 from gollum_core.benchmark.tasks import Task, load_tasks
@@ -31,8 +31,11 @@ from gollum_core.engine.analysis.predictions import survey
 from gollum_core.engine.tasks.suggest import suggest
 from gollum_core.insight.map.layout import Map
 from gollum_core.insight.slips import slips
-from gollum_core.jobs.study import map_worker
+from gollum_core.jobs.worker import map_worker
 from gollum_core.utils.progress import silent
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from viewing import drawn, view_of
 
 RESULTS = 60
 Row = dict[str, object]
@@ -100,7 +103,7 @@ def claims(task: Task, seed: int) -> Iterator[Row]:
     shuffled = replace(task, values=np.random.default_rng([seed, 1]).permutation(task.values))
     for name, each in (("true", task), ("shuffled", shuffled)):
         state = campaign(each, seed)
-        view = view_of(state, None, silent)
+        view = view_of(state)
         found = view.claims(result)
         effects = [
             effect for part in (found.influences if found else ()) for effect in part.effects
@@ -131,7 +134,7 @@ def claims(task: Task, seed: int) -> Iterator[Row]:
     ]
     run = upper[generator.integers(len(upper))]
     state = record_results(state, result, {run.id: f"{task.values[run.id] / 10:.4g}"})
-    flagged = [slip.run.id for slip in slips(state, result, view_of(state, None, silent))]
+    flagged = [slip.run.id for slip in slips(state, result, view_of(state))]
     yield {"case": "a high result typed a tenth", "slip caught": run.id in flagged}
 
 
@@ -142,7 +145,7 @@ def chances(task: Task, seed: int) -> Iterator[Row]:
     for _ in range(7):
         picks = suggest(snapshot_of(state), Request(8), silent).picks
         state, ids = place(state, picks)
-        view, best = view_of(state, None, silent), max(map(goal.merit, state.values()))
+        view, best = view_of(state), max(map(goal.merit, state.values()))
         assert view.survey
         for pick in picks:
             chance = view.survey.chances[view.survey.places[pick.conditions]]

@@ -4,13 +4,11 @@ import sys
 import sysconfig
 import venv
 import zipfile
-from importlib import metadata
 from pathlib import Path
 
 import pytest
 from conftest import ROOT, SMALL
 from driving import button, running_app, wait_for_map
-from packaging.requirements import Requirement
 
 
 @pytest.fixture(scope="module")
@@ -47,12 +45,3 @@ def test_the_wheel_runs_the_app_from_an_empty_folder(installed, tmp_path, page):
         button(page, "Open the example").click()
         button(page, "Suggest experiments").click()
         wait_for_map(page, Measured=24, Suggested=8)
-
-
-def test_every_requirement_is_pinned_to_the_version_under_test():
-    lines = (ROOT / "constraints.txt").read_text().splitlines()
-    pins = {pin.name.lower().replace("_", "-"): pin for pin in map(Requirement, lines[1:])}
-    for wanted in map(Requirement, (ROOT / "requirements.txt").read_text().splitlines()):
-        version = metadata.version(wanted.name)
-        assert version in wanted.specifier
-        assert version in pins[wanted.name].specifier

@@ -4,9 +4,8 @@ import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import pandas as pd
 
@@ -23,7 +22,7 @@ from gollum_core.api.arguments import (
 from gollum_core.campaign.columns.results.unclear import Enantiomer
 from gollum_core.campaign.edits import background, readings
 from gollum_core.campaign.edits import parameters as shaping
-from gollum_core.campaign.edits.bench import plates, runs
+from gollum_core.campaign.edits.bench import runs
 from gollum_core.campaign.edits.model import set_advanced
 from gollum_core.campaign.edits.naming.levels import delete_level, rename_level, why_level_stays
 from gollum_core.campaign.edits.naming.parameters import (
@@ -42,7 +41,6 @@ from gollum_core.campaign.importing.rows import rows_to_predict
 from gollum_core.campaign.questions import asked, scripts
 from gollum_core.campaign.records.language_models import default_model
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
-from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.records.setup import BlankRows, Setup
 from gollum_core.campaign.records.state import RUN_ID, Event, Run, State
 from gollum_core.campaign.reports import costs
@@ -56,15 +54,19 @@ from gollum_core.campaign.storage import store
 from gollum_core.errors import InputError, ModelError
 from gollum_core.insight.table import predictions_table
 from gollum_core.insight.view import View
-from gollum_core.jobs.study import map_worker
+from gollum_core.jobs.study import view_of
+from gollum_core.jobs.suggestion import Order, Suggestion
+from gollum_core.jobs.worker import InProcess, map_worker
 from gollum_core.language.download import needs_consent
 from gollum_core.outputs import Replay
 from gollum_core.sheets.frames import cell_of, from_frame, to_frame
 from gollum_core.sheets.table import Sheet
-from gollum_core.utils.memo import Memo
 from gollum_core.utils.paths import check_replaceable, write_whole
 from gollum_core.utils.progress import Progress, silent
 from gollum_core.utils.wording import counted, listing
+
+if TYPE_CHECKING:
+    from gollum_core.engine.tasks.engine import Engine
 
 log = logging.getLogger("gollum_core")
 
@@ -77,10 +79,9 @@ class Campaign:
 
     def __init__(self, state: State, *, model_approved: bool = True) -> None:
         self.state = state
-        self._view = Memo()
         self._histories: dict[Path, tuple[Event, ...]] = {}
         """What each file held when this campaign last read or wrote it."""
-        self._approved_models = [state.setup.model] * model_approved
+        self._approved_models = [state.setup.model] if model_approved else []
 
     @classmethod
     def from_table(
@@ -181,26 +182,16 @@ class Campaign:
         names = [hold] if isinstance(hold, str) else hold or ()
         held = hold if isinstance(hold, Mapping) else dict.fromkeys(names)
         holds = {name: None if level is None else cell_of(level) for name, level in held.items()}
-        # A campaign from the app brings its own plan for plates, and its pinned runs.
-        plan = plates.request_for(self.state, n)
-        request = replace(
-            plan,
-            holds={**plan.holds, **holds},
-            most_levels={**plan.most_levels, **(most_levels or {})},
-            replicates=replicates or plan.replicates,
-        )
-        return self._frame(self.suggest_runs(request, progress))
+        order = Order(n, holds, most_levels or {}, replicates)
+        return self._frame(self.suggest_runs(order, progress))
 
-    def suggest_runs(self, request: Request, progress: Progress) -> list[Run]:
-        """In the order they were picked."""
-        snapshot = snapshot_of(self.state)
-        snapshot.check(request)
+    def suggest_runs(self, order: Order, progress: Progress) -> list[Run]:
+        """Like `suggest`, but gives the records of the runs, in the order they were picked."""
+        suggestion = Suggestion(self.state, order)
         self._check_ready()
         progress("Starting", 0)
-        from gollum_core.engine.tasks.suggest import suggest
-
-        outcome = suggest(snapshot, request, progress)
-        state, ids = plates.place(self.state, outcome.picks)
+        outcome = self._engine().suggest(suggestion.snapshot, suggestion.request, progress)
+        state, ids = suggestion.placed(self.state, outcome)
         self._change(
             f"Suggested and started {counted(len(ids), 'run')}", runs.start_runs(state, ids)
         )
@@ -243,9 +234,7 @@ class Campaign:
         """A copy of the rows, in order, with the predicted results and their 90% intervals."""
         snapshot, conditions = rows_to_predict(self.state, from_frame(rows))
         self._check_ready()
-        from gollum_core.engine.tasks.suggest import predict
-
-        said = predict(snapshot, conditions, progress)
+        said = self._engine().predict(snapshot, conditions, progress)
         for result in self.state.setup.measured_aims():
             columns = prediction_columns(result, [each.get(result) for each in said])
             rows = rows.assign(**to_frame(columns).astype(float).set_axis(rows.index))
@@ -265,21 +254,19 @@ class Campaign:
     def view(self, progress: Progress = silent) -> View:
         """The fit's predictions, map and checks, which are kept until the campaign changes."""
         self._check_ready()
-        from gollum_core.api.studying import view_of
 
         def made() -> View:
             with closing(map_worker()) as mapper:
-                return view_of(self.state, mapper, progress)
+                return view_of(self.state, InProcess(self._engine(), progress), mapper)
 
-        return self._view.get("view", self.state, made)
+        return self.state.memo.get("view", self.state, made)
 
     def replay(self, batch: int, repeats: int, progress: Progress) -> Replay:
+        """Play the search again among the measured runs, `batch` of them a round."""
         snapshot = snapshot_of(self.state)
         snapshot.check_size()
         rules = rules_for(snapshot, batch, repeats)
-        from gollum_core.engine.tasks.replay import replay
-
-        return replay(snapshot, rules, progress)
+        return self._engine().replay(snapshot, rules, progress)
 
     @property
     def questions(self) -> pd.DataFrame:
@@ -391,6 +378,12 @@ class Campaign:
 
     def _change(self, event: str, state: State) -> None:
         self.state = history.logged(state, event, self.state)
+
+    def _engine(self) -> "Engine":
+        # Loaded on first use, since torch takes seconds to import.
+        from gollum_core.engine.tasks.engine import Engine
+
+        return self.state.memo.get("engine", None, Engine)
 
     def _check_ready(self) -> None:
         scripts.check_answered(self.state, scripts.by_call)

@@ -6,6 +6,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +17,7 @@ from gollum_core.campaign.edits.model import set_advanced
 from gollum_core.campaign.edits.parameters import set_given
 from gollum_core.campaign.edits.setup import set_template
 from gollum_core.campaign.questions import scripts
-from gollum_core.campaign.records.requests import Request
+from gollum_core.campaign.records.model_settings import ModelSettings
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.export import texts_table, understood_table
 from gollum_core.campaign.reports.run_sheet import run_sheet, run_workbook
@@ -25,6 +26,7 @@ from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.space.hazards import NO_ASSESSMENT
 from gollum_core.errors import InputError
 from gollum_core.insight.replays import replay_table
+from gollum_core.jobs.suggestion import Order
 from gollum_core.sheets import write
 from gollum_core.sheets.cells.numbers import read_quantity
 from gollum_core.sheets.formats.delimited import decode
@@ -63,7 +65,7 @@ def suggest(options: Namespace) -> str:
 
     _check_output(options.output, options.sheet, options.template, *options.background)
     campaign = Campaign(_for_plates(options))
-    picked = campaign.suggest_runs(_request(options), _Reporter())
+    picked = campaign.suggest_runs(_order(options), _Reporter())
     log.warning(NO_ASSESSMENT)
     if options.output and options.output.suffix.lower() == ".xlsx":
         in_wells = sorted(picked, key=lambda run: run.well or 0)
@@ -85,7 +87,7 @@ def report(options: Namespace) -> str:
         raise InputError("The report and the table need different names.")
     campaign, progress = Campaign(_for_plates(options)), _Reporter()
     if snapshot_of(campaign.state).space.count() or options.replicates:
-        picked = campaign.suggest_runs(_request(options), progress)
+        picked = campaign.suggest_runs(_order(options), progress)
         campaign.state = withdraw_runs(campaign.state, [run.id for run in picked])
     campaign.report(options.output, progress=progress)
     if options.table:
@@ -113,15 +115,8 @@ def _for_fitting(options: Namespace) -> State:
     template = options.template and decode(read_file(options.template))
     if options.template and template is None:
         raise InputError(f"{options.template} is not a plain text file.")
-    state = set_advanced(
-        state,
-        model=options.model or state.setup.model,
-        method=options.method,
-        acquisition=options.acquisition,
-        adapted_share=options.adapted_share,
-        adapted_place=options.adapted_place,
-        seed=options.seed,
-    )
+    settings = replace(ModelSettings.of(options), model=options.model or state.setup.model)
+    state = set_advanced(state, **asdict(settings))
     snapshot_of(state)
     return set_template(state, template)
 
@@ -144,10 +139,10 @@ def _account(state: State) -> list[str]:
     return [*account(state), *scripts.defaults_taken(state, scripts.by_option)]
 
 
-def _request(options: Namespace) -> Request:
+def _order(options: Namespace) -> Order:
     holds = {name: level or None for name, level in map(_assignment, options.hold)}
     caps = {name: int(_number(name, most)) for name, most in map(_assignment, options.most_levels)}
-    return Request(options.batch, holds, caps, replicates=options.replicates)
+    return Order(options.batch, holds, caps, options.replicates)
 
 
 def _sheet(path: Path, tab: str | None) -> Sheet:

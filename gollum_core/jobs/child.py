@@ -1,4 +1,4 @@
-"""A worker process. It runs the functions that its parent names, until the parent is gone.
+"""A worker process. It does its parent's jobs with one service, until the parent is gone.
 
 Each job and each answer is pickled twice, so that one which cannot be read leaves the pipe in step.
 """
@@ -12,6 +12,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from functools import cache
 from typing import Any, BinaryIO
 
 from gollum_core.errors import GollumError
@@ -34,10 +35,12 @@ def _listen(pipe: BinaryIO, jobs: queue.Queue[Any], cancelled: threading.Event) 
         os._exit(0)
 
 
-def _unpacked(job: bytes) -> tuple[Callable[..., Any], tuple[object, ...]]:
+def _unpacked(
+    job: bytes, service: Callable[[], object]
+) -> tuple[Callable[..., Any], tuple[object, ...]]:
     try:
-        function, arguments = pickle.loads(job)
-        return pkgutil.resolve_name(function), arguments
+        task, arguments = pickle.loads(job)
+        return getattr(service(), task), arguments
     except Exception as error:  # a library that is imported here may raise anything
         traceback.print_exc()
         raise GollumError(
@@ -48,7 +51,8 @@ def _unpacked(job: bytes) -> tuple[Callable[..., Any], tuple[object, ...]]:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # The pipes move to private descriptors, where no library reads or prints.
+    # The pipes move to private descriptors, where no library reads or prints. On Windows, numpy's
+    # import would also hang while another thread reads descriptor 0.
     inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -58,6 +62,7 @@ def main() -> None:
     cancelled = threading.Event()
     threading.Thread(target=_listen, args=(inbox, jobs, cancelled), daemon=True).start()
     sending = threading.Lock()
+    service = cache(lambda: pkgutil.resolve_name(sys.argv[1])())
 
     def send(kind: str, payload: object) -> None:
         message = pickle.dumps((kind, pickle.dumps(payload)))
@@ -77,7 +82,7 @@ def main() -> None:
     while True:
         job = jobs.get()
         try:
-            function, arguments = _unpacked(job)
+            function, arguments = _unpacked(job, service)
             send("done", function(*arguments, progress=progress))
         except _Cancelled:
             send("cancelled", None)

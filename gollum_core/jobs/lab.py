@@ -7,21 +7,21 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from gollum_core.campaign.edits.bench.plates import replace_drafts, request_for, set_plan
+from gollum_core.campaign.edits.bench.plates import set_plan
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.language_models import default_model
-from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.replay_pool import rules_for
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.campaign.storage.folder import Shelf
 from gollum_core.errors import InputError, ModelError
-from gollum_core.jobs.study import Round, Study, Tools, map_worker
+from gollum_core.jobs.study import Round, Study
+from gollum_core.jobs.suggestion import Order, Suggestion
 from gollum_core.jobs.views import Views
-from gollum_core.jobs.worker import Job, Worker
+from gollum_core.jobs.worker import ENGINE, Job, Worker, map_worker
 from gollum_core.language.download import needs_consent
 from gollum_core.language.vectors import read_vectors
-from gollum_core.outputs import Outcome
+from gollum_core.outputs import Outcome, Replay
 from gollum_core.utils.paths import write_whole
 from gollum_core.utils.wording import counted
 
@@ -33,9 +33,9 @@ class Lab:
         self.shelf = Shelf(home / "campaigns")
         self.views = Views(home / "views")
         self._vectors = home / "vectors"
-        self.fitter = Worker()
+        self.fitter = Worker(ENGINE)
         self.mapper = map_worker()
-        self.replayer = Worker(lasting=False)
+        self.replayer = Worker(ENGINE, lasting=False)
         self.approved_models: set[str] = set()
         """Those that the chemist has typed or agreed to since the app started."""
         self._rounds: dict[str, Round] = {}
@@ -47,10 +47,8 @@ class Lab:
         """Load the libraries, and the model if it is on disk, ahead of the first fit."""
         with self._lock:
             self._warming = self._warming or [
-                self.fitter.submit(
-                    Job("gollum_core.engine.tasks.suggest:warm_up", (default_model(),))
-                ),
-                self.mapper.submit(Job("gollum_core.insight.map.umap_layout:warm_up")),
+                self.fitter.submit(Job("warm_up", (default_model(),))),
+                self.mapper.submit(Job("warm_up")),
             ]
 
     def umap_ready(self) -> bool:
@@ -75,21 +73,14 @@ class Lab:
 
     def suggest(self, campaign_id: str, size: int | None, *, repeats_only: bool = False) -> None:
         """Start a fit in place of any under way: for a new plate, or else to refill this one."""
-        state = self._open(campaign_id)
-        snapshot, request = snapshot_of(state), request_for(state, size, repeats_only=repeats_only)
-        if request.refill and not request.size:
+        suggestion = Suggestion(self._open(campaign_id), Order(size, repeats_only=repeats_only))
+        if suggestion.nothing_to_refill:
             return
-        snapshot.check(request)
         with self._lock:
             work = self._new_round(campaign_id)
-            work.jobs["fit"] = self.fitter.submit(
-                Job(
-                    "gollum_core.engine.tasks.suggest:suggest",
-                    (snapshot, request),
-                    on_done=partial(self._fitted, campaign_id, work, snapshot, request),
-                    on_failure=partial(setattr, work, "error"),
-                )
-            )
+            arguments = (suggestion.snapshot, suggestion.request)
+            fitted = partial(self._fitted, campaign_id, work, suggestion)
+            work.start("fit", self.fitter, Job("suggest", arguments, fitted, work.fail))
 
     def study(self, campaign_id: str) -> None:
         """Fit for the map and the checks alone. The drafts stay as they are."""
@@ -100,8 +91,17 @@ class Lab:
             self._study(campaign_id, self._new_round(campaign_id), state, snapshot).start("fit")
 
     def _study(self, campaign_id: str, work: Round, state: State, snapshot: Snapshot) -> Study:
-        tools = Tools(self.views, self.fitter, self.mapper, self.umap_ready, self._lock)
-        return Study(tools, campaign_id, work, state, snapshot)
+        return Study(
+            state,
+            snapshot,
+            self.fitter,
+            self.mapper,
+            self.views.get(campaign_id),
+            partial(self.views.change, campaign_id, state.setup),
+            work,
+            self.umap_ready,
+            self._lock,
+        )
 
     def replay(self, campaign_id: str, batch: int) -> None:
         """It takes long, so it gets a process of its own, which ends with it."""
@@ -109,17 +109,15 @@ class Lab:
         snapshot = snapshot_of(state)
         snapshot.check_size()
         rules = rules_for(snapshot, batch)
+
+        def keep(found: Replay) -> None:
+            self.views.change(campaign_id, state.setup, replay=found)
+
         with self._lock:
             self.cancel_replay(campaign_id)
             work = self._replays[campaign_id] = Round()
-            work.jobs["replay"] = self.replayer.submit(
-                Job(
-                    "gollum_core.engine.tasks.replay:replay",
-                    (snapshot, rules),
-                    on_done=lambda found: self.views.change(campaign_id, state.setup, replay=found),
-                    on_failure=partial(setattr, work, "error"),
-                )
-            )
+            job = Job("replay", (snapshot, rules), keep, work.fail)
+            work.start("replay", self.replayer, job)
 
     def replaying(self, campaign_id: str) -> Round:
         return self._replays.get(campaign_id) or Round()
@@ -159,38 +157,32 @@ class Lab:
         self.mapper.close()
         self.replayer.close()
 
-    def _fitted(
-        self, campaign_id: str, work: Round, snapshot: Snapshot, request: Request, outcome: Outcome
-    ) -> None:
-        current, size = True, None if request.refill else request.size
-        repeats_only = bool(request.replicates) and not request.new
+    def _fitted(self, campaign_id: str, work: Round, asked: Suggestion, outcome: Outcome) -> None:
+        order, holds = asked.order, True
 
         def add_drafts(state: State) -> State:
-            nonlocal current
-            now = snapshot_of(state)
-            current = now.digest == outcome.digest and now.space == snapshot.space
-            if not (
-                current := current
-                and request_for(state, size, repeats_only=repeats_only) == request
-            ):
+            nonlocal holds
+            holds = asked.still_holds(state)
+            if not holds:
                 return state
+            if order.size is not None:
+                state = set_plan(state, size=order.size)
             # After a refill, the other wells are as old as they were.
-            if size is not None or not state.setup.fitted:
+            if order.size is not None or not state.setup.fitted:
                 state = state.with_setup(fitted=outcome.digest)
-            state = state if size is None else set_plan(state, size=size)
-            return replace_drafts(state, outcome.picks, refill=request.refill)
+            return asked.placed(state, outcome)[0]
 
         with self._lock:
             if work.jobs["fit"].cancelled:
                 return
-            new = len(outcome.picks) - len(request.kept)
+            new = len(outcome.picks) - len(asked.request.kept)
             event = f"Suggested {counted(new, 'run')}" if new else "Predicted the drafts"
             state = self.shelf.update(campaign_id, add_drafts, event)
-            if not current:
+            if not holds:
                 # The chemist changed something meanwhile, and would expect it to count.
-                self.suggest(campaign_id, size, repeats_only=repeats_only)
+                self.suggest(campaign_id, order.size, repeats_only=order.repeats_only)
                 return
             self.views.change(
                 campaign_id, state.setup, digest=outcome.digest, notes=tuple(outcome.notes)
             )
-            self._study(campaign_id, work, state, snapshot).start("survey")
+            self._study(campaign_id, work, state, asked.snapshot).start("survey")

@@ -1,9 +1,13 @@
-"""What follows a fit: predictions for the whole space, then their map and their checks."""
+"""From a fit to its view, for the app, the command line and `Campaign` alike.
+
+First comes the survey, with predictions for the whole space. Its checks and its map follow.
+"""
 
 import logging
+import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -11,22 +15,15 @@ from gollum_core.campaign.columns.parameters import conditions_of
 from gollum_core.campaign.edits.bench.plates import lost_points
 from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.state import State
-from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.campaign.snapshot.standings import to_beat
 from gollum_core.insight.map.layout import pca_map
 from gollum_core.insight.verdict import to_examine, verdicts
 from gollum_core.insight.view import Checks, View
-from gollum_core.jobs.views import Views
-from gollum_core.jobs.worker import Job, Worker
+from gollum_core.jobs.worker import InProcess, Job, Worker
 from gollum_core.outputs import Examination, LatentSpace, Survey
 
 log = logging.getLogger(__name__)
-DRAW = "gollum_core.insight.map.umap_layout:umap_map"
-
-
-def map_worker() -> Worker:
-    # UMAP's fallback threading aborts if entered twice, which one job at a time rules out.
-    return Worker({"NUMBA_THREADING_LAYER": "workqueue", "OPENBLAS_NUM_THREADS": "1"})
 
 
 def further_runs(state: State, snapshot: Snapshot) -> list[Conditions]:
@@ -46,70 +43,84 @@ class Round:
         """Which of `fit`, `survey`, `map`, `verdict` and `replay` are under way."""
         return [name for name, job in list(self.jobs.items()) if job.active]
 
+    def start(self, name: str, worker: Worker | InProcess, job: Job) -> None:
+        self.jobs[name] = job
+        worker.submit(job)
 
-@dataclass(frozen=True)
-class Tools:
-    views: Views
-    fitter: Worker
-    mapper: Worker
-    umap_ready: Callable[[], bool]
-    lock: AbstractContextManager[Any]
-    """Held while jobs are started or cancelled."""
+    def fail(self, error: str) -> None:
+        self.error = error
 
 
-@dataclass(frozen=True)
+@dataclass
 class Study:
-    tools: Tools
-    campaign_id: str
-    work: Round
+    """The defaults are for a caller that waits, and then takes `view`."""
+
     state: State
     snapshot: Snapshot
+    fitter: Worker | InProcess
+    mapper: Worker | None
+    """Without it there is no map."""
+    view: View = field(default_factory=View)
+    on_part: Callable[..., None] = lambda **parts: None
+    """Is given each part of the view as it arrives."""
+    work: Round = field(default_factory=Round)
+    umap_ready: Callable[[], bool] = lambda: True
+    lock: AbstractContextManager[Any] = field(default_factory=threading.RLock)
+    """Held while jobs are started or cancelled."""
 
     def start(self, name: str) -> None:
         """The fitter's latest fit is used again, if it was of this snapshot."""
+        self.view = self.view.about(self.state.setup)
         arguments = (self.snapshot, further_runs(self.state, self.snapshot), to_beat(self.state))
-        self._ask(name, "analysis.predictions:survey", arguments, partial(self._surveyed, name))
+        job = Job("survey", arguments, partial(self._surveyed, name), self.work.fail)
+        self.work.start(name, self.fitter, job)
 
-    def _ask(
-        self, name: str, function: str, arguments: tuple[object, ...], done: Callable[[Any], None]
-    ) -> None:
-        failed = partial(setattr, self.work, "error")
-        job = Job(f"gollum_core.engine.{function}", arguments, done, failed)
-        self.work.jobs[name] = self.tools.fitter.submit(job)
-
-    def _view(self) -> View:
-        return self.tools.views.get(self.campaign_id).about(self.state.setup)
-
-    def _keep(self, **parts: object) -> None:
-        self.tools.views.change(self.campaign_id, self.state.setup, **parts)
+    def _keep(self, **parts: Any) -> None:
+        with self.lock:
+            self.view = replace(self.view, **parts)
+            self.on_part(**parts)
 
     def _surveyed(self, name: str, found: tuple[LatentSpace, Survey]) -> None:
-        with self.tools.lock:
-            if self.work.jobs[name].cancelled:
-                return
-            checks, results = self._view().checks, to_examine(self.snapshot)
-            if results and not (checks and checks.digest == self.snapshot.digest):
-                arguments = (self.snapshot, results, to_beat(self.state))
-                self._ask("verdict", "analysis.model_checks:examine", arguments, self._examined)
-            elif not results:
-                self._examined({})
-            self._draw(found[0])
-            self._keep(survey=found[1])
+        space, survey = found
+        with self.lock:
+            if not self.work.jobs[name].cancelled:
+                self._examine()
+                self._draw(space)
+                self._keep(survey=survey)
+
+    def _examine(self) -> None:
+        checks, results = self.view.checks, to_examine(self.snapshot)
+        if not results:
+            self._examined({})
+        elif not checks or checks.digest != self.snapshot.digest:
+            arguments = (self.snapshot, results, to_beat(self.state))
+            job = Job("examine", arguments, self._examined, self.work.fail)
+            self.work.start("verdict", self.fitter, job)
 
     def _examined(self, found: dict[str, Examination]) -> None:
         self._keep(checks=Checks(self.snapshot.digest, verdicts(self.snapshot, found), found))
 
     def _draw(self, space: LatentSpace) -> None:
-        previous = self._view().map
+        previous = self.view.map
         same = previous and (previous.digest, previous.points) == (space.digest, space.points)
-        if previous and same and previous.method == "UMAP":
+        if self.mapper is None or (previous and same and previous.method == "UMAP"):
             return
-        if not same and not self.tools.umap_ready():
+        if not same and not self.umap_ready():
             self._keep(map=pca_map(space, previous))
 
         def fall_back(problem: str) -> None:
             log.warning("UMAP failed, so the map is a PCA. %s", problem)
             self._keep(map=pca_map(space, previous))
 
-        job = Job(DRAW, (space, previous), lambda latent: self._keep(map=latent), fall_back)
-        self.work.jobs["map"] = self.tools.mapper.submit(job)
+        job = Job("draw", (space, previous), lambda drawn: self._keep(map=drawn), fall_back)
+        self.work.start("map", self.mapper, job)
+
+
+def view_of(state: State, fitter: InProcess, mapper: Worker | None = None) -> View:
+    """The whole view, while the caller waits."""
+    study = Study(state, snapshot_of(state), fitter, mapper)
+    study.start("survey")
+    if drawing := study.work.jobs.get("map"):
+        fitter.progress("Drawing the map, which takes a few minutes the first time", 0)
+        drawing.finished.wait()
+    return study.view

@@ -14,17 +14,21 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gollum_core.errors import GollumError
+from gollum_core.utils.progress import Progress
 
 log = logging.getLogger(__name__)
-_COMMAND = [sys.executable, "-P", "-m", "gollum_core.jobs.child"]
 _SECONDS_TO_STOP = 4.0
+
+# By name, since the app's own process imports neither.
+ENGINE = "gollum_core.engine.tasks.engine:Engine"
+MAPPER = "gollum_core.insight.map.umap_layout:Mapper"
 
 
 @dataclass(eq=False)
 class Job:
-    """A call of `function`, named as `module:name`, which is also passed `progress`."""
+    """A call of the method `task` of a worker's service, which is also passed `progress`."""
 
-    function: str
+    task: str
     arguments: tuple[object, ...] = ()
     on_done: Callable[[Any], None] = lambda result: None
     on_failure: Callable[[str], None] = log.warning
@@ -39,13 +43,30 @@ class Job:
         return not self.cancelled and not self.finished.is_set()
 
 
+@dataclass(frozen=True)
+class InProcess:
+    """Stands in for a worker where the caller waits. A job's errors are raised to the caller."""
+
+    service: object
+    progress: Progress
+
+    def submit(self, job: Job) -> Job:
+        job.on_done(getattr(self.service, job.task)(*job.arguments, progress=self.progress))
+        job.finished.set()
+        return job
+
+
 class Worker:
     """Runs jobs in order in one process, which starts on demand and again if it dies."""
 
     def __init__(
-        self, environment: Mapping[str, str] | None = None, *, lasting: bool = True
+        self, service: str, environment: Mapping[str, str] | None = None, *, lasting: bool = True
     ) -> None:
-        """Unless it is `lasting`, the process gives its memory back after each job."""
+        """The process makes one instance of `service`, a class that is named as `module:name`.
+
+        Unless it is `lasting`, the process gives its memory back after each job.
+        """
+        self._command = [sys.executable, "-P", "-m", "gollum_core.jobs.child", service]
         self._lasting = lasting
         self._environment = {**(environment or {}), **os.environ}
         self._jobs: queue.Queue[Job | None] = queue.Queue()
@@ -125,7 +146,7 @@ class Worker:
 
     def _run(self, job: Job) -> tuple[str, Any]:
         try:
-            message = pickle.dumps((job.function, job.arguments))
+            message = pickle.dumps((job.task, job.arguments))
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             return "failed", f"The calculation could not start ({type(error).__name__}: {error})."
         with self._lock:
@@ -134,7 +155,7 @@ class Worker:
             if self.process is None or self.process.poll() is not None:
                 self._reap()
                 self.process = subprocess.Popen(
-                    _COMMAND,
+                    self._command,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     env=self._environment,
@@ -157,6 +178,11 @@ class Worker:
             with self._lock:
                 self._current = None
         return answer[0], pickle.loads(answer[1])
+
+
+def map_worker() -> Worker:
+    # UMAP's fallback threading aborts if entered twice, which one job at a time rules out.
+    return Worker(MAPPER, {"NUMBA_THREADING_LAYER": "workqueue", "OPENBLAS_NUM_THREADS": "1"})
 
 
 def _why_ended(code: int) -> str:

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from conftest import SMALL, campaign_from
+from viewing import view_of
 
 from gollum_core import Campaign, InputError
-from gollum_core.api.studying import view_of
 from gollum_core.campaign.columns.level_groups import groups_of
 from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.edits.bench.plates import replace_drafts
@@ -64,7 +64,7 @@ def text_of(page):
 
 
 def test_effects_recover_what_was_put_in():
-    found = view_of(state_of(made_up()), None, silent).claims("yield")
+    found = view_of(state_of(made_up())).claims("yield")
     assert [each.parameter for each in found.influences] == ["ligand", "base", "solvent"]
     assert found.influences[0].share.shown == pytest.approx(90, abs=6)
     for effect in (effect for each in found.influences for effect in each.effects):
@@ -81,7 +81,7 @@ def test_effects_recover_what_was_put_in():
 def test_a_level_is_not_credited_with_the_company_that_it_keeps():
     table = made_up(45, lambda ligand, base: base != "KOH" or ligand == "XPhos").dropna()
     state = set_available(state_of(table), "base", "KOH", False)
-    bases = view_of(state, None, silent).claims("yield").influences[1]
+    bases = view_of(state).claims("yield").influences[1]
     assert table[table["base"] == "KOH"]["yield"].mean() > 75
     assert {e.level: e.size.value for e in bases.effects} == pytest.approx(BASES, abs=3)
 
@@ -95,9 +95,7 @@ def test_measured_amounts_that_do_nothing_have_no_clear_effect():
         temp = chance.uniform(30, 110)
         rows.append((ligand, load, temp, (30 + LIGANDS[ligand]) * temp / 80 + chance.gauss(4, 1)))
     state = state_of(pd.DataFrame(rows, columns=["ligand", "loading", "temp", "yield"]))
-    found = {
-        each.parameter: each for each in view_of(state, None, silent).claims("yield").influences
-    }
+    found = {each.parameter: each for each in view_of(state).claims("yield").influences}
     assert not any(effect.clear for effect in found["loading"].effects)
     sizes = [effect.size.value for effect in found["temp"].effects]
     assert sizes == sorted(sizes)
@@ -109,13 +107,13 @@ def test_the_parts_of_a_mixture_are_said_to_be_tied():
     table = pd.DataFrame(rows, columns=["Ni", "Fe", "Co", "temp"])
     table["activity"] = (table["Ni"] * 7 + table["temp"] / 10).sample(40, random_state=0)
     state = Campaign.from_table(table, {"activity": "max"}, list(table)[:4]).state
-    found = view_of(state, None, silent).claims("activity").influences
+    found = view_of(state).claims("activity").influences
     assert {each.parameter for each in found if each.tied} == {"Ni", "Fe", "Co"}
 
 
 def test_replicates_do_not_make_the_verdict_surer():
     state = state_of(made_up())
-    held_out = view_of(state, None, silent).examination("yield").held_out
+    held_out = view_of(state).examination("yield").held_out
     weak = [replace(each, guess=each.prediction.value) for each in held_out[3:]]
     weak += [replace(each, guess=each.value + 30) for each in held_out[:3]]
     assert not judge(snapshot_of(state), weak * 4).firm
@@ -126,11 +124,11 @@ def test_cost_as_a_limit_and_as_a_goal():
         "ligand", prices={"XPhos": 50, "SPhos": 20, "dppf": 5, "PPh3": 1}
     )
     limited = set_limit(state, Limit(COST, None, 20))
-    survey = view_of(limited, None, silent).survey
+    survey = view_of(limited).survey
     by_ligand = pd.Series(survey.chances, [row[0] for row in survey.points]).groupby(level=0).max()
     assert by_ligand["XPhos"] == 0 < 0.1 < by_ligand["SPhos"]
     traded = set_trade_off(state, COST, Goal(COST, "min"))
-    view, snapshot = view_of(traded, None, silent), snapshot_of(traded)
+    view, snapshot = view_of(traded), snapshot_of(traded)
     cheap = Marker(next(row for row in snapshot.candidates if row[0] == "PPh3"), "suggested", ())
     assert "do better on reagent cost" in reasons_for(cheap, traded, snapshot, view).because
     # Chances that were worked out without a limit say nothing of it.
@@ -141,7 +139,7 @@ def test_a_second_result_is_reported_while_the_first_is_all_zeros():
     table = made_up(result="conversion")
     targets = {"yield": "max", "conversion": "max"}
     state = Campaign.from_table(table.assign(**{"yield": table["conversion"] * 0}), targets).state
-    text = text_of(report_page(state, view_of(state, None, silent)))
+    text = text_of(report_page(state, view_of(state)))
     assert "What matters: yield No effects yet" in text
     assert "So far, ligand makes the most difference" in text
 
@@ -149,11 +147,11 @@ def test_a_second_result_is_reported_while_the_first_is_all_zeros():
 def test_yields_given_as_fractions_are_not_predicted_above_one():
     table = made_up(15)
     state = state_of(table.assign(**{"yield": table["yield"] / table["yield"].max() * 0.98}))
-    assert max(view_of(state, None, silent).survey.forecasts["yield"].uppers) == 1
+    assert max(view_of(state).survey.forecasts["yield"].uppers) == 1
 
 
 def test_nothing_is_claimed_of_shuffled_results(shuffled):
-    view = view_of(shuffled, None, silent)
+    view = view_of(shuffled)
     assert view.verdict("yield").kind == "guesses"
     assert view.claims("yield") is None
     text = text_of(report_page(shuffled, view))
@@ -166,7 +164,7 @@ def test_nothing_is_claimed_of_shuffled_results(shuffled):
 
 def test_no_effect_is_clear_while_the_lead_over_guessing_could_be_luck():
     state = state_of(made_up())
-    view, snapshot = view_of(state, None, silent), snapshot_of(state)
+    view, snapshot = view_of(state), snapshot_of(state)
     found = view.examination("yield")
     # Guessing the average is as good as the model on all but three results.
     lucky = [replace(each, guess=each.prediction.value) for each in found.held_out[3:]]
@@ -178,7 +176,7 @@ def test_no_effect_is_clear_while_the_lead_over_guessing_could_be_luck():
 
 def test_little_is_left_to_gain_once_the_best_levels_have_been_run():
     gains = [
-        view_of(state_of(made_up(35, keep)), None, silent).claims("yield").headroom
+        view_of(state_of(made_up(35, keep))).claims("yield").headroom
         for keep in (
             lambda a, b: True,
             lambda a, b: (a, b) not in {("XPhos", "DBU"), ("XPhos", "KOH")},
@@ -192,7 +190,7 @@ def test_why_a_run_was_picked():
     state = state_of(made_up(25, lambda ligand, base: (ligand, base) != ("XPhos", "DBU")))
     picks = suggest(snapshot_of(state), Request(20), silent).picks
     state, snapshot = replace_drafts(state, picks), snapshot_of(state)
-    view = view_of(state, None, silent)
+    view = view_of(state)
     points = markers([pick.conditions for pick in picks], state)
     first, last = (reasons_for(points[i], state, snapshot, view) for i in (0, -1))
     assert picks[0].conditions[:2] == ("XPhos", "DBU")
@@ -212,7 +210,7 @@ def test_the_chance_follows_the_goal_and_the_limits():
     state = Campaign.from_table(table, {"impurity": "min"}).state
 
     def likeliest(state):
-        survey = view_of(state, None, silent).survey
+        survey = view_of(state).survey
         rows = snapshot_of(state).candidates
         return max(rows, key=lambda row: survey.chances[survey.places[row]])[:2]
 
@@ -223,10 +221,10 @@ def test_the_chance_follows_the_goal_and_the_limits():
 
 def test_a_slip_is_flagged_with_what_was_likely_meant_and_still_counts():
     state = state_of(made_up())
-    assert slips(state, "yield", view_of(state, None, silent)) == []
+    assert slips(state, "yield", view_of(state)) == []
     run = max(state.with_status("done"), key=lambda run: run.results["yield"].value)
     state = record_results(state, "yield", {run.id: "8.7"})
-    view = view_of(state, None, silent)
+    view = view_of(state)
     (slip,) = slips(state, "yield", view)
     assert (slip.run.id, slip.why.endswith("Was it 87?")) == (run.id, True)
     assert 8.7 in snapshot_of(state).values
@@ -311,7 +309,7 @@ def test_a_replay_counts_whole_rounds_and_searches_that_ran_out():
 
 def test_a_report_without_refitting_has_the_new_best_and_marks_the_predictions():
     state = state_of(made_up(25))
-    view = view_of(state, None, silent)
+    view = view_of(state)
     assert "older than the data" not in text_of(report_page(state, view))
     later = record_results(state, "yield", {state.with_status("candidate")[0].id: "97"})
     text = text_of(report_page(later, view))
@@ -327,12 +325,12 @@ def test_the_table_has_every_point_and_agrees_with_predict():
     campaign = Campaign.from_table(
         made_up(25).rename(columns={"solvent": "state"}), parameters=["ligand", "base", "state"]
     )
-    table = pd.DataFrame(predictions_table(campaign.state, view_of(campaign.state, None, silent)))
+    table = pd.DataFrame(predictions_table(campaign.state, view_of(campaign.state)))
     assert table["state_"].value_counts().to_dict() == {"candidate": 35, "measured": 25}
     expected = campaign.predict(table[["ligand", "base", "state"]])
     for column in ("yield_predicted", "yield_lower_90", "yield_upper_90"):
         assert list(table[column]) == pytest.approx(list(expected[column]), abs=0.06)
-    view = view_of(campaign.state, None, silent)
+    view = view_of(campaign.state)
     campaign.record(pd.DataFrame([["L9", "DBU", "THF", 99]], columns=[*table.columns[:3], "yield"]))
     later = pd.DataFrame(predictions_table(campaign.state, view))
     assert sorted(later["yield_measured"].dropna()) == sorted(campaign.state.values())

@@ -125,9 +125,10 @@ def only_here(tmp_path, monkeypatch):
 JOBS = """
 import os
 class Thing: pass
-def answer(progress): return Thing()
-def double(number, progress): return 2 * number
-def leave(progress): os._exit(7)
+class Service:
+    def answer(self, progress): return Thing()
+    def double(self, number, progress): return 2 * number
+    def leave(self, progress): os._exit(7)
 """
 
 
@@ -137,7 +138,7 @@ def test_a_job_that_cannot_be_passed_on_says_why_and_the_worker_goes_on(
     (folder := tmp_path / "theirs").mkdir()
     (folder / "only_there.py").write_text(JOBS)
     monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
-    worker = Worker()
+    worker = Worker("only_there:Service")
 
     def outcome(function, *arguments):
         said = []
@@ -146,13 +147,13 @@ def test_a_job_that_cannot_be_passed_on_says_why_and_the_worker_goes_on(
 
     try:
         for job, cause in (
-            (("builtins:max", only_here), "No module named 'only_here'"),
-            (("builtins:max", threading.Lock()), "could not start (TypeError: cannot pickle"),
-            (("only_there:answer",), "No module named 'only_there'"),
-            (("only_there:leave",), "crashed (exit code 7)"),
+            (("double", only_here), "No module named 'only_here'"),
+            (("double", threading.Lock()), "could not start (TypeError: cannot pickle"),
+            (("answer",), "No module named 'only_there'"),
+            (("leave",), "crashed (exit code 7)"),
         ):
             assert cause in outcome(*job)
-            assert outcome("only_there:double", 21) == 42
+            assert outcome("double", 21) == 42
     finally:
         worker.close()
 

@@ -123,10 +123,11 @@ def test_a_missing_model_is_a_message(lab, tmp_path):
 
 def test_a_job_that_will_not_stop_is_killed(tmp_path):
     (tmp_path / "stubborn.py").write_text(
-        "import time\ndef work(progress):\n    progress('deaf', 0)\n    time.sleep(600)\n"
+        "import time\nclass Deaf:\n    def work(self, progress):\n"
+        "        progress('deaf', 0)\n        time.sleep(600)\n"
     )
-    worker = Worker(environment={"PYTHONPATH": str(tmp_path)})
-    job = worker.submit(Job("stubborn:work"))
+    worker = Worker("stubborn:Deaf", {"PYTHONPATH": str(tmp_path)})
+    job = worker.submit(Job("work"))
     until(lambda: job.step == "deaf", 60)
     worker.cancel(job)
     assert job.finished.wait(60)
@@ -135,8 +136,8 @@ def test_a_job_that_will_not_stop_is_killed(tmp_path):
 
 def test_a_worker_does_not_outlive_a_killed_app():
     script = (
-        "from gollum_core.jobs.worker import Job, Worker\nworker = Worker()\n"
-        "worker.submit(Job('builtins:dict')).finished.wait()\n"
+        "from gollum_core.jobs.worker import Job, Worker\nworker = Worker('builtins:dict')\n"
+        "worker.submit(Job('update')).finished.wait()\n"
         "print(worker.process.pid, flush=True)\ninput()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -14,29 +14,33 @@ from gollum_core.utils.progress import Progress
 _FEWEST_POINTS = 8
 _EPOCHS = {2_000: 500, 6_000: 200}
 """By the number of points."""
-_pretrained = Memo()
 
 
-def umap_map(space: LatentSpace, previous: Map | None, progress: Progress) -> Map:
-    if len(space.points) < _FEWEST_POINTS:
-        return pca_map(space, previous)
+class Mapper:
+    """What the map's worker process can be asked to do."""
 
-    def place(near: Neighbours, facing: Positions | None) -> Positions:
-        if near is not space.pretrained:
-            return _place(near, facing)
-        # Results make no difference to this one.
-        source = (near.indices.tobytes(), near.distances.tobytes())
-        return _pretrained.get("pretrained", source, lambda: _place(near, facing))
+    def __init__(self) -> None:
+        self._memo = Memo()
 
-    return lay_out(space, previous, "UMAP", place)
+    def draw(self, space: LatentSpace, previous: Map | None, progress: Progress) -> Map:
+        if len(space.points) < _FEWEST_POINTS:
+            return pca_map(space, previous)
 
+        def place(near: Neighbours, facing: Positions | None) -> Positions:
+            if near is not space.pretrained:
+                return _place(near, facing)
+            # Results make no difference to this one.
+            source = (near.indices.tobytes(), near.distances.tobytes())
+            return self._memo.get("pretrained", source, lambda: _place(near, facing))
 
-def warm_up(progress: Progress) -> None:
-    """Compile everything that a real map needs."""
-    points = np.random.default_rng(0).random((600, 4))
-    apart = np.linalg.norm(points[:, None] - points, axis=-1).astype(np.float32)
-    indices = apart.argsort(1)[:, :15].astype(np.int32)
-    _place(Neighbours(indices, np.take_along_axis(apart, indices, 1), points), None)
+        return lay_out(space, previous, "UMAP", place)
+
+    def warm_up(self, progress: Progress) -> None:
+        """Compile everything that a real map needs."""
+        points = np.random.default_rng(0).random((600, 4))
+        distances = np.linalg.norm(points[:, None] - points, axis=-1).astype(np.float32)
+        indices = distances.argsort(1)[:, :15].astype(np.int32)
+        _place(Neighbours(indices, np.take_along_axis(distances, indices, 1), points), None)
 
 
 def _place(near: Neighbours, facing: Positions | None) -> Positions:

@@ -3,9 +3,9 @@
 import pytest
 from conftest import SMALL, campaign_from
 from engine.acquisition.test_plates import fitted, wells
+from viewing import view_of
 
 from gollum_core import Campaign, InputError
-from gollum_core.api.studying import view_of
 from gollum_core.campaign.columns.parameters import conditions_of
 from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.edits import example, goals, rules
@@ -135,11 +135,11 @@ def test_a_lost_run_is_listed_as_lost(method):
     lost = state.bench()[0]
     state = runs.record_results(state, "yield", {lost.id: "lost"})
     assert point_of(state, lost).kind == "lost"
-    table = predictions_table(state, view_of(state, None, silent))
+    table = predictions_table(state, view_of(state))
     assert table["runs"][table["state"].index("lost")] == str(lost.id)
     again = plates.add_own(state, lost.cells)
     point = point_of(again, lost)
-    said = describe_point(point, again, snapshot_of(again), view_of(again, None, silent))
+    said = describe_point(point, again, snapshot_of(again), view_of(again))
     assert point.kind == "suggested"
     assert f"Run {lost.id} was lost." in said
 
@@ -155,14 +155,14 @@ def test_a_lost_run_stays_on_the_map_without_a_second_fit(monkeypatch):
 def test_after_an_update_the_older_prediction_is_labelled_everywhere():
     state = started(campaign_from(SMALL), 3)
     *made, waiting = state.bench()
-    before = view_of(state, None, silent)
+    before = view_of(state)
     assert "when suggested" not in report_page(state, before).split("<body")[1]
     assert "When run" not in describe_point(
         point_of(state, waiting), state, snapshot_of(state), before
     )
 
     state = runs.record_results(state, "yield", {run.id: "2" for run in made})
-    view, snapshot = view_of(state, None, silent), snapshot_of(state)
+    view, snapshot = view_of(state), snapshot_of(state)
     point, saved = point_of(state, waiting), waiting.predictions["yield"]
     latest = view.survey.forecasts["yield"].at(view.survey.places[point.conditions])
     old, new = map(snapshot.scale.interval, (saved, latest))

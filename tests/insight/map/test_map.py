@@ -7,8 +7,8 @@ import pytest
 import torch
 from conftest import campaign_from
 from scipy.spatial import KDTree
+from viewing import drawn, view_of
 
-from gollum_core.api.studying import drawn, view_of
 from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.edits import example as playing
 from gollum_core.campaign.edits.bench.plates import add_own, replace_drafts
@@ -31,7 +31,8 @@ from gollum_core.insight.map.markers import markers
 from gollum_core.insight.map.regions import regions
 from gollum_core.insight.map.selection import in_common
 from gollum_core.insight.map.traits import traits_of
-from gollum_core.jobs.study import further_runs, map_worker
+from gollum_core.jobs.study import further_runs
+from gollum_core.jobs.worker import map_worker
 from gollum_core.utils.progress import silent
 
 
@@ -46,7 +47,7 @@ def space_of(state):
 
 
 def viewed(state):
-    return replace(view_of(state, None, silent), map=pca_map(space_of(state), None))
+    return replace(view_of(state), map=pca_map(space_of(state), None))
 
 
 @pytest.fixture(scope="module")
