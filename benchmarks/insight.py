@@ -54,7 +54,7 @@ def truth_of(task: Task, state: State) -> dict[Conditions, float]:
 
 
 def map_of(state: State, previous: Map | None = None) -> Map:
-    latent = drawn(mapper, survey(snapshot_of(state), (), None, silent)[0], previous)
+    latent: Map = drawn(mapper, survey(snapshot_of(state), (), None, silent)[0], previous)
     assert latent.method == "UMAP"
     return latent
 
