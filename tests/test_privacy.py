@@ -81,3 +81,23 @@ print(sorted({"streamlit", "torch", "umap", "numba"} & set(sys.modules)))
 """
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)
     assert loaded.strip() == "['streamlit']"
+
+
+def test_importing_the_package_sets_no_environment_variable():
+    script = """
+import importlib, os, pkgutil, sys, gollum_core
+setters = set()
+def note(event, arguments):
+    if event == "os.putenv":
+        frame = sys._getframe(1)
+        while frame.f_globals["__name__"] in ("os", "collections.abc"):
+            frame = frame.f_back
+        setters.add(frame.f_globals["__name__"].partition(".")[0])
+sys.addaudithook(note)
+os.environ.setdefault("GOLLUM_PROBE", "1")
+for module in pkgutil.walk_packages(gollum_core.__path__, "gollum_core."):
+    importlib.import_module(module.name)
+print(sorted(setters & {"__main__", "gollum_core"}))
+"""
+    setters = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)
+    assert setters.strip() == "['__main__']"

@@ -3,17 +3,16 @@
 import argparse
 import sys
 from dataclasses import replace
+from itertools import product
 
 from gollum_core.benchmark.report import write_report
-from gollum_core.benchmark.results import Results, Trial
+from gollum_core.benchmark.results import BASELINES, Results, Trial
 from gollum_core.benchmark.runner import run_missing
-from gollum_core.benchmark.tasks import PICKS, Columns, Task, load_tasks
+from gollum_core.benchmark.tasks import PICKS, Columns, load_tasks
 from gollum_core.campaign.records.language_models import default_model, is_vectors
 from gollum_core.campaign.records.methods import METHODS
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import listing
-
-BASELINES = ("lapeft", "prompt")
 
 
 def benchmark(options: argparse.Namespace) -> str:
@@ -32,36 +31,35 @@ def benchmark(options: argparse.Namespace) -> str:
     for task in tasks:
         if any(not 2 <= size <= len(task.values) - 2 for size in options.rows):
             raise InputError(f"For “{task.name}”, --rows is from 2 to {len(task.values) - 2:,}.")
-    trials = [trial for task in tasks for trial in _trials(task, options)]
+    trials: dict[Trial, None] = {}
+    for task, method, seed in product(tasks, options.methods, options.seeds):
+        first = Trial(task.name, task.digest, task.columns, method, "search", 1, seed)
+        trials |= dict.fromkeys(_trials(first, options))
     if not trials:
         raise InputError("These options leave nothing to run.")
     results = Results(options.output)
     from gollum_core.benchmark.protocol import play
 
-    run_missing(tasks, trials, play, results, options.jobs)
+    run_missing(tasks, list(trials), play, results, options.jobs)
     print(f"The tables and curves are in {results.folder}.", file=sys.stderr)
     return write_report(results)
 
 
-def _trials(task: Task, options: argparse.Namespace) -> list[Trial]:
-    trials = []
-    for method in options.methods:
-        for seed in options.seeds:
-            trial = Trial(task.name, task.digest, task.columns, method, "search", 1, seed)
-            if method == "prompt":
-                # It is asked for one run at a time, and predicts nothing.
-                trials += [replace(trial, model=options.chat_model)] * bool(options.batches)
-                continue
-            like = METHODS["paper-lora" if method == "lapeft" else method]
-            if like.reads != "nothing":
-                model = options.model or default_model()
-                trial = replace(trial, model=model, pooling=options.pooling or "own")
-            if like.adapts_blocks:
-                share, place = options.adapted_share, options.adapted_place
-                trial = replace(trial, adapted_share=share, adapted_place=place)
-            if method != "random":
-                trials += [replace(trial, protocol="prediction", size=n) for n in options.rows]
-            if method not in ("random", "lapeft"):
-                trial = replace(trial, acquisition=options.acquisition)
-            trials += [replace(trial, size=size) for size in options.batches]
-    return list(dict.fromkeys(trials))
+def _trials(first: Trial, options: argparse.Namespace) -> list[Trial]:
+    """One method's trials on one task and seed. Each names only the options that bear on it."""
+    baseline = BASELINES.get(first.method)
+    if baseline and baseline.chats:
+        return [replace(first, model=options.chat_model)] if options.batches else []
+    method = METHODS[baseline.like if baseline else first.method]
+    trial, trials = first, []
+    if method.reads != "nothing":
+        model = options.model or default_model()
+        trial = replace(trial, model=model, pooling=options.pooling or "own")
+    if method.adapts_blocks:
+        share, place = options.adapted_share, options.adapted_place
+        trial = replace(trial, adapted_share=share, adapted_place=place)
+    if method.learns:
+        trials += [replace(trial, protocol="prediction", size=size) for size in options.rows]
+    if method.learns and not baseline:
+        trial = replace(trial, acquisition=options.acquisition)
+    return trials + [replace(trial, size=size) for size in options.batches]

@@ -1,11 +1,13 @@
 """Direct prompting: a chat model is shown the space and the results, and names the next run."""
 
+import operator
 import random
 import re
 import time
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from statistics import median
 from typing import Any, Literal, get_args
@@ -20,7 +22,7 @@ from gollum_core.benchmark.results import Played, Trial
 from gollum_core.benchmark.tasks import PICKS, Task
 from gollum_core.engine.encoding.adapted_blocks import seeded
 from gollum_core.errors import InputError, ModelError
-from gollum_core.language.download import fetch
+from gollum_core.language.download import fetch, hub_settings
 from gollum_core.utils.progress import silent
 
 Row = tuple[str, ...]
@@ -90,10 +92,7 @@ class Chat:
         ]
         if len(ids) + longest > self._model.config.max_position_embeddings:
             raise InputError(f"Its prompt has {len(ids):,} tokens, too many for the chat model.")
-        pairs = zip(ids[:-1], self._ids, strict=False)
-        same = next(
-            (i for i, (a, b) in enumerate(pairs) if a != b), min(len(ids) - 1, len(self._ids))
-        )
+        same = len(list(takewhile(bool, map(operator.eq, ids[:-1], self._ids))))
         if surplus := self._cache.get_seq_length() - same:
             self._cache.crop(-surplus)
         self._ids, new, said = ids, ids[same:], list[int]()
@@ -114,7 +113,8 @@ def _load(name: str) -> tuple[Any, Any]:
         if not Path(name).expanduser().is_dir() and not (folder / "tokenizer_config.json").exists():
             from huggingface_hub import hf_hub_download
 
-            hf_hub_download(name, "tokenizer_config.json", revision=folder.name, token=False)
+            with hub_settings():
+                hf_hub_download(name, "tokenizer_config.json", revision=folder.name, token=False)
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         tokenizer.get_chat_template()
         model = AutoModelForCausalLM.from_pretrained(
@@ -139,9 +139,9 @@ def search(task: Task, trial: Trial) -> Played:
             seconds.append(time.perf_counter() - began)
             kind, row = read_answer(answer, task.parameters, places, rows)
             kinds[kind] += 1
-            rows.append(
-                chance.choice(sorted({*range(len(table))} - {*rows})) if row is None else row
-            )
+            if row is None:
+                row = chance.choice(sorted(set(range(len(table))) - set(rows)))
+            rows.append(row)
     played = metrics.searched(task, trial, rows, np.full((PICKS, 2), np.nan), median(seconds))
     played.figures.update({f"answers_{kind}": 100 * kinds[kind] / PICKS for kind in get_args(Kind)})
     return played

@@ -8,10 +8,23 @@ from typing import Literal
 
 from gollum_core.benchmark.tasks import Columns
 from gollum_core.campaign.records.language_models import DEFAULT_MODEL
-from gollum_core.campaign.records.setup import Setup
+from gollum_core.campaign.records.model_settings import ModelSettings
 from gollum_core.errors import GollumError, InputError
 from gollum_core.language.families import Pooling
 from gollum_core.utils.paths import write_whole
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """A method that only the benchmark has."""
+
+    like: str
+    """The method whose campaign and options it takes."""
+    chats: bool = False
+    """Whether it asks a chat model for one run at a time, and so predicts nothing."""
+
+
+BASELINES = {"lapeft": Baseline("paper-lora"), "prompt": Baseline("random", chats=True)}
 
 
 @dataclass(frozen=True)
@@ -28,9 +41,9 @@ class Trial:
     """The batch size of a search, or the number of rows that predictions are made from."""
     seed: int
     model: str = DEFAULT_MODEL
-    acquisition: str = Setup.acquisition
-    adapted_share: float = Setup.adapted_share
-    adapted_place: str = Setup.adapted_place
+    acquisition: str = ModelSettings.acquisition
+    adapted_share: float = ModelSettings.adapted_share
+    adapted_place: str = ModelSettings.adapted_place
     pooling: Pooling | Literal["own"] = "own"
 
 

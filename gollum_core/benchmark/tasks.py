@@ -149,13 +149,4 @@ def _task(folder: Path, name: str, entry: object, kind: Columns) -> Task:
     if len(table) < STARTS + PICKS + 10:
         raise InputError(f"{file} has fewer than {STARTS + PICKS + 10} different rows.")
     conditions, goal = table.reset_index(drop=True), Goal(target, direction)
-    return Task(
-        name,
-        kind,
-        conditions,
-        values[table.index],
-        goal,
-        parameters,
-        smiles,
-        template,
-    )
+    return Task(name, kind, conditions, values[table.index], goal, parameters, smiles, template)

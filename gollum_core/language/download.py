@@ -5,8 +5,8 @@ import io
 import json
 import os
 import re
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,11 +24,6 @@ _WEIGHTS = (FILES[2], f"{FILES[2]}.index.json", "pytorch_model.bin")
 _SHARD = re.compile(r"[\w-][\w.-]*\.safetensors")
 _SHA256 = re.compile("[0-9a-f]{64}")
 _HUB_NAME = re.compile(r"(\w([\w.-]{0,94}\w)?/)?\w([\w.-]{0,94}\w)?")
-
-# Read when huggingface_hub is first imported. Plain HTTP downloads report their progress from
-# Python, and so can be cancelled.
-os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 def weight_files(folder: Path) -> list[Path]:
@@ -78,10 +73,8 @@ def family_in(folder: Path) -> Family:
 
 
 def _lacking(folder: Path) -> list[str]:
-    wanted = [
-        *(folder / name for name in FILES[:2]),
-        *(weight_files(folder) or [folder / FILES[2]]),
-    ]
+    weights = weight_files(folder) or [folder / FILES[2]]
+    wanted = [folder / FILES[0], folder / FILES[1], *weights]
     return [path.name for path in wanted if not path.is_file()]
 
 
@@ -97,11 +90,9 @@ def find_on_disk(model: str) -> Path | None:
     if not _HUB_NAME.fullmatch(model) or re.search(r"--|\.\.|\.git$", model):
         raise ModelError(f"“{model}” is neither a folder nor the name of a model.")
     config = try_to_load_from_cache(model, FILES[0])
-    return (
-        Path(config).parent
-        if isinstance(config, str) and not _lacking(Path(config).parent)
-        else None
-    )
+    if isinstance(config, str) and not _lacking(Path(config).parent):
+        return Path(config).parent
+    return None
 
 
 def needs_consent(setup: Setup, approved: Collection[str]) -> bool:
@@ -119,10 +110,26 @@ def needs_consent(setup: Setup, approved: Collection[str]) -> bool:
         return False
 
 
+@contextmanager
+def hub_settings() -> Iterator[None]:
+    """No telemetry, and plain HTTP, which reports its progress and so can be cancelled."""
+    from huggingface_hub import constants
+
+    before = constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_DISABLE_XET
+    constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_XET = True
+    try:
+        yield
+    finally:
+        constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_DISABLE_XET = before
+
+
 def fetch(model: str, progress: Progress) -> Path:
     """The folder that holds the model, after downloading it if need be."""
-    if folder := find_on_disk(model):
-        return folder
+    return find_on_disk(model) or _download(model, progress)
+
+
+@hub_settings()
+def _download(model: str, progress: Progress) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import HfHubHTTPError, RemoteEntryNotFoundError
     from tqdm import tqdm

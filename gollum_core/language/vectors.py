@@ -49,7 +49,10 @@ def read_vectors(
     columns = [name for name in table.columns if name.lower() == COLUMN][:1] or numbered
     if len(table.columns) == 1:
         raise InputError("The file of vectors has one column. Separate its columns with commas.")
-    if missing := [name for name in names if name not in table] + [COLUMN] * (not columns):
+    missing = [name for name in names if name not in table]
+    if not columns:
+        missing.append(COLUMN)
+    if missing:
         raise InputError(f"The file of vectors has no column {listing(missing)}.")
     places: dict[Conditions, int] = {}
     for place, row in enumerate(table[names].to_numpy()):
@@ -61,7 +64,8 @@ def read_vectors(
             f"The file of vectors has none for {counted(len(lacking), 'run')}, such as {example}. "
             "It needs one for every run and candidate."
         )
-    wanted, vectors = [places[point] for point in points], list[np.ndarray]()
+    wanted = [places[point] for point in points]
+    vectors: list[np.ndarray] = []
     for place, cells_of_row in zip(wanted, table[columns].to_numpy()[wanted], strict=True):
         try:
             numbers = _BETWEEN_NUMBERS.sub(" ", " ".join(cells_of_row)).split()
@@ -69,8 +73,9 @@ def read_vectors(
             if len(vectors[-1]) != max(1, len(vectors[0])) or not np.isfinite(vectors[-1]).all():
                 raise ValueError
         except (ValueError, TypeError) as error:
-            raise InputError(
-                f"Row {place + 2} of the file holds no vector of numbers as long as the others."
-                + " NumPy has cut it short: write it with .tolist()." * ("..." in cells_of_row[0])
-            ) from error
+            line = place + 2
+            problem = f"Row {line} of the file holds no vector of numbers as long as the others."
+            if "..." in cells_of_row[0]:
+                problem += " NumPy has cut it short: write it with .tolist()."
+            raise InputError(problem) from error
     return np.stack(vectors)

@@ -29,6 +29,7 @@ def hub(model_folder):
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             server.asked.append(self.path)
+            server.agents.add(self.headers["User-Agent"])
             file = model_folder / self.path.rsplit("/", 1)[1]
             if not self.path.startswith(f"/{MODEL}/") or not file.is_file():
                 return self.send_error(404)
@@ -42,7 +43,7 @@ def hub(model_folder):
         do_GET = do_HEAD  # noqa: N815
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked = []
+        server.asked, server.agents = [], set()
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
@@ -59,6 +60,7 @@ def test_downloads_once_with_progress_and_size_and_then_asks_for_nothing(hub, tm
     assert steps[-1] == "Downloading the language model, once: 242 of 242 MB 1.00"
     assert len(set(steps)) > 5
     assert {path.rsplit("/", 1)[1] for path in hub.asked} == set(FILES)
+    assert not any("torch" in agent for agent in hub.agents)
     hub.asked.clear()
     assert fetch_from(hub, tmp_path).stdout.splitlines() == [folder]
     assert hub.asked == []
