@@ -10,7 +10,7 @@ from gollum_core.figures.trust import parity_figure, progress_figure
 from gollum_core.insight.replays import replay_table
 from gollum_core.insight.rounds import rounds_of
 from gollum_core.insight.slips import slips
-from gollum_core.insight.verdict import Verdict
+from gollum_core.insight.verdict import Verdict, accuracy
 from gollum_core.outputs import FOLDS
 from gollum_core.utils.wording import counted
 
@@ -49,8 +49,7 @@ def track_record(subject: Subject) -> Iterator[Block]:
     if not pairs:
         yield Text("None yet. Each suggestion's prediction is saved for this.", "quiet")
         return
-    hits = sum(said.lower <= value <= said.upper for value, said in pairs)
-    miss = (sum((value - said.value) ** 2 for value, said in pairs) / len(pairs)) ** 0.5
+    hits, miss = accuracy(pairs)
     yield Text(
         f"{hits:,} of {counted(len(pairs), 'result')} fell in their 90% interval "
         f"({hits / len(pairs):.0%}). The typical miss is ±{scale.difference(miss)}{scale.unit}."
@@ -102,12 +101,12 @@ def progress(subject: Subject) -> Iterator[Block]:
 
 def _gain(gain: Prediction, best: float, aim: Aim) -> str:
     scale, goal = aim.scale, aim.goal
-    perfect = (
-        (scale.highest if goal.sign > 0 else scale.lowest) if goal.target is None else goal.target
-    )
+    bound = scale.highest if goal.sign > 0 else scale.lowest
+    perfect = bound if goal.target is None else goal.target
 
     def amount(size: float) -> str:
-        return scale.text(size) + scale.unit.removesuffix("s" * (scale.text(size) == "1"))
+        number = scale.text(size)
+        return number + (scale.unit.removesuffix("s") if number == "1" else scale.unit)
 
     if not (room := abs(perfect - best)):
         return f"Nothing, since {scale.text(best)} cannot be beaten."

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -10,16 +10,10 @@ from plotly.colors import find_intermediate_color, hex_to_rgb, label_rgb, sequen
 
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
-from gollum_core.figures.common import (
-    VIRIDIS,
-    Spec,
-    literal,
-    named_ticks,
-    result_colours,
-    with_unit,
-)
+from gollum_core.figures.common import PALE_GREY, VIRIDIS, Spec, literal, result_colours, with_unit
 from gollum_core.insight.map.markers import Marker
 from gollum_core.insight.view import View
+from gollum_core.outputs import Survey
 
 _UNCERTAINTY = ["#d4d4d8", "#67c7e8", "#2f6fed", "#7c1fd6"]
 _LEVELS = [
@@ -27,7 +21,6 @@ _LEVELS = [
     *("#44aa99", "#882255", "#999933", "#aa4499"),
 ]
 """Paul Tol's muted set, which is made for colour-blind readers."""
-_OTHERS = "#c4c7cc"
 _MUTING = 0.8
 
 
@@ -56,23 +49,26 @@ class Paint:
     """One a point. Without a value, it is grey."""
     title: str
     scale: Sequence[str]
-    muted: list[bool]
+    muted: Container[int] = ()
+    """The places of the points that show an unproven model's prediction."""
     levels: Sequence[str] = ()
     """The names of the values 0, 1, 2, where those are not amounts."""
 
-    def axes(self) -> tuple[Spec, Spec]:
-        """Plotly's colour axes: in full, and washed out."""
+    def axes(self, bottom: float, top: float) -> tuple[Spec, Spec]:
+        """Plotly's colour axes, in full and washed out, for a panel between these heights."""
         known = [value for value in self.values if value is not None]
         ends = {"cmin": min(known, default=0), "cmax": max(known, default=1)}
-        bar: Spec = {"title": {"text": self.title, "side": "right"}}
+        bar: Spec = {"title": {"text": self.title, "side": "right"}, "thickness": 10}
+        bar |= {"outlinewidth": 0, "y": bottom, "len": top - bottom, "yanchor": "bottom"}
         steps = [[i / max(1, len(self.scale) - 1), colour] for i, colour in enumerate(self.scale)]
         if count := len(self.levels):
             ends = {"cmin": -0.5, "cmax": count - 0.5}
-            ticks = named_ticks(self.levels, 18)
-            bar |= {"tickvals": ticks["tickvals"], "ticktext": ticks["ticktext"]}
+            names = [literal(level, 18) for level in self.levels]
+            bar |= {"tickvals": list(range(count)), "ticktext": names}
             steps = [[(i + end) / count, self.scale[i]] for i in range(count) for end in (0, 1)]
         washed = [[place, _washed(str(colour))] for place, colour in steps]
-        return ends | {"colorscale": steps, "colorbar": bar}, ends | {"colorscale": washed}
+        shared = ends | {"colorbar": bar}
+        return shared | {"colorscale": steps}, shared | {"colorscale": washed}
 
 
 def _washed(colour: str) -> str:
@@ -81,45 +77,46 @@ def _washed(colour: str) -> str:
 
 
 def colourings_of(snapshot: Snapshot, view: View) -> list[Colouring]:
-    forecasts, found = view.survey.forecasts if view.survey else {}, []
+    found = []
     for result in (aim.goal.result for aim in snapshot.aims if not aim.priced):
         found.append(Colouring("measured", result))
-        if result in forecasts:
+        if view.survey and result in view.survey.forecasts:
             found += [Colouring("predicted", result), Colouring("uncertainty", result)]
-    found += [Colouring("worth"), Colouring("chance")] * bool(view.survey and view.survey.chances)
+    if view.survey and view.survey.chances:
+        found += [Colouring("worth"), Colouring("chance")]
     return found + [Colouring("parameter", parameter.name) for parameter in snapshot.parameters]
 
 
 def paint(
-    colouring: Colouring,
-    points: Sequence[Marker],
-    state: State,
-    snapshot: Snapshot,
-    view: View,
-    *,
-    hindsight: bool = False,
+    colouring: Colouring, points: Sequence[Marker], state: State, snapshot: Snapshot, view: View
 ) -> Paint:
-    """With `hindsight`, the model has seen later results, so nothing that it says is shown."""
     if colouring.kind == "parameter":
         return _by_parameter(colouring.subject, points, snapshot)
-    result, survey = colouring.subject or snapshot.goal.result, None if hindsight else view.survey
+    result, survey = colouring.subject or snapshot.goal.result, view.survey
+    values: list[float | None] = [None] * len(points)
+    if colouring.kind in ("result", "measured"):
+        values = [point.mean(state, result) for point in points]
+    modelled = set()
+    if survey and (said := _from_model(colouring, survey, result)):
+        for index, point in enumerate(points):
+            if values[index] is None and (place := survey.places.get(point.conditions)) is not None:
+                values[index] = said[place]
+                modelled.add(index)
+    doubted = not view.trusts(result) and colouring.kind != "uncertainty"
     aim = next(aim for aim in snapshot.aims if aim.goal.result == result)
-    said: Sequence[float] = ()
-    if survey and (forecast := survey.forecasts.get(result)):
-        said = {
-            "measured": [],
-            "uncertainty": forecast.half_widths,
-            "worth": survey.worths,
-            "chance": [100 * chance for chance in survey.chances],
-        }.get(colouring.kind, forecast.values)
-    values: list[float | None] = []
-    muted, doubted = [], not view.trusts(result) and colouring.kind != "uncertainty"
-    for point in points:
-        own = point.mean(state, result) if colouring.kind in ("result", "measured") else None
-        place = survey.places.get(point.conditions) if survey and said and own is None else None
-        values.append(own if place is None else said[place])
-        muted.append(doubted and place is not None)
-    return Paint(values, *_look(colouring, aim, values), muted)
+    return Paint(values, *_look(colouring, aim, values), modelled if doubted else ())
+
+
+def _from_model(colouring: Colouring, survey: Survey, result: str) -> Sequence[float]:
+    """A value for each point of the survey, or none at all."""
+    if colouring.kind == "measured" or result not in survey.forecasts:
+        return ()
+    if colouring.kind == "worth":
+        return survey.worths
+    if colouring.kind == "chance":
+        return [100 * chance for chance in survey.chances]
+    forecast = survey.forecasts[result]
+    return forecast.half_widths if colouring.kind == "uncertainty" else forecast.values
 
 
 def _look(
@@ -138,11 +135,11 @@ def _look(
 def _by_parameter(name: str, points: Sequence[Marker], snapshot: Snapshot) -> Paint:
     index = [parameter.name for parameter in snapshot.parameters].index(name)
     parameter, levels = snapshot.parameters[index], [point.conditions[index] for point in points]
-    title, plain = literal(name, 30), [False] * len(points)
+    title = literal(name, 30)
     if parameter.numeric:
         numbers = {level: parameter.number(level) for level in set(levels)}
         unit = f" ({literal(parameter.unit)})" if parameter.unit not in name else ""
-        return Paint([numbers[level] for level in levels], title + unit, sequential.Plasma, plain)
+        return Paint([numbers[level] for level in levels], title + unit, sequential.Plasma)
     # There are colours for only a few, which go to those with the best results.
     best: defaultdict[str, float] = defaultdict(lambda: -math.inf)
     for row, value in zip(snapshot.measured, snapshot.values, strict=True):
@@ -150,11 +147,8 @@ def _by_parameter(name: str, points: Sequence[Marker], snapshot: Snapshot) -> Pa
     ranked = sorted(sorted(set(levels)), key=lambda level: -best[level])
     names = sorted(ranked[: len(_LEVELS)])
     codes = {level: code for code, level in enumerate(names)}
-    others = [f"{len(ranked) - len(names):,} more"] * (len(ranked) > len(names))
-    return Paint(
-        [codes.get(level, len(names)) for level in levels],
-        title,
-        [*_LEVELS[: len(names)], _OTHERS],
-        plain,
-        [*(level or "(blank)" for level in names), *others],
-    )
+    values: list[float | None] = [codes.get(level, len(names)) for level in levels]
+    labels = [level or "(blank)" for level in names]
+    if more := len(ranked) - len(names):
+        labels.append(f"{more:,} more")
+    return Paint(values, title, [*_LEVELS[: len(names)], PALE_GREY], levels=labels)

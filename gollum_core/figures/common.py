@@ -1,22 +1,25 @@
-"""What all figures share."""
+"""What all charts share: colours, axes, margins, and text that stays text."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+import plotly.graph_objects as go
 from plotly.colors import sequential
 
+from gollum_core.campaign.records.state import Prediction
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.utils.wording import shortened
 
 Spec = dict[str, Any]
 
-GREY = "#8a8f98"
+GREY, PALE_GREY, INK = "#8a8f98", "#c4c7cc", "#1b1f27"
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
 """From Okabe and Ito's set, which stays distinct with any kind of colour vision."""
 VIRIDIS = sequential.Viridis[1:]
 """Without its darkest step, so that points show on a dark page too."""
+GUIDE_LINE = {"color": GREY, "dash": "dot", "width": 1}
 
 
 def literal(text: str, longest: int = 60) -> str:
@@ -43,13 +46,25 @@ def named_ticks(names: Iterable[str], longest: int) -> Spec:
     """An axis with these names at 0, 1, 2. As categories, two that are cut alike would merge."""
     texts = [literal(name, longest) for name in names]
     ticks = {"tickvals": list(range(len(texts))), "ticktext": texts}
-    return ticks | {"showgrid": False, "zeroline": False, "automargin": True}
+    return ticks | {"showgrid": False, "zeroline": False}
 
 
-def frame(height: int, **more: Any) -> Spec:
-    legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "title": None}
+def error_bars(sizes: Sequence[Prediction], colour: str) -> Spec:
+    return {
+        "array": [max(0, size.upper - size.value) for size in sizes],
+        "arrayminus": [max(0, size.value - size.lower) for size in sizes],
+        "color": colour,
+        "thickness": 1.3,
+        "width": 0,
+    }
+
+
+def framed(figure: go.Figure, height: int, xaxis: Spec, yaxis: Spec, **more: Any) -> go.Figure:
+    """With the legend on top, and no more margin than the axes' texts need."""
+    legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
     margin = {"l": 10, "r": 10, "t": 30, "b": 10}
-    return {"height": height, "margin": margin, "legend": legend} | more
+    axes = {"xaxis": xaxis | {"automargin": True}, "yaxis": yaxis | {"automargin": True}}
+    return figure.update_layout(height=height, margin=margin, legend=legend, **axes, **more)
 
 
 def plot_config(name: str) -> Spec:

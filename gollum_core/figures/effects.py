@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from gollum_core.campaign.records.state import Prediction
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.figures.common import (
     BLUE,
     GREY,
-    Spec,
-    frame,
+    error_bars,
+    framed,
     literal,
     named_ticks,
     result_colours,
@@ -21,16 +20,11 @@ from gollum_core.outputs import Effect, Examination, Influence
 
 _ROW = 21
 _PALE = "rgba(0,114,178,0.25)"
-
-
-def error_bars(sizes: Sequence[Prediction], colour: str) -> Spec:
-    return {
-        "array": [max(0, size.upper - size.value) for size in sizes],
-        "arrayminus": [max(0, size.value - size.lower) for size in sizes],
-        "color": colour,
-        "thickness": 1.3,
-        "width": 0,
-    }
+_EFFECT_STYLES = {
+    "Clear": (BLUE, "circle"),
+    "Not clear": (GREY, "circle"),
+    "Never tried": (GREY, "circle-open"),
+}
 
 
 def importance_figure(found: Examination) -> go.Figure:
@@ -41,11 +35,9 @@ def importance_figure(found: Examination) -> go.Figure:
         go.Bar(x=[s.most for s in shares], name="Could be", marker_color=_PALE, **style),
         go.Bar(x=[s.shown for s in shares], name="Shown so far", marker_color=BLUE, **style),
     ]
-    xaxis = {"title": "share of the variation (%)", "rangemode": "tozero", "automargin": True}
+    xaxis = {"title": "share of the variation (%)", "rangemode": "tozero"}
     yaxis = named_ticks(names, 30) | {"autorange": "reversed"}
-    return go.Figure(
-        bars, frame(110 + 30 * len(names), xaxis=xaxis, yaxis=yaxis, barmode="overlay")
-    )
+    return framed(go.Figure(bars), 110 + 30 * len(names), xaxis, yaxis, barmode="overlay")
 
 
 def shown_effects(influence: Influence, aim: Aim, *, numeric: bool) -> list[Effect]:
@@ -61,18 +53,12 @@ def shown_effects(influence: Influence, aim: Aim, *, numeric: bool) -> list[Effe
 
 def effects_figure(effects: Sequence[Effect], aim: Aim) -> go.Figure:
     figure = go.Figure()
-    kinds = (
-        ("Clear", BLUE, "circle"),
-        ("Not clear", GREY, "circle"),
-        ("Never tried", GREY, "circle-open"),
-    )
-    for name, colour, symbol in kinds:
-        own = {
-            row: effect
-            for row, effect in enumerate(effects)
-            if name
-            == ("Clear" if effect.clear else "Not clear" if effect.results else "Never tried")
-        }
+    by_kind: dict[str, dict[int, Effect]] = {name: {} for name in _EFFECT_STYLES}
+    for row, effect in enumerate(effects):
+        unclear = "Not clear" if effect.results else "Never tried"
+        by_kind["Clear" if effect.clear else unclear][row] = effect
+    for name, own in by_kind.items():
+        colour, symbol = _EFFECT_STYLES[name]
         figure.add_scatter(
             x=[effect.size.value for effect in own.values()],
             y=list(own),
@@ -84,14 +70,13 @@ def effects_figure(effects: Sequence[Effect], aim: Aim) -> go.Figure:
             name=name,
         )
     unit = f" ({aim.scale.unit.strip()})" if aim.scale.unit else ""
-    xaxis = {"title": f"effect on {literal(aim.goal.result, 30)}{unit}", "automargin": True}
-    xaxis |= {"zeroline": True, "zerolinecolor": GREY}
+    title = f"effect on {literal(aim.goal.result, 30)}{unit}"
+    xaxis = {"title": title, "zeroline": True, "zerolinecolor": GREY}
     yaxis = named_ticks((e.level for e in effects), 46) | {"range": [len(effects) - 0.5, -0.5]}
-    layout = frame(100 + _ROW * len(effects), xaxis=xaxis, yaxis=yaxis, showlegend=True)
-    return figure.update_layout(layout)
+    return framed(figure, 100 + _ROW * len(effects), xaxis, yaxis, showlegend=True)
 
 
-def pairs_figure(pairs: Pairs, aim: Aim, names: tuple[str, str], source: str) -> go.Figure:
+def pairs_figure(pairs: Pairs, aim: Aim, source: str) -> go.Figure:
     """Each cell has its mean, and in brackets how many results it holds."""
     cells = [[(row, column) for column in pairs.columns] for row in pairs.rows]
     means = [[pairs.means.get(cell) for cell in row] for row in cells]
@@ -115,6 +100,7 @@ def pairs_figure(pairs: Pairs, aim: Aim, names: tuple[str, str], source: str) ->
         xgap=2,
         ygap=2,
     )
-    yaxis = named_ticks(pairs.rows, 44) | {"title": literal(names[0]), "autorange": "reversed"}
-    xaxis = named_ticks(pairs.columns, 24) | {"title": literal(names[1])}
-    return go.Figure(heat, frame(max(300, 140 + 24 * len(pairs.rows)), xaxis=xaxis, yaxis=yaxis))
+    down, across = map(literal, pairs.names)
+    yaxis = named_ticks(pairs.rows, 44) | {"title": down, "autorange": "reversed"}
+    xaxis = named_ticks(pairs.columns, 24) | {"title": across}
+    return framed(go.Figure(heat), max(300, 140 + 24 * len(pairs.rows)), xaxis, yaxis)

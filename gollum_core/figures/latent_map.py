@@ -1,14 +1,14 @@
 """The map of the latent space. It is plain data, since checking thousands of points is slow."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.figures.colourings import Colouring, Paint, paint
-from gollum_core.figures.common import GREY, Spec, literal
+from gollum_core.figures.common import GREY, INK, PALE_GREY, Spec, literal
+from gollum_core.insight.map.layout import Layout
 from gollum_core.insight.map.markers import Kind, Marker, markers
-from gollum_core.insight.map.regions import Region
 from gollum_core.insight.rounds import Round
 from gollum_core.insight.view import View
 from gollum_core.sheets.cells.numbers import write_number
@@ -22,6 +22,12 @@ _STYLES: dict[Kind, tuple[str, int]] = {
     "this round": ("diamond", 13),
 }
 _OUTLINES: dict[Kind, str] = {"running": "#ff8c00", "suggested": "#ff2d6f", "this round": "#ff2d6f"}
+_LABEL: Spec = {
+    "showarrow": False,
+    "font": {"size": 12, "color": INK},
+    "bgcolor": "rgba(255,255,255,0.92)",
+    "borderpad": 1,
+}
 
 
 def map_figure(
@@ -35,40 +41,42 @@ def map_figure(
     """One panel for each colouring, one above the other. `customdata` is each point's place."""
     assert view.map
     points, placed = markers(view.map.points, state, so_far), view.layout(snapshot.goal.result)
-    hovers = _hovers(points, state, snapshot, view if so_far is None else View())
+    if so_far is not None:
+        # The model has seen later results, so nothing that it says is shown.
+        view = View()
+    hovers = _hovers(points, state, snapshot, view)
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemwidth": 30}
     layout: Spec = {
         "height": height,
         # The legend has a line of its own below the tools.
         "margin": {"l": 2, "r": 2, "t": 58, "b": 20},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemwidth": 30}
-        | {"itemclick": False, "itemdoubleclick": False},
-        "hoverlabel": {"align": "left", "bgcolor": "white", "font": {"color": "#1b1f27"}},
+        "legend": legend | {"itemclick": False, "itemdoubleclick": False},
+        "hoverlabel": {"align": "left", "bgcolor": "white", "font": {"color": INK}},
         "hovermode": "closest",
         "dragmode": "pan",
         "annotations": [],
     }
-    stars = [xy for xy, p in zip(placed.positions, points, strict=True) if p.kind in _OUTLINES]
+    labels = list(_labels(placed, points, None if len(colourings) == 1 else 4))
     traces: list[Spec] = []
+    share = 1 / len(colourings)
     room = (len(points) * len(colourings)) ** -0.5
     for panel, colouring in enumerate(colourings):
-        axis, share = str(panel + 1) if panel else "", 1 / len(colourings)
+        axis = str(panel + 1) if panel else ""
         bottom, top = 1 - (panel + 1) * share, 1 - panel * share - 0.03 * panel
         for letter, more in (("x", {"anchor": f"y{axis}"}), ("y", {"domain": [bottom, top]})):
             layout[f"{letter}axis{axis}"] = {"visible": False, "range": [-0.04, 1.04]} | more
-            layout[f"{letter}axis{axis}"] |= {"matches": letter} if panel else {}
-        painted = paint(colouring, points, state, snapshot, view, hindsight=so_far is not None)
-        full, washed = painted.axes()
-        full["colorbar"] |= {"thickness": 10, "outlinewidth": 0, "len": top - bottom}
-        full["colorbar"] |= {"y": bottom, "yanchor": "bottom"}
-        names = (f"coloraxis{2 * panel + 1 if panel else ''}", f"coloraxis{2 * panel + 2}")
-        in_full = any(
-            v is not None and not m for v, m in zip(painted.values, painted.muted, strict=True)
-        )
-        layout[names[0]] = full
-        layout[names[1]] = washed | {"colorbar": full["colorbar"], "showscale": not in_full}
-        for (kind, shade), places in _grouped(points, painted).items():
+            if panel:
+                layout[f"{letter}axis{axis}"]["matches"] = letter
+        painted = paint(colouring, points, state, snapshot, view)
+        groups = _grouped(points, painted)
+        full, washed = painted.axes(bottom, top)
+        names = {"full": f"coloraxis{2 * panel + 1}" if panel else "coloraxis"}
+        names["muted"] = f"coloraxis{2 * panel + 2}"
+        layout[names["full"]] = full
+        layout[names["muted"]] = washed | {"showscale": all(shade != "full" for _, shade in groups)}
+        for (kind, shade), places in groups.items():
             marker = _marker(kind, room, len(snapshot.values))
-            if shade is not None:
+            if shade != "grey":
                 marker |= {"color": [painted.values[p] for p in places], "coloraxis": names[shade]}
             traces.append(
                 {"type": "scatter", "mode": "markers", "xaxis": f"x{axis}", "yaxis": f"y{axis}"}
@@ -78,34 +86,28 @@ def map_figure(
                 | {"hovertext": [hovers[p] for p in places], "hoverinfo": "text"}
             )
         layout["annotations"] += [
-            {
-                "text": literal(region.label),
-                "x": region.x,
-                "y": free,
-                "showarrow": False,
-            }
-            | {"xref": f"x{axis}", "yref": f"y{axis}", "font": {"size": 12, "color": "#1b1f27"}}
-            | {"bgcolor": "rgba(255,255,255,0.92)", "borderpad": 1}
-            for region in (placed.regions if len(colourings) == 1 else placed.regions[:4])
-            if (free := _clear_of(stars, region)) is not None
+            each | {"xref": f"x{axis}", "yref": f"y{axis}"} for each in labels
         ]
     kinds = {point.kind for point in points}
     return {"data": traces + [_legend_entry(k) for k in _STYLES if k in kinds], "layout": layout}
 
 
-def _clear_of(stars: Sequence[Sequence[float]], region: Region) -> float | None:
-    """A height near its own at which a label hides no run that is to be made, if there is one."""
-    under = [y for x, y in stars if abs(x - region.x) < region.width / 2 + 0.02]
-    heights = (region.y + step for step in (0, -0.02, 0.02, -0.04, 0.04, -0.06, 0.06))
-    return next((each for each in heights if all(abs(y - each) > 0.04 for y in under)), None)
+def _labels(placed: Layout, points: Sequence[Marker], most: int | None) -> Iterator[Spec]:
+    """Each moves up or down until it hides no run that is to be made, or else is left out."""
+    stars = [xy for xy, p in zip(placed.positions, points, strict=True) if p.kind in _OUTLINES]
+    for region in placed.regions[:most]:
+        under = [y for x, y in stars if abs(x - region.x) < region.width / 2 + 0.02]
+        heights = (region.y + step for step in (0, -0.02, 0.02, -0.04, 0.04, -0.06, 0.06))
+        if free := [each for each in heights if all(abs(y - each) > 0.04 for y in under)]:
+            yield _LABEL | {"text": literal(region.label), "x": region.x, "y": free[0]}
 
 
-def _grouped(points: Sequence[Marker], painted: Paint) -> dict[tuple[Kind, bool | None], list[int]]:
-    """By kind, in the order of drawing, and by whether they are muted or, as None, grey."""
-    groups: defaultdict[tuple[Kind, bool | None], list[int]] = defaultdict(list)
+def _grouped(points: Sequence[Marker], painted: Paint) -> dict[tuple[Kind, str], list[int]]:
+    """The points' places by kind, in the order of drawing, and by shade: full, muted or grey."""
+    groups: defaultdict[tuple[Kind, str], list[int]] = defaultdict(list)
     for place, point in enumerate(points):
-        shade = None if painted.values[place] is None else painted.muted[place]
-        groups[point.kind, shade].append(place)
+        shade = "muted" if place in painted.muted else "full"
+        groups[point.kind, "grey" if painted.values[place] is None else shade].append(place)
     return dict(sorted(groups.items(), key=lambda each: list(_STYLES).index(each[0][0])))
 
 
@@ -114,7 +116,7 @@ def _marker(kind: Kind, room: float, results: int) -> Spec:
     symbol, size = _STYLES[kind]
     dot = min(12, max(3.5, 235 * room))
     if kind == "candidate":
-        return {"symbol": symbol, "size": dot, "color": "#c4c7cc", "line": {"width": 0}}
+        return {"symbol": symbol, "size": dot, "color": PALE_GREY, "line": {"width": 0}}
     if kind == "measured" and results > 300:
         return {"symbol": symbol, "size": dot, "color": GREY, "line": {"width": 0}}
     outline = {"color": _OUTLINES.get(kind, "#30343c"), "width": 2 if kind in _OUTLINES else 1.2}
@@ -129,13 +131,12 @@ def _legend_entry(kind: Kind) -> Spec:
 
 def _hovers(points: Sequence[Marker], state: State, snapshot: Snapshot, view: View) -> list[str]:
     scale, result, survey = snapshot.scale, snapshot.goal.result, view.survey
-    forecast, name = survey.forecasts.get(result) if survey else None, literal(result)
-    wordings = [
-        {level: f"{literal(parameter.name)}: {literal(level)}" for level in set(levels)}
-        for parameter, levels in zip(
-            snapshot.parameters, zip(*(p.conditions for p in points), strict=True), strict=True
-        )
-    ]
+    forecast = survey.forecasts.get(result) if survey else None
+    name = literal(result)
+    wordings = []
+    for index, parameter in enumerate(snapshot.parameters):
+        levels = {point.conditions[index] for point in points}
+        wordings.append({level: f"{literal(parameter.name)}: {literal(level)}" for level in levels})
     found = []
     for point in points:
         runs = f", run {', '.join(str(run.id) for run in point.runs[:6])}" if point.runs else ""
@@ -154,16 +155,16 @@ def _hovers(points: Sequence[Marker], state: State, snapshot: Snapshot, view: Vi
 
 def map_caption(snapshot: Snapshot, view: View) -> str:
     assert view.map
-    latent, result = view.map, snapshot.goal.result
+    latent = view.map
     parts = [
         f"{latent.method} of the latent space: neighbours look alike to the model, while the axes "
         "and long distances mean nothing."
     ]
-    if latent.finetuned and (verdict := view.verdict(result)) and verdict.kind != "predicts":
-        unchecked = verdict.kind == "unchecked"
+    verdict = view.verdict(snapshot.goal.result)
+    if latent.finetuned and verdict and verdict.kind != "predicts":
         parts.append(
             "Predicted colours are muted, and the measured runs may be sorted by construction."
-            if unchecked
+            if verdict.kind == "unchecked"
             else "Until the model predicts, the layout is the pretrained one and predicted "
             "colours are muted."
         )

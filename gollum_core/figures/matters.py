@@ -26,8 +26,9 @@ def importance(subject: Subject) -> Iterator[Block]:
         return
     first, second = found.influences[:2]
     yield Heading("Each parameter")
-    close = second.share.most > first.share.shown
-    rival = f", though {second.parameter} may turn out to matter more" * close
+    rival = ""
+    if second.share.most > first.share.shown:
+        rival = f", though {second.parameter} may turn out to matter more"
     yield Text(f"So far, {first.parameter} makes the most difference{rival}.")
     yield Chart("importance", importance_figure(found))
     yield Text(
@@ -51,14 +52,13 @@ def effects(subject: Subject) -> Iterator[Block]:
         yield Text(
             "The model's lead over guessing could still be luck, so none is clear yet.", "info"
         )
-    for each in (each for each in found.influences if len(each.effects) > 1):
+    for each in found.influences:
+        if len(each.effects) < 2:
+            continue
         shown = shown_effects(each, subject.aim, numeric=numeric[each.parameter])
         left_out = len(each.effects) - len(shown)
-        yield Text(
-            f"(without {left_out:,} untried or middling levels)" * bool(left_out)
-            + _TIED * each.tied,
-            lead=each.parameter,
-        )
+        note = f"(without {left_out:,} untried or middling levels)" if left_out else ""
+        yield Text(note + _TIED if each.tied else note, lead=each.parameter)
         yield Chart(f"effects of {each.parameter}", effects_figure(shown, subject.aim))
 
 
@@ -66,9 +66,8 @@ def leading_pair(subject: Subject) -> list[int]:
     """The places of the two parameters that matter most or, without a claim, the first two."""
     names = [parameter.name for parameter in subject.snapshot.parameters]
     found = subject.view.claims(subject.result)
-    return [names.index(n) for n in ([i.parameter for i in found.influences] if found else names)][
-        :2
-    ]
+    ranked = [each.parameter for each in found.influences] if found else names
+    return [names.index(name) for name in ranked[:2]]
 
 
 def pairs(subject: Subject, first: int, second: int, *, predicted: bool) -> Iterator[Block]:
@@ -84,15 +83,11 @@ def pairs(subject: Subject, first: int, second: int, *, predicted: bool) -> Iter
         yield Text("There are no results yet.", "quiet")
         return
     table = pairs_of(snapshot, first, second, values)
-    if len(table.columns) > len(table.rows):
-        first, second = second, first
-        table = pairs_of(snapshot, first, second, values)
-    names = snapshot.parameters[first].name, snapshot.parameters[second].name
-    yield Chart(" and ".join(names), pairs_figure(table, subject.aim, names, source))
-    more = f" Left out: the {counted(table.left_out, 'level')} tried least." * bool(table.left_out)
-    yield Text(
-        f"{about}. In brackets, the number of results; none means never tried.{more}", "quiet"
-    )
+    yield Chart(" and ".join(table.names), pairs_figure(table, subject.aim, source))
+    about += ". In brackets, the number of results; none means never tried."
+    if table.left_out:
+        about += f" Left out: the {counted(table.left_out, 'level')} tried least."
+    yield Text(about, "quiet")
 
 
 def never_tried(subject: Subject) -> Iterator[Block]:

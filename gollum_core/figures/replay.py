@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gollum_core.campaign.snapshot.snapshot import Aim
-from gollum_core.figures.common import BLUE, GREY, ORANGE, frame, with_unit
+from gollum_core.figures.common import BLUE, GREY, GUIDE_LINE, ORANGE, framed, with_unit
 from gollum_core.insight.replays import searchers
 from gollum_core.outputs import Replay
 
@@ -21,9 +21,6 @@ def replay_figure(replay: Replay, aim: Aim) -> go.Figure:
             x=runs + runs[::-1], y=[*low, *high[::-1]], fill="toself", **faint, **style
         )
         figure.add_scatter(x=runs, y=middle, **style)
-    line = {"color": GREY, "dash": "dot", "width": 1}
     ends = {"x": [runs[0], runs[-1]], "y": [replay.pool[0]] * 2}
-    figure.add_scatter(**ends, mode="lines", line=line, name="The best of all")
-    xaxis = {"title": "runs made", "automargin": True}
-    yaxis = {"title": f"best {with_unit(aim)} so far", "automargin": True}
-    return figure.update_layout(frame(380, xaxis=xaxis, yaxis=yaxis))
+    figure.add_scatter(**ends, mode="lines", line=GUIDE_LINE, name="The best of all")
+    return framed(figure, 380, {"title": "runs made"}, {"title": f"best {with_unit(aim)} so far"})

@@ -32,11 +32,11 @@ from gollum_core.figures.molecules import ingredients
 from gollum_core.figures.parts import Block, Chart, Heading, Recipe, Subject, Table, Text, templates
 from gollum_core.figures.trade_off import trade_off_figure
 from gollum_core.insight.map.markers import Marker
-from gollum_core.insight.predictions import latest, superseded
+from gollum_core.insight.predictions import superseded
 from gollum_core.insight.reasons import reasons_for
-from gollum_core.insight.standing import best_measured, best_predicted, describe_conditions
+from gollum_core.insight.standing import best_measured, best_predicted
 from gollum_core.insight.view import View
-from gollum_core.insight.wording import rounded
+from gollum_core.insight.wording import describe_conditions, rounded
 from gollum_core.utils.wording import counted
 
 _BEST_RUNS = 5
@@ -56,7 +56,7 @@ def report_page(state: State, view: View) -> str:
         "The map": list(_map(main)),
     }
     for subject in each:
-        about = f": {subject.result}" * (len(each) > 1)
+        about = f": {subject.result}" if len(each) > 1 else ""
         sections[f"What matters{about}"] = list(_matters(subject))
         parts = (checks.cross_validation, checks.track_record, checks.typing_errors)
         sections[f"Can I trust it{about}"] = [block for part in parts for block in part(subject)]
@@ -72,7 +72,7 @@ def report_page(state: State, view: View) -> str:
             warning=_age(main),
             sections={title: blocks for title, blocks in sections.items() if blocks},
             plot=lambda chart: _plot(chart, next(numbers)),
-            template=template_text(state.setup) * (snapshot.method.reads != "nothing"),
+            template=template_text(state.setup) if snapshot.method.reads != "nothing" else "",
             style=Markup(to_json_plotly(styles["plotly_white"])),
             script=Markup(get_plotlyjs()),
         )
@@ -102,19 +102,21 @@ def _best(main: Subject) -> Iterator[Block]:
     state, snapshot = main.state, main.whole
     yield Text(best_measured(state, snapshot), lead="Best measured:")
     runs, parameters = within_limits(state)[:_BEST_RUNS], snapshot.parameters
+    rows = [conditions_of(run.cells, parameters) for run in runs]
     if runs:
-        yield Recipe(ingredients(parameters, conditions_of(runs[0].cells, parameters)))
+        yield Recipe(ingredients(parameters, rows[0]))
     if main.view.trusts(main.result) and (best := best_predicted(snapshot, main.view.survey)):
-        yield Text(best, lead=f"Best predicted{' (older than the data)' * bool(_age(main))}:")
-    if runs:
-        rows = [conditions_of(run.cells, parameters) for run in runs]
-        table = {"Run ID": [str(run.id) for run in runs]}
-        table |= {p.name: [row[i] for row in rows] for i, p in enumerate(parameters)}
-        for result in state.setup.aimed():
-            values = (result_of(state, run, result, parameters) for run in runs)
-            table[result] = ["" if v is None else rounded(v) for v in values]
-        yield Table(table)
-    for other in state.setup.aimed()[1:] if runs else ():
+        lead = "Best predicted (older than the data):" if _age(main) else "Best predicted:"
+        yield Text(best, lead=lead)
+    if not runs:
+        return
+    table = {"Run ID": [str(run.id) for run in runs]}
+    table |= {p.name: [row[i] for row in rows] for i, p in enumerate(parameters)}
+    for result in state.setup.aimed():
+        values = (result_of(state, run, result, parameters) for run in runs)
+        table[result] = ["" if v is None else rounded(v) for v in values]
+    yield Table(table)
+    for other in state.setup.aimed()[1:]:
         yield Chart(f"trade-off with {other}", trade_off_figure(state, other))
 
 
@@ -130,10 +132,10 @@ def _next(main: Subject) -> Iterator[Block]:
         why = reasons_for(Marker(row, "suggested", [run]), state, snapshot, main.view)
         lines.append(
             (
-                " ".join([str(run.id), well_name(run)]),
+                f"{run.id} {well_name(run)}",
                 ". ⚠ ".join([describe_conditions(snapshot, row, 200), *flagged]),
                 _predicted(main, run, row),
-                " ".join(filter(None, [why.purpose and f"{why.purpose}.", why.chance])),
+                f"{why.purpose}. {why.chance}".strip() if why.purpose else why.chance,
                 "".join(why.nearest[:1]),
             )
         )
@@ -149,7 +151,7 @@ def _next(main: Subject) -> Iterator[Block]:
 
 def _predicted(main: Subject, run: Run, row: Conditions) -> str:
     """By the latest fit, like the rest of the report."""
-    interval, now = main.aim.scale.interval, latest(main.view, main.result, row)
+    interval, now = main.aim.scale.interval, main.view.prediction(main.result, row)
     if now is None:
         saved = run.predictions.get(main.result)
         return f"{interval(saved)} when suggested" if saved else ""
@@ -162,10 +164,12 @@ def _map(main: Subject) -> Iterator[Block]:
     if not main.view.map:
         return
     yield Text(map_caption(main.whole, main.view), "quiet")
-    for colouring in (Colouring("result", main.result), Colouring("uncertainty", main.result)):
-        if colouring.kind == "result" or (main.view.survey and main.view.survey.chances):
-            figure = map_figure(main.state, main.whole, main.view, [colouring], 440)
-            yield Chart(f"map of {colouring.label}", figure)
+    colourings = [Colouring("result", main.result)]
+    if main.view.survey and main.view.survey.chances:
+        colourings.append(Colouring("uncertainty", main.result))
+    for colouring in colourings:
+        figure = map_figure(main.state, main.whole, main.view, [colouring], 440)
+        yield Chart(f"map of {colouring.label}", figure)
 
 
 def _matters(subject: Subject) -> Iterator[Block]:
@@ -179,23 +183,24 @@ def _matters(subject: Subject) -> Iterator[Block]:
 
 def _methods(main: Subject) -> Iterator[Block]:
     setup, method = main.state.setup, main.whole.method
-    if not method.learns:
-        said = "Runs were picked at random."
-    else:
-        reader = f" The language model was {setup.model}, with the template below."
+    said = "Runs were picked at random."
+    if method.learns:
         said = (
             "A Gaussian process was fitted to the results by its marginal likelihood. The method "
-            f"was “{setup.method}”. ({method.about}){reader * (method.reads != 'nothing')} "
-            f"Runs were picked by {ACQUISITION_NAMES[setup.acquisition]}."
+            f"was “{setup.method}”. ({method.about})"
         )
+        if method.reads != "nothing":
+            said += f" The language model was {setup.model}, with the template below."
+        said += f" Runs were picked by {ACQUISITION_NAMES[setup.acquisition]}."
     if (survey := main.view.survey) and survey.strength is not None:
         said += f" Held-out results set the finetuning (LoRA) to {survey.strength:.0%} strength."
     if setup.background:
         said += f" It also drew on {', '.join(each.name for each in setup.background)}."
-    older = "These are today's settings, which the older predictions may not have had. "
+    if survey and _age(main):
+        said = f"These are today's settings, which the older predictions may not have had. {said}"
     yield Text(
-        f"{older * bool(main.view.survey and _age(main))}{said} The seed was {setup.seed}. The "
-        "method builds on GOLLuM (Ranković and Schwaller, arXiv 2504.06265)."
+        f"{said} The seed was {setup.seed}. The method builds on GOLLuM (Ranković and Schwaller, "
+        "arXiv 2504.06265)."
     )
     versions = [f"{name} {version(name)}" for name in _PACKAGES]
     yield Text(", ".join([*versions, f"Python {platform.python_version()}"]), "quiet", "Versions:")

@@ -12,25 +12,20 @@ from gollum_core.campaign.snapshot.standings import (
 )
 from gollum_core.figures.common import literal
 
+_CROSS = {"color": "#999", "symbol": "x-thin", "size": 8, "line": {"width": 1.5, "color": "#999"}}
+_DOT = {"color": "#0072B2", "size": 8}
+_DIAMOND = {"color": "#E69F00", "symbol": "diamond", "size": 12}
+
 
 def trade_off_figure(state: State, across: str) -> go.Figure:
     setup, parameters, up = state.setup, parameters_of(state), state.setup.goal.result
-    front, within = (
-        {run.id for run in runs} for runs in (pareto_front(state), within_limits(state))
-    )
+    front = {run.id for run in pareto_front(state)}
+    within = {run.id for run in within_limits(state)}
     done = {run.id for run in contenders(state)}
     groups = (
-        (
-            "Not shown to meet the limits",
-            done - within,
-            {"color": "#999", "symbol": "x-thin", "line": {"width": 1.5, "color": "#999"}},
-        ),
-        ("Within the limits" if setup.limits else "Measured", within - front, {"color": "#0072B2"}),
-        (
-            "Pareto front" if setup.trade_offs else "Best",
-            front,
-            {"color": "#E69F00", "symbol": "diamond", "size": 12},
-        ),
+        ("Not shown to meet the limits", done - within, _CROSS),
+        ("Within the limits" if setup.limits else "Measured", within - front, _DOT),
+        ("Pareto front" if setup.trade_offs else "Best", front, _DIAMOND),
     )
     figure = go.Figure()
     for name, ids, marker in groups:
@@ -46,7 +41,7 @@ def trade_off_figure(state: State, across: str) -> go.Figure:
             text=texts,
             name=name,
             mode="markers",
-            marker={"size": 8} | marker,
+            marker=marker,
             hoverinfo="text+x+y",
         )
     for limit in setup.limits:

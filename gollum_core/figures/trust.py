@@ -8,8 +8,17 @@ from plotly.subplots import make_subplots
 from gollum_core.campaign.records.state import Prediction, State
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.campaign.snapshot.standings import within_limits
-from gollum_core.figures.common import BLUE, GREEN, GREY, ORANGE, frame, named_ticks, with_unit
-from gollum_core.figures.effects import error_bars
+from gollum_core.figures.common import (
+    BLUE,
+    GREEN,
+    GREY,
+    GUIDE_LINE,
+    ORANGE,
+    error_bars,
+    framed,
+    named_ticks,
+    with_unit,
+)
 from gollum_core.insight.rounds import Round
 from gollum_core.outputs import Separation
 
@@ -20,8 +29,8 @@ def parity_figure(pairs: Sequence[tuple[float, Prediction]], aim: Aim) -> go.Fig
     """Each measured value against what was predicted for it."""
     everything = [each for value, said in pairs for each in (value, said.value)]
     ends = [min(everything), max(everything)]
-    line = {"color": GREY, "dash": "dot", "width": 1}
-    figure = go.Figure(go.Scatter(x=ends, y=ends, mode="lines", line=line, showlegend=False))
+    few = len(pairs) <= _MOST_BARS
+    figure = go.Figure(go.Scatter(x=ends, y=ends, mode="lines", line=GUIDE_LINE, showlegend=False))
     for name, inside, colour, symbol in (
         ("Inside its 90% interval", True, BLUE, "circle"),
         ("Outside", False, ORANGE, "x"),
@@ -31,19 +40,13 @@ def parity_figure(pairs: Sequence[tuple[float, Prediction]], aim: Aim) -> go.Fig
         figure.add_scatter(
             x=[value for value, _ in own],
             y=[said.value for _, said in own],
-            error_y=bars if len(pairs) <= _MOST_BARS else None,
-            marker={
-                "color": colour,
-                "symbol": symbol,
-                "size": 7 if len(pairs) <= _MOST_BARS else 4,
-            },
+            error_y=bars if few else None,
+            marker={"color": colour, "symbol": symbol, "size": 7 if few else 4},
             mode="markers",
             name=name,
         )
-    xaxis, yaxis = (
-        {"title": f"{w} {with_unit(aim)}", "automargin": True} for w in ("measured", "predicted")
-    )
-    return figure.update_layout(frame(340, xaxis=xaxis, yaxis=yaxis))
+    name = with_unit(aim)
+    return framed(figure, 340, {"title": f"measured {name}"}, {"title": f"predicted {name}"})
 
 
 def progress_figure(state: State, rounds: Sequence[Round], aim: Aim) -> go.Figure:
@@ -69,13 +72,12 @@ def progress_figure(state: State, rounds: Sequence[Round], aim: Aim) -> go.Figur
         mode="markers",
         name="Result",
     )
-    name = "Best so far" + " within the limits" * bool(state.setup.limits)
+    name = "Best so far within the limits" if state.setup.limits else "Best so far"
     figure.add_scatter(y=bests, line={"color": BLUE}, mode="lines+markers", name=name)
     xaxis = named_ticks((each.name for each in rounds), 20) | {"range": [-0.5, len(rounds) - 0.5]}
     step = 1 + len(rounds) // 12
     xaxis |= {key: xaxis[key][::step] for key in ("tickvals", "ticktext")}
-    yaxis = {"title": with_unit(aim), "automargin": True}
-    return figure.update_layout(frame(300, xaxis=xaxis, yaxis=yaxis))
+    return framed(figure, 300, xaxis, {"title": with_unit(aim)})
 
 
 def separation_figure(before: Separation, after: Separation) -> go.Figure:
@@ -95,5 +97,5 @@ def separation_figure(before: Separation, after: Separation) -> go.Figure:
     figure.update_xaxes(title="distance, in lengthscales", row=1, automargin=True)
     figure.update_xaxes(title="similarity", row=2, automargin=True)
     figure.update_yaxes(title="pairs (%)", col=1, automargin=True)
-    layout = frame(480, barmode="overlay")
-    return figure.update_layout(layout).update_layout(margin_t=60, legend_y=1.08)
+    framed(figure, 480, {}, {}, barmode="overlay")
+    return figure.update_layout(margin_t=60, legend_y=1.08)

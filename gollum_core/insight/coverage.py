@@ -18,6 +18,7 @@ Cell = tuple[str, str]
 class Pairs:
     """A table over the levels of two parameters."""
 
+    names: tuple[str, str]
     rows: list[str]
     columns: list[str]
     means: dict[Cell, float]
@@ -26,55 +27,59 @@ class Pairs:
     """How many levels there was no room for: those with the fewest results."""
 
 
-def _groups(snapshot: Snapshot, index: int) -> dict[str, str]:
-    return groups_of(snapshot.parameters[index], {row[index] for row in snapshot.candidates})
+class _Levels:
+    """One parameter's levels as charts show them, where many amounts are gathered into groups."""
+
+    def __init__(self, snapshot: Snapshot, index: int) -> None:
+        self.parameter = snapshot.parameters[index].name
+        offered = [row[index] for row in snapshot.candidates]
+        self.group_of = groups_of(snapshot.parameters[index], set(offered))
+        self.names = list(dict.fromkeys(self.group_of.values()))
+        self.measured = [self.group_of[row[index]] for row in snapshot.measured]
+        self.offered = [self.group_of[level] for level in offered]
+
+    def most_tried(self) -> list[str]:
+        uses = Counter(self.measured)
+        kept = set(sorted(self.names, key=lambda name: -uses[name])[:MOST_LEVELS])
+        return [name for name in self.names if name in kept]
 
 
 def pairs_of(
     snapshot: Snapshot, first: int, second: int, values: Iterable[tuple[Conditions, float]]
 ) -> Pairs:
-    """The mean of the `values` for each pair of levels."""
-    down, across = _groups(snapshot, first), _groups(snapshot, second)
+    """The mean of the `values` for each pair of levels. The longer side goes down."""
+    down, across = _Levels(snapshot, first), _Levels(snapshot, second)
+    if len(across.most_tried()) > len(down.most_tried()):
+        first, second, down, across = second, first, across, down
     gathered = defaultdict(list)
     for row, value in values:
-        if row[first] in down and row[second] in across:
-            gathered[down[row[first]], across[row[second]]].append(value)
-    results = Counter((down[row[first]], across[row[second]]) for row in snapshot.measured)
-    axes, left_out = [], 0
-    for index, groups in ((first, down), (second, across)):
-        names = list(dict.fromkeys(groups.values()))
-        uses = Counter(groups[row[index]] for row in snapshot.measured)
-        kept = set(sorted(names, key=lambda name: -uses[name])[:MOST_LEVELS])
-        axes.append([name for name in names if name in kept])
-        left_out += len(names) - len(kept)
+        if row[first] in down.group_of and row[second] in across.group_of:
+            gathered[down.group_of[row[first]], across.group_of[row[second]]].append(value)
     means = {cell: fmean(each) for cell, each in gathered.items()}
-    return Pairs(axes[0], axes[1], means, results, left_out)
+    results = Counter(zip(down.measured, across.measured, strict=True))
+    rows, columns = down.most_tried(), across.most_tried()
+    left_out = len(down.names) - len(rows) + len(across.names) - len(columns)
+    return Pairs((down.parameter, across.parameter), rows, columns, means, results, left_out)
 
 
 def untried_levels(snapshot: Snapshot) -> dict[str, list[str]]:
     """By parameter, the levels that candidates have and no result has."""
     found = {}
-    for index, parameter in enumerate(snapshot.parameters):
-        groups = _groups(snapshot, index)
-        offered = {groups[row[index]] for row in snapshot.candidates}
-        offered -= {groups[row[index]] for row in snapshot.measured}
-        if offered:
-            found[parameter.name] = [n for n in dict.fromkeys(groups.values()) if n in offered]
+    for index in range(len(snapshot.parameters)):
+        levels = _Levels(snapshot, index)
+        if untried := set(levels.offered) - set(levels.measured):
+            found[levels.parameter] = [name for name in levels.names if name in untried]
     return found
 
 
 def untried_pairs(snapshot: Snapshot) -> dict[Cell, list[Cell]]:
     """By pair of parameters, the levels that have each been tried, and could be together."""
-    groups = [_groups(snapshot, index) for index in range(len(snapshot.parameters))]
-    measured, offered = (
-        [[own[row[index]] for row in rows] for index, own in enumerate(groups)]
-        for rows in (snapshot.measured, snapshot.candidates)
-    )
+    levels = [_Levels(snapshot, index) for index in range(len(snapshot.parameters))]
     found = {}
-    for a, b in combinations(range(len(groups)), 2):
-        known = set(measured[a]), set(measured[b])
-        missing = {*zip(offered[a], offered[b], strict=True)}
-        missing -= {*zip(measured[a], measured[b], strict=True)}
-        if cells := sorted((x, y) for x, y in missing if x in known[0] and y in known[1]):
-            found[snapshot.parameters[a].name, snapshot.parameters[b].name] = cells
+    for a, b in combinations(levels, 2):
+        tried_a, tried_b = set(a.measured), set(b.measured)
+        missing = set(zip(a.offered, b.offered, strict=True))
+        missing -= set(zip(a.measured, b.measured, strict=True))
+        if cells := sorted((x, y) for x, y in missing if x in tried_a and y in tried_b):
+            found[a.parameter, b.parameter] = cells
     return found

@@ -19,6 +19,7 @@ _KINDS = {
     "control": ("Control", "It shows whether results drift from plate to plate."),
     "replicate": ("Replicate", "It shows how much a result scatters."),
 }
+_UNPROVEN = ("Explores", "The model has not shown that it can predict, so this is to learn from.")
 
 
 @dataclass(frozen=True)
@@ -32,78 +33,78 @@ class Reasons:
 
 
 def reasons_for(marker: Marker, state: State, snapshot: Snapshot, view: View) -> Reasons:
-    survey, picked = view.survey, marker.kind in ("suggested", "running")
     waiting = [run for run in marker.runs if state.status(run) in ("draft", "running")]
     kinds = [run.kind for run in waiting if run.kind in _KINDS]
-    purpose, because = _KINDS[kinds[0]] if kinds else ("", "")
-    if survey is None or (place := survey.places.get(marker.conditions)) is None:
-        return Reasons(purpose, because)
+    purpose = _KINDS[kinds[0]] if kinds else ("", "")
+    picked_by_model = marker.kind in ("suggested", "running") and not kinds
+    survey = view.survey
+    if survey is None or marker.conditions not in survey.places:
+        return Reasons(*purpose)
     if not survey.chances:
-        if picked and not kinds and snapshot.method.learns:
-            purpose, because = "Explores", "It spreads the first runs over the conditions."
-        return Reasons(purpose, because)
-    verdict = view.verdict(snapshot.goal.result)
+        if picked_by_model and snapshot.method.learns:
+            return Reasons("Explores", "It spreads the first runs over the conditions.")
+        return Reasons(*purpose)
+    place, verdict = survey.places[marker.conditions], view.verdict(snapshot.goal.result)
     guessing = verdict is not None and verdict.kind in ("guesses", "too few")
-    if picked and not kinds:
-        purpose, because = _purpose(view, place, snapshot, guessing)
+    if picked_by_model:
+        purpose = _UNPROVEN if guessing else _purpose(survey, place, snapshot, view)
     # After a change, there may be another best or other limits.
     current = marker.kind != "measured" and survey.digest == snapshot.digest
     chance = _chance(survey, place, snapshot, guessing) if current else ""
-    return Reasons(purpose, because, chance, _nearest(survey, place, state, snapshot))
+    return Reasons(*purpose, chance, _nearest(survey, place, state, snapshot))
 
 
-def _purpose(view: View, place: int, snapshot: Snapshot, guessing: bool) -> tuple[str, str]:
-    if guessing:
-        return "Explores", "The model has not shown that it can predict, so this is to learn from."
-    survey = view.survey
-    assert survey
+def _purpose(survey: Survey, place: int, snapshot: Snapshot, view: View) -> tuple[str, str]:
+    """Whether a pick exploits or explores, by the goal on which it ranks highest, and why."""
     promises = {
         goal: shares[place]
         for goal, shares in survey.promise.items()
         if goal == snapshot.goal.result or goal not in survey.forecasts or view.trusts(goal)
     }
-    goal, doubt = min(promises, key=promises.__getitem__), survey.doubt[place]
-    within = " within the limits" * bool(snapshot.limits)
-    who = f"{_share(promises[goal])} of the candidates{within} are"
-    rank = f"{who if promises[goal] else f'No candidate{within} is'} predicted to do better"
-    rank = rank[0].upper() + rank[1:] + f" on {goal}" * (len(survey.promise) > 1)
+    goal = min(promises, key=promises.__getitem__)
+    within = " within the limits" if snapshot.limits else ""
+    rank = f"No candidate{within} is predicted to do better"
+    if promises[goal]:
+        rank = f"{_share(promises[goal])} of the candidates{within} are predicted to do better"
+    if len(survey.promise) > 1:
+        rank += f" on {goal}"
     if promises[goal] >= _PROMISING:
         return "Explores", f"{rank}, but this one might surprise, and would teach the model."
-    if doubt >= _DOUBTFUL:
+    if survey.doubt[place] >= _DOUBTFUL:
         return "Exploits and explores", f"{rank}, and the model is less sure of it than of most."
     return "Exploits", f"{rank}, and the model is surer of it than of most."
 
 
 def _chance(survey: Survey, place: int, snapshot: Snapshot, guessing: bool) -> str:
-    modelled = all(
-        each.result in survey.forecasts or each.result == COST for each in snapshot.limits
-    )
-    aims, target = ["meeting the limits"] * bool(snapshot.limits), snapshot.goal.target
+    modelled = all(each.result in (*survey.forecasts, COST) for each in snapshot.limits)
+    aims = ["meeting the limits"] if snapshot.limits else []
     if survey.best is not None:
+        target = snapshot.goal.target
         beating = "beating" if target is None else f"coming closer to {rounded(target)} than"
         aims.append(f"{beating} {rounded(survey.best)}")
     if not aims or not modelled:
         return ""
     chance = _share(survey.chances[place]) if survey.chances[place] else "No"
-    said = f"{chance} chance of {' and '.join(aims)}{', by an unproven model' * guessing}."
-    return said[0].upper() + said[1:]
+    doubt = ", by an unproven model" if guessing else ""
+    return f"{chance} chance of {' and '.join(aims)}{doubt}."
 
 
 def _share(share: float) -> str:
-    return "Under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+    """A percentage to begin a sentence with."""
+    if share < 0.01:
+        return "Under 1%"
+    return "Over 99%" if share > 0.99 else f"{share:.0%}"
 
 
 def _nearest(survey: Survey, place: int, state: State, snapshot: Snapshot) -> tuple[str, ...]:
-    result, own = snapshot.goal.result, survey.points[place]
+    """A line for each of the measured points that are most like this one."""
     places = survey.nearest[place] if place < len(survey.nearest) else []
     lines = []
     for near in markers([survey.points[each] for each in places if each != place], state):
-        if values := near.results(state, result):
+        if values := near.results(state, snapshot.goal.result):
             ids = listing((run.id for run in near.runs if state.status(run) == "done"), 3)
-            gave = listing(map(rounded, values), 3)
-            lines.append(
-                f"Run {ids} gave {gave} with {_differences(own, near.conditions, snapshot)}"
-            )
+            unlike = _differences(survey.points[place], near.conditions, snapshot)
+            lines.append(f"Run {ids} gave {listing(map(rounded, values), 3)} with {unlike}")
     return tuple(lines)
 
 

@@ -37,13 +37,12 @@ def _arrivals(state: State) -> dict[int, int]:
     """The place in the history at which each run got its first result, if that is on record."""
     found: dict[int, int] = {}
     for place, event in enumerate(state.events):
-        if event.changes and '[["result",' in event.changes:
-            for change in msgspec.json.decode(event.changes, type=list[Change]):
-                kind, run_id, result = change.fact
-                if (
-                    kind == "result"
-                    and result == state.setup.goal.result
-                    and (not change.old or state.is_pending(result, change.old))
-                ):
-                    found.setdefault(int(run_id), place)
+        # Looking at the text first spares decoding most events.
+        if not event.changes or '[["result",' not in event.changes:
+            continue
+        for change in msgspec.json.decode(event.changes, type=list[Change]):
+            kind, run_id, result = change.fact
+            for_goal = kind == "result" and result == state.setup.goal.result
+            if for_goal and (not change.old or state.is_pending(result, change.old)):
+                found.setdefault(int(run_id), place)
     return found

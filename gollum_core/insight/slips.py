@@ -19,29 +19,32 @@ class Slip:
 
 
 def slips(state: State, result: str, view: View) -> list[Slip]:
-    """Those out of the result's range, and those that the other runs contradict."""
-    found = {
-        run.id: Slip(run, "Far outside the usual range.") for run in odd_results(state, result)
-    }
-    checked, parameters = view.examination(result), parameters_of(state)
-    unlikely = {(s.conditions, s.value): s.prediction for s in checked.suspects} if checked else {}
-    text = scale_of(state, result).text
-    for run in state.runs if unlikely else ():
-        value = state.value(run, result)
-        if value is None or not (
-            said := unlikely.get((conditions_of(run.cells, parameters), value))
-        ):
-            continue
-        why = f"The other runs point to {text(said.lower)} to {text(said.upper)}."
-        if fitting := [each for each in _meant(value) if said.lower <= each <= said.upper]:
-            likeliest = min(fitting, key=lambda each: abs(each - said.value))
-            why += f" Was it {write_number(to_digits(likeliest, 6))}?"
-        found[run.id] = Slip(run, why)
+    """The results that are out of range, and those that the other runs contradict."""
+    odd = {run.id: Slip(run, "Far outside the usual range.") for run in odd_results(state, result)}
+    found = odd | {slip.run.id: slip for slip in _contradicted(state, result, view)}
     return [found[run_id] for run_id in sorted(found)]
 
 
+def _contradicted(state: State, result: str, view: View) -> Iterator[Slip]:
+    checked = view.examination(result)
+    if not checked or not checked.suspects:
+        return
+    unlikely = {(each.conditions, each.value): each.prediction for each in checked.suspects}
+    parameters, text = parameters_of(state), scale_of(state, result).text
+    for run in state.runs:
+        value = state.value(run, result)
+        if value is None:
+            continue
+        if said := unlikely.get((conditions_of(run.cells, parameters), value)):
+            why = f"The other runs point to {text(said.lower)} to {text(said.upper)}."
+            if fitting := [each for each in _meant(value) if said.lower <= each <= said.upper]:
+                likeliest = min(fitting, key=lambda each: abs(each - said.value))
+                why += f" Was it {write_number(to_digits(likeliest, 6))}?"
+            yield Slip(run, why)
+
+
 def _meant(value: float) -> Iterator[float]:
-    """With the decimal point moved, the sign turned, or two digits swapped."""
+    """What may have been meant: the decimal point moved, the sign turned, two digits swapped."""
     yield from (value * factor for factor in (10, 0.1, 100, 0.01, -1) if value)
     if 10 <= value < 100:
         tens, units = divmod(int(value), 10)

@@ -1,36 +1,26 @@
 """The best measured and the best predicted conditions, in words."""
 
 from gollum_core.campaign.columns.parameters import conditions_of
-from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.state import Prediction, State
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.campaign.snapshot.standings import contenders, result_of, within_limits
 from gollum_core.insight.map.markers import Marker
 from gollum_core.insight.predictions import superseded
 from gollum_core.insight.view import View
-from gollum_core.insight.wording import rounded
+from gollum_core.insight.wording import describe_conditions, rounded
 from gollum_core.outputs import Survey
-from gollum_core.utils.wording import listing, shortened
-
-
-def describe_conditions(snapshot: Snapshot, row: Conditions, longest: int = 30) -> str:
-    return " · ".join(
-        f"{parameter.name} {level}"
-        if parameter.amount(level) is not None
-        else shortened(level, longest)
-        for parameter, level in zip(snapshot.parameters, row, strict=True)
-    )
+from gollum_core.utils.wording import listing
 
 
 def _predicted(snapshot: Snapshot, survey: Survey, place: int) -> str:
     return ", ".join(
-        _figure(snapshot, aim, forecast.at(place))
+        _prediction_text(snapshot, aim, forecast.at(place))
         for aim in snapshot.aims
         if (forecast := survey.forecasts.get(aim.goal.result))
     )
 
 
-def _figure(snapshot: Snapshot, aim: Aim, said: Prediction) -> str:
+def _prediction_text(snapshot: Snapshot, aim: Aim, said: Prediction) -> str:
     """Only the main goal's has its interval."""
     text = aim.scale.interval(said) if aim.goal == snapshot.goal else aim.scale.text(said.value)
     return f"{aim.goal.result} {text}"
@@ -46,7 +36,7 @@ def best_predicted(snapshot: Snapshot, survey: Survey | None) -> str | None:
 def describe_point(point: Marker, state: State, snapshot: Snapshot, view: View) -> str:
     """Its results, and what the model predicts for a new run there."""
     said = [
-        f"{name} {listing(rounded(value) for value in values)}"
+        f"{name} {listing(map(rounded, values))}"
         for name in state.setup.measured_aims()
         if (values := point.results(state, name))
     ]
@@ -62,7 +52,7 @@ def describe_point(point: Marker, state: State, snapshot: Snapshot, view: View) 
     if suggested := [run for run in point.runs if run.predictions]:
         run = suggested[-1]
         earlier = [
-            _figure(snapshot, aim, saved)
+            _prediction_text(snapshot, aim, saved)
             for aim in snapshot.aims
             if (saved := superseded(run, aim, snapshot, view))
         ]

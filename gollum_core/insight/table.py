@@ -1,11 +1,11 @@
 """Every point that a fit placed, with its predictions and its place on the map."""
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from collections.abc import Sequence
+
 from gollum_core.campaign.columns.results.result_range import scale_of
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.reports.export import cell_value, prediction_columns
-from gollum_core.insight.map.markers import markers
-from gollum_core.insight.predictions import when_suggested
+from gollum_core.insight.map.markers import markers, runs_at
 from gollum_core.insight.view import View
 from gollum_core.sheets.write import Value
 from gollum_core.utils.rounding import to_digits
@@ -15,10 +15,7 @@ def predictions_table(state: State, view: View) -> dict[str, list[Value]]:
     survey, setup = view.survey, state.setup
     assert survey
     # A run that came in after the fit gets a row too, without predictions.
-    parameters = parameters_of(state)
-    runs = state.with_status("done", "running", "draft", "lost")
-    made = (conditions_of(run.cells, parameters) for run in runs)
-    rows = list(dict.fromkeys([*survey.points, *made]))
+    rows = list(dict.fromkeys([*survey.points, *runs_at(state)]))
     points = markers(rows, state)
     table: dict[str, list[Value]] = {
         name: [cell_value(row[index], setup.column(name)) for row in rows]
@@ -40,11 +37,8 @@ def predictions_table(state: State, view: View) -> dict[str, list[Value]]:
             for name, values in prediction_columns(result, said, decimals).items():
                 add(name, values)
             add(f"{result}_uncertainty", [to_digits(each, 3) for each in forecast.half_widths])
-            saved = (when_suggested(point.runs, result) for point in points)
-            add(
-                f"{result}_predicted_when_suggested",
-                [round(each.value, decimals) if each else None for each in saved],
-            )
+            saved = [_when_suggested(point.runs, result, decimals) for point in points]
+            add(f"{result}_predicted_when_suggested", saved)
     if survey.chances:
         add("chance_to_beat_best", [round(each, 4) for each in survey.chances])
         add("acquisition_percent", [round(each, 2) for each in survey.worths])
@@ -53,3 +47,8 @@ def predictions_table(state: State, view: View) -> dict[str, list[Value]]:
         for axis, name in enumerate(("map_x", "map_y")):
             add(name, [places[row][axis] if row in places else None for row in rows])
     return table
+
+
+def _when_suggested(runs: Sequence[Run], result: str, decimals: int) -> Value:
+    saved = [run.predictions[result] for run in runs if result in run.predictions]
+    return round(saved[-1].value, decimals) if saved else None

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Literal
 
+from gollum_core.campaign.records.state import Prediction
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.outputs import FOLDS, Examination, HeldOut
 
-FEWEST_CONDITIONS = 10
+_FEWEST_CONDITIONS = 10
 _STANDARD_ERRORS = 1.3
 _FIRM_STANDARD_ERRORS = 2.33
 _LEAST_SKILL = 0.1
@@ -32,49 +33,59 @@ def unchecked(snapshot: Snapshot) -> Verdict | None:
     if snapshot.method.adapts_blocks:
         detail = f"With this method, that would take {FOLDS} more fits of several minutes each."
         return Verdict("unchecked", "Predictions not checked", detail)
-    if len(set(snapshot.measured)) >= FEWEST_CONDITIONS and len(set(snapshot.values)) > 1:
+    if len(set(snapshot.measured)) >= _FEWEST_CONDITIONS and len(set(snapshot.values)) > 1:
         return None
     detail = (
-        f"Checking takes {FEWEST_CONDITIONS} different runs, with results that are not all equal."
+        f"Checking takes {_FEWEST_CONDITIONS} different runs, with results that are not all equal."
     )
     return Verdict("too few", "Too few results to tell", detail)
 
 
+def _by_result(snapshot: Snapshot) -> dict[str, Snapshot]:
+    return {aim.goal.result: snapshot.about(aim) for aim in snapshot.aims if not aim.priced}
+
+
 def to_examine(snapshot: Snapshot) -> list[str]:
     """The results whose models can be put to the test."""
-    return [
-        a.goal.result for a in snapshot.aims if not a.priced and not unchecked(snapshot.about(a))
-    ]
+    return [result for result, own in _by_result(snapshot).items() if not unchecked(own)]
 
 
 def verdicts(snapshot: Snapshot, examinations: Mapping[str, Examination]) -> dict[str, Verdict]:
-    """By result, given the examinations of those that are `to_examine`."""
-    each = {aim.goal.result: snapshot.about(aim) for aim in snapshot.aims if not aim.priced}
+    """The verdict on each result's model, given the examinations of those that are `to_examine`."""
     return {
         result: unchecked(own) or judge(own, examinations[result].held_out)
-        for result, own in each.items()
+        for result, own in _by_result(snapshot).items()
     }
 
 
+def accuracy(pairs: Sequence[tuple[float, Prediction]]) -> tuple[int, float]:
+    """How many results fell in their prediction's interval, and the root mean squared error."""
+    hits = sum(said.lower <= value <= said.upper for value, said in pairs)
+    return hits, math.sqrt(fmean((said.value - value) ** 2 for value, said in pairs))
+
+
 def judge(snapshot: Snapshot, held_out: Sequence[HeldOut]) -> Verdict:
-    """The model has to beat guessing the average by a margin that chance seldom gives."""
-    errors = [(each.prediction.value - each.value) ** 2 for each in held_out]
-    guesses = [(each.guess - each.value) ** 2 for each in held_out]
+    """A paired test of the model against guessing the average.
+
+    A held-out result y gains (guess − y)² − (prediction − y)². The mean gain has to exceed 1.3 of
+    its standard errors, and a tenth of the guesses' mean squared error.
+    """
     # Replicates share one prediction, and so count as one test of it.
     by_conditions = defaultdict(list)
-    for each, guess, error in zip(held_out, guesses, errors, strict=True):
-        by_conditions[each.conditions].append(guess - error)
+    for each in held_out:
+        gain = (each.guess - each.value) ** 2 - (each.prediction.value - each.value) ** 2
+        by_conditions[each.conditions].append(gain)
     gains = list(map(fmean, by_conditions.values()))
     error = stdev(gains) / math.sqrt(len(gains))
-    predicts = fmean(gains) > max(_STANDARD_ERRORS * error, _LEAST_SKILL * fmean(guesses))
+    baseline = fmean((each.guess - each.value) ** 2 for each in held_out)
 
-    miss, usual = (f"±{snapshot.scale.difference(math.sqrt(fmean(e)))}" for e in (errors, guesses))
-    hits = sum(each.prediction.lower <= each.value <= each.prediction.upper for each in held_out)
+    hits, rmse = accuracy([(each.value, each.prediction) for each in held_out])
+    miss, usual = (f"±{snapshot.scale.difference(size)}" for size in (rmse, math.sqrt(baseline)))
     check = (
         f"From {FOLDS} refits, each tested on results it had not seen; "
         f"{hits} of {len(held_out)} fell in their 90% interval."
     )
-    if predicts:
+    if fmean(gains) > max(_STANDARD_ERRORS * error, _LEAST_SKILL * baseline):
         headline = f"Predicts to about {miss}{snapshot.scale.unit}"
         detail = f"Guessing the average misses by {usual}. {check}"
         return Verdict("predicts", headline, detail, fmean(gains) > _FIRM_STANDARD_ERRORS * error)

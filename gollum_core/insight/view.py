@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.setup import Setup
+from gollum_core.campaign.records.state import Prediction
 from gollum_core.insight.map.layout import Layout, Map
 from gollum_core.insight.verdict import Verdict
 from gollum_core.outputs import Examination, Replay, Survey
@@ -13,7 +15,7 @@ class Checks:
     digest: str
     verdicts: dict[str, Verdict]
     examinations: dict[str, Examination]
-    """Both by result."""
+    """Both are keyed by the result's name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +37,22 @@ class View:
         subject = (repr(setup.goal), *setup.named("parameter"))
         return self if self.subject == subject else View(self.digest, self.notes, subject)
 
+    def prediction(self, result: str, row: Conditions) -> Prediction | None:
+        """What the last fit predicts, if it placed these conditions."""
+        survey = self.survey
+        if survey is None or result not in survey.forecasts or row not in survey.places:
+            return None
+        return survey.forecasts[result].at(survey.places[row])
+
     def verdict(self, result: str) -> Verdict | None:
-        """That on the fit behind the predictions."""
+        """The verdict on the fit behind the predictions."""
         if self.checks and self.survey and self.checks.digest == self.survey.digest:
             return self.checks.verdicts.get(result)
         return None
 
     def trusts(self, result: str) -> bool:
-        return bool((verdict := self.verdict(result)) and verdict.kind == "predicts")
+        verdict = self.verdict(result)
+        return verdict is not None and verdict.kind == "predicts"
 
     def claims(self, result: str) -> Examination | None:
         """The effects and what is left to gain, if the model has shown that it can predict."""
@@ -58,13 +68,14 @@ class View:
         return replace(found, influences=influences)
 
     def examination(self, result: str) -> Examination | None:
-        return (
-            self.checks.examinations.get(result) if self.checks and self.verdict(result) else None
-        )
+        if self.checks and self.verdict(result):
+            return self.checks.examinations.get(result)
+        return None
 
     def layout(self, result: str) -> Layout:
         """The pretrained one for a model that fails: finetuning can sort even random results."""
         assert self.map
         verdict = self.verdict(result)
-        sound = verdict and verdict.kind in ("predicts", "unchecked")
-        return (self.map.finetuned if sound else None) or self.map.pretrained
+        if self.map.finetuned and verdict and verdict.kind in ("predicts", "unchecked"):
+            return self.map.finetuned
+        return self.map.pretrained

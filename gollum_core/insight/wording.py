@@ -1,6 +1,8 @@
-"""Numbers and levels, short enough for a sentence."""
+"""Numbers, levels and conditions, short enough for a sentence."""
 
 from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.utils.rounding import to_digits
 from gollum_core.utils.wording import shortened
@@ -15,3 +17,13 @@ def short_level(parameter: Parameter, level: str, longest: int) -> str:
     if level not in parameter.choices and (number := parameter.number(level)) is not None:
         return f"{rounded(number)} {parameter.unit}".strip()
     return shortened(level, longest) or "(blank)"
+
+
+def describe_conditions(snapshot: Snapshot, row: Conditions, longest: int = 30) -> str:
+    """As in `XPhos · DBU · temp 80`: only an amount needs its parameter's name."""
+    return " · ".join(
+        f"{parameter.name} {level}"
+        if parameter.amount(level) is not None
+        else shortened(level, longest)
+        for parameter, level in zip(snapshot.parameters, row, strict=True)
+    )

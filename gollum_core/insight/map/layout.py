@@ -37,31 +37,34 @@ class Map:
 
 
 def principal_plane(components: NDArray[np.float64], facing: Positions | None) -> Positions:
-    """The first two principal components, nudged by the next few.
+    """Project (points, components) on the first two components, nudged by the next few.
 
     Two components of a factorial space see two parameters, and would stack all else in dots.
     Components swap places between fits, so their plane can be turned to face an earlier one.
     """
     if facing is not None:
-        overlap = components.T @ (facing - facing.mean(0))
-        left, _, right = np.linalg.svd(overlap, full_matrices=False)
-        return _normalised(components @ left @ right)
+        return _standardised(_procrustes(components, components.T @ (facing - facing.mean(0))))
     rank = np.arange(components.shape[1])
     angles = np.where(rank < 2, rank * np.pi / 2, rank * _GOLDEN_ANGLE)
     lengths = np.where(rank < 2, 1.0, 0.4)
     directions = np.column_stack([np.cos(angles), np.sin(angles)]) * lengths[:, None]
-    return _normalised(components @ directions)
+    return _standardised(components @ directions)
 
 
-def aligned(positions: Positions, target: Positions) -> Positions:
+def _procrustes(points: NDArray[np.float64], cross: NDArray[np.float64]) -> Positions:
+    """X U Vᵀ, where XᵀY = U Σ Vᵀ is `cross`: the orthogonal map of X (n, d) towards Y (n, 2)."""
+    u, _, vt = np.linalg.svd(cross, full_matrices=False)
+    turned: Positions = points @ u @ vt
+    return turned
+
+
+def _aligned(positions: Positions, target: Positions) -> Positions:
     """Turn or mirror `positions` to lie closest to `target`, whose unknown rows are NaN."""
     known = np.isfinite(target[:, 0])
     if known.sum() < 2:
         return positions
     own, other = (each[known] - each[known].mean(0) for each in (positions, target))
-    left, _, right = np.linalg.svd(own.T @ other)
-    turned: Positions = positions @ left @ right
-    return turned
+    return _procrustes(positions, own.T @ other)
 
 
 def lay_out(
@@ -79,7 +82,7 @@ def lay_out(
     traits = traits_of(space.parameters, space.points)
 
     def finished(positions: Positions, like: Positions) -> Layout:
-        positions = filled(aligned(positions, like))
+        positions = filled(_aligned(positions, like))
         return Layout(positions.round(4).tolist(), regions(positions, traits))
 
     finetuned = None
@@ -100,6 +103,6 @@ def pca_map(space: LatentSpace, previous: Map | None) -> Map:
     )
 
 
-def _normalised(positions: Positions) -> Positions:
+def _standardised(positions: Positions) -> Positions:
     centred: Positions = positions - positions.mean(0)
     return centred / (float(centred.std()) or 1.0)

@@ -24,21 +24,27 @@ class Marker:
         return [value for run in self.runs if (value := state.value(run, result)) is not None]
 
     def mean(self, state: State, result: str) -> float | None:
-        return fmean(values) if self.runs and (values := self.results(state, result)) else None
+        values = self.results(state, result) if self.runs else None
+        return fmean(values) if values else None
+
+
+def runs_at(state: State, so_far: Sequence[Round] | None = None) -> dict[Conditions, list[Run]]:
+    """The runs that the map shows, by their conditions."""
+    shown = state.with_status("done", "running", "draft", "lost")
+    if so_far is not None:
+        shown = [run for each in so_far for run in each.runs]
+    parameters, runs = parameters_of(state), defaultdict(list)
+    for run in shown:
+        runs[conditions_of(run.cells, parameters)].append(run)
+    return runs
 
 
 def markers(
     points: Sequence[Conditions], state: State, so_far: Sequence[Round] | None = None
 ) -> list[Marker]:
     """A result typed after the fit shows at once, where the fit had placed its run."""
-    parameters, latest = parameters_of(state), set()
-    shown = state.with_status("done", "running", "draft", "lost")
-    if so_far is not None:
-        shown = [run for each in so_far for run in each.runs]
-        latest = {run.id for run in so_far[-1].runs if len(so_far) > 1}
-    runs: defaultdict[Conditions, list[Run]] = defaultdict(list)
-    for run in shown:
-        runs[conditions_of(run.cells, parameters)].append(run)
+    runs = runs_at(state, so_far)
+    latest = {run.id for run in so_far[-1].runs} if so_far and len(so_far) > 1 else set()
 
     def kind(here: Sequence[Run]) -> Kind:
         if any(run.id in latest for run in here):

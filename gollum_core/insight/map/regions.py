@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gollum_core.insight.map.filling import Positions
 from gollum_core.insight.map.traits import Trait
 
-PURITY = 0.85
+_PURITY = 0.85
 """The least share of a region's points that its label holds of."""
 _COMMONEST = 0.55
 """What holds of more of the map than this says little about a part."""
@@ -34,23 +34,26 @@ class Region:
 
 
 def regions(positions: Positions, traits: Sequence[Trait]) -> list[Region]:
-    """The largest and most telling first, without overlap."""
+    """Label the best neighbourhoods of random centres, as far as they do not overlap.
+
+    One of k points scores k^0.7 · purity⁴ · −log(prevalence), where its label holds of the share
+    `purity` of those points and of the share `prevalence` of the whole map.
+    """
     count = len(positions)
     traits = [trait for trait in traits if trait.holds.mean() <= _COMMONEST]
-    if not traits:
+    if not traits or count < 2 * _FEWEST_POINTS:
         return []
     table = np.column_stack([trait.holds for trait in traits])
     centres = positions[np.random.default_rng(0).permutation(count)[:_CENTRES]]
-    order = np.square(centres[:, None] - positions).sum(-1).argsort(1)
-    sizes = {max(_FEWEST_POINTS, count // share) for share in _SIZES if count >= 2 * _FEWEST_POINTS}
+    neighbours = np.square(centres[:, None] - positions).sum(-1).argsort(1)
     offers = []
-    for size in sorted(sizes):
-        for members in order[:, :size]:
-            if chosen := _telling(table, members, traits):
+    for size in sorted({max(_FEWEST_POINTS, count // share) for share in _SIZES}):
+        for members in neighbours[:, :size]:
+            if chosen := _telling(table, members):
+                chosen.sort(key=lambda index: traits[index].parameter)
                 holds = np.logical_and.reduce(table[:, chosen], 1)
-                purity = float(holds[members].mean())
-                worth = size**0.7 * purity**4 * -np.log(holds.mean())
-                offers.append((worth, " · ".join(traits[i].label for i in chosen), members))
+                score = size**0.7 * float(holds[members].mean()) ** 4 * -np.log(holds.mean())
+                offers.append((score, " · ".join(traits[i].label for i in chosen), members))
     found: list[Region] = []
     covered = np.zeros(count, dtype=bool)
     for _, label, members in sorted(offers, key=lambda offer: -offer[0]):
@@ -63,24 +66,21 @@ def regions(positions: Positions, traits: Sequence[Trait]) -> list[Region]:
     return found[:_MOST]
 
 
-def _telling(
-    table: NDArray[np.bool_], members: NDArray[np.intp], traits: Sequence[Trait]
-) -> list[int]:
-    """The rarest trait that the members share, with a second where that narrows it down."""
+def _telling(table: NDArray[np.bool_], members: NDArray[np.intp]) -> list[int]:
+    """In (points, traits), the members' rarest shared trait, and one that narrows it if any."""
     inside = table[members]
-    shared = np.flatnonzero(inside.mean(0) >= PURITY)
+    shared = np.flatnonzero(inside.mean(0) >= _PURITY)
     if not len(shared):
         return []
-    rates = table[:, shared].mean(0)
-    first = shared[rates.argmin()]
+    prevalence = table[:, shared].mean(0)
+    first = int(shared[prevalence.argmin()])
     joint = {
         int(other): (table[:, first] & table[:, other]).mean()
         for other in shared
-        if (inside[:, first] & inside[:, other]).mean() >= PURITY
+        if (inside[:, first] & inside[:, other]).mean() >= _PURITY
     }
     second = min(joint, key=joint.__getitem__)
-    chosen = [int(first), second] if joint[second] < 0.7 * rates.min() else [int(first)]
-    return sorted(chosen, key=lambda index: traits[index].parameter)
+    return [first, second] if joint[second] < 0.7 * prevalence.min() else [first]
 
 
 def _clash(one: Region, other: Region) -> bool:

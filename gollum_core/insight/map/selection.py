@@ -17,7 +17,10 @@ _MOST_TRAITS = 4
 
 
 def in_common(chosen: Sequence[int], traits: Sequence[Trait]) -> str:
-    """The traits that most of them have, and clearly more often than the map as a whole."""
+    """The traits that most of the chosen points have, and clearly more often than the map.
+
+    They are ranked by p³ log(p / q), for a trait's share p among them and q on the whole map.
+    """
     offers = []
     for trait in traits:
         share, usual = float(trait.holds[list(chosen)].mean()), float(trait.holds.mean())
@@ -53,12 +56,9 @@ def how_they_did(chosen: Sequence[Marker], state: State, snapshot: Snapshot, vie
     if values and (others := len(everything) - len(values)):
         mean = (sum(everything) - sum(values)) / others
         said += f" The {counted(others, 'other result')}: {text(mean)} on average."
-    survey = view.survey
-    if not survey or not view.trusts(result):
+    if not view.trusts(result):
         return said
-    places = [
-        survey.places.get(marker.conditions) for marker in chosen if marker.kind != "measured"
-    ]
-    if predicted := [survey.forecasts[result].values[p] for p in places if p is not None]:
+    rows = [marker.conditions for marker in chosen if marker.kind != "measured"]
+    if predicted := [each.value for row in rows if (each := view.prediction(result, row))]:
         said += f" Predicted for the {len(predicted):,} not measured: {text(fmean(predicted))}."
     return said

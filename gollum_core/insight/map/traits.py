@@ -16,6 +16,7 @@ _LONGEST = 18
 _FEW_AMOUNTS = 3
 _MANY_MOLECULES = 12
 _MOST_LEVELS = 200
+_QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Trait:
     phrase: str
     """For a sentence, such as `aryl halide 3-iodopyridine`."""
     holds: NDArray[np.bool_]
+    """(points,)."""
     is_group: bool = False
 
 
@@ -58,14 +60,13 @@ class _Column:
     def single_levels(self) -> Iterator[Trait]:
         elsewhere = {level for other in self._others for level in other.levels}
         for code, count in Counter(self._codes.tolist()).most_common(_MOST_LEVELS):
+            if count < 2:
+                break
             level = self.levels[code]
-            speaks = len(level) > 1 and level not in elsewhere and level.lower() != "none"
-            speaks &= self._parameter.amount(level) is None
-            if count > 1:
-                label = self._short(level) if speaks else ""
-                yield self._trait(
-                    level or "(blank)", [each == level for each in self.levels], label
-                )
+            # A name that speaks for itself needs no parameter before it.
+            plain = len(level) > 1 and level not in elsewhere and level.lower() != "none"
+            label = self._short(level) if plain and self._parameter.amount(level) is None else ""
+            yield self._trait(level or "(blank)", [each == level for each in self.levels], label)
 
     def _short(self, level: str) -> str:
         """A long name gives way to its halide, where other levels have other halides."""
@@ -80,8 +81,7 @@ class _Column:
         numbers = np.array([self._parameter.number(level) for level in self.levels], dtype=float)
         if np.isnan(numbers).all():
             return
-        shares = (0.1, 0.25, 0.5, 0.75, 0.9)
-        cuts = np.nanquantile(numbers[self._codes], shares, method="nearest")
+        cuts = np.nanquantile(numbers[self._codes], _QUANTILES, method="nearest")
         for cut in np.unique(cuts):
             level = self.levels[int(np.flatnonzero(numbers == cut)[0])]
             for sign, holds in (("≤", numbers <= cut), ("≥", numbers >= cut)):
@@ -93,5 +93,4 @@ class _Column:
             if count > 1:
                 holds = [group in each for each in groups]
                 label = f"{shortened(self._name, 14)}: {group}" if self._others else group
-                trait = self._trait(f"with {group}", holds, label)
-                yield replace(trait, is_group=True)
+                yield replace(self._trait(f"with {group}", holds, label), is_group=True)
