@@ -3,23 +3,15 @@
 import re
 
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
-from gollum_core.sheets.cells.units import UNIT, convert
+from gollum_core.sheets.cells.units import UNIT, kind_of
 
 ROOM = "rt"
 
 # Without a space, `2d`, `3g` and `1s` are compounds.
 _QUANTITY = rf"[−–-]?\d+(?:[.,]\d+)?(?![dgs]\b) ?(?:{UNIT.pattern})(?!\w)"
-_SETTINGS = {
-    "temperature": "K",
-    "time": "s",
-    "concentration": "M",
-    "pressure": "Pa",
-    "current": "mA",
-    "voltage": "V",
-    "stirring": "rpm",
-    "flow rate": "mL/min",
-}
-SETTINGS = frozenset({*_SETTINGS, "scale"})
+_MEASURED = "temperature|time|concentration|pressure|current|voltage|stirring|flow rate"
+"""The settings that their unit gives away, named as `units.kind_of` names them."""
+SETTINGS = frozenset({*_MEASURED.split("|"), "scale"})
 _ABOUT = (
     r"(?:(?i:reaction|residence|temp(?:erature|\.)?|time|conc(?:entration|\.)?|pressure|constant"
     r"|current|voltage|heat(?:ed|ing)?|cool(?:ed|ing)|stirr(?:ed|ing)|irradiation|flow|rate|only"
@@ -34,7 +26,7 @@ _WORDS = (
 )
 _RELATIVE = re.compile(
     rf"(?:at )?(high(?:er)?|low(?:er)?|elevated|longer|shorter|doubled?|half)(?: the| reaction)? "
-    rf"({'|'.join(_SETTINGS)})",
+    rf"({_MEASURED})",
     re.IGNORECASE,
 )
 _GAS = re.compile(r"\b(?:of )?(?:H2|O2|CO2?)\b")
@@ -67,11 +59,8 @@ def gas_pressure(words: str) -> str:
 
 def setting_of(amount: str) -> str:
     """The setting that is measured in this amount's unit, if any."""
-    quantity = read_quantity(amount)
-    for name, unit in _SETTINGS.items():
-        if quantity and convert(1, quantity.unit, unit) is not None:
-            return name
-    return ""
+    kind = kind_of(unit_of(amount))
+    return kind if kind in SETTINGS else ""
 
 
 def split_amount(words: str) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""Whether a column holds amounts, and in which unit."""
+"""Amounts with their units: in a column, under a header, or typed one by one or as a range."""
 
 import math
 import re
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import Quantity, is_code, is_gap, read_quantity, write_number
-from gollum_core.sheets.cells.units import UNIT, convert, same_unit, size_of
+from gollum_core.sheets.cells.units import UNIT, kind_of, same_unit, size_of
 from gollum_core.sheets.table import tidy
 
 MAX_STEPS = 1_000
@@ -32,9 +32,9 @@ def named_unit(name: str, below: str = "") -> str:
     *others, last = re.split("[_ ]", name)
     unit = same_unit(last) if others and UNIT.fullmatch(last) else ""
     # The ends of `salt C` and `pH min` are no units.
-    if convert(1, unit, "s") is not None:
+    if kind_of(unit) == "time":
         return unit if headers.names_time(name) else ""
-    if convert(1, unit, "K") is not None:
+    if kind_of(unit) == "temperature":
         return unit if headers.names_temperature(name) else ""
     return unit if len(unit) > 1 else ""
 
@@ -49,7 +49,8 @@ def holds_numbers(name: str, cells: Iterable[str]) -> bool:
     quantities = [quantity for quantity in map(read_quantity, filled) if quantity]
     if not filled or len(quantities) < len(filled) or any(map(is_code, filled)):
         return False
-    units, unit = {quantity.unit for quantity in quantities}, common_unit(name, filled)
+    units = {quantity.unit for quantity in quantities}
+    unit = common_unit(name, filled)
     if _has_labels(name, filled, bare="" in units):
         return False
     # Beside `30 min` and `2 h`, a bare 16 could be either.

@@ -15,7 +15,10 @@ _GROUPED = {
 }
 _PLAIN = re.compile(r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
-_DIGITS = re.compile(r"([+\-−–]?)([\d.,](?:[\d.,']| (?=\d))*(?:[eE][+-]?\d+)?) ?(.*)")
+_NUMBER = re.compile(
+    rf"([+\-−–]?)((?>[\d.,](?:[\d.,']| (?=\d))*(?:[eE][+-]?\d+)?)) ?({UNIT.pattern}|)"
+)
+"""Its sign, its digits and its unit."""
 _GAP = re.compile(r"[-–—]?|n/?a|nan|#[A-Z/0]+[!?]?", re.IGNORECASE)
 
 
@@ -31,12 +34,10 @@ class Quantity(NamedTuple):
 @lru_cache(maxsize=2**16)
 def read_quantity(text: str) -> Quantity | None:
     """Read `80`, `85,5`, `−78 °C` or `1,234.5`. `1,234` could be two numbers, so it is none."""
-    found = _DIGITS.fullmatch(text)
-    if not found:
+    found = _NUMBER.fullmatch(text)
+    if not found or doubtful_mark(text) == ",":
         return None
     sign, digits, unit = found.groups()
-    if (unit and not UNIT.fullmatch(unit)) or doubtful_mark(text) == ",":
-        return None
     for mark, grouped in _GROUPED.items():
         if grouped.fullmatch(digits):
             digits = digits.replace(mark, "")
@@ -55,16 +56,14 @@ def is_gap(text: str) -> bool:
 
 def doubtful_mark(text: str) -> str | None:
     """The mark in a number such as `1,234` or `1.234`, which may group thousands or not."""
-    found = _DIGITS.fullmatch(text)
-    if not found or (found[3] and not UNIT.fullmatch(found[3])):
-        return None
-    three = _THREE_DIGITS.fullmatch(found[2])
+    found = _NUMBER.fullmatch(text)
+    three = _THREE_DIGITS.fullmatch(found[2]) if found else None
     return three[1] if three else None
 
 
 def decimal_mark(text: str) -> str | None:
     """The decimal mark that a number proves its writer uses, if it proves one."""
-    found = _DIGITS.fullmatch(text)
+    found = _NUMBER.fullmatch(text)
     if not found or doubtful_mark(text) or read_quantity(text) is None:
         return None
     if _GROUPED[","].fullmatch(found[2]):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from gollum_core.sheets.cells.numbers import Quantity, read_quantity
 from gollum_core.sheets.cells.superscripts import (
+    FLAT_MARKS,
     LETTER_MARKS,
     RAISED_DIGITS,
     may_be_marked,
@@ -29,8 +30,8 @@ _QUALIFIED = re.compile(_BOUND + r"(.*?)(?: ?(?:±|\+/?-) ?[\d.,]+ ?(%?))?")
 _RATIO = re.compile(_BOUND + r"([\d.,]+(?: ?: ?[<>]?[\d.,]+)+)(?: ?[ed]\.?r\.?)?")
 _CLOCK = re.compile(r"\d+:(?:0\d(?::\d\d)?|\d\d:0\d)(?: ?[AP]M)?|0\d:\d\d(?::\d\d)?")
 _MARK = re.compile(rf"{LETTER_MARKS}|(?<=\S)[*,]*\*(?!\w)|(?<=[\d%).])[{RAISED_DIGITS},]+(?<!,)")
-_FLAT_MARK = re.compile(r"(?<=[\d%)])[a-k](?:, ?[a-k])*(?=$|\)| \()")
-_MARKED_WORD = re.compile(r"(.{2,}?)[a-k](?:, ?[a-k])*")
+_FLAT_MARK = re.compile(rf"(?<=[\d%)]){FLAT_MARKS}(?=$|\)| \()")
+_MARKED_WORD = re.compile(r"(.{2,}?)" + FLAT_MARKS)
 _ASIDE = re.compile(r"(.+?) ?[(\[]([^()\[\]]+)[)\]]")
 _ONLY_IN_BRACKETS = re.compile(r"(?:[-–—] ?)?\(([<>]?[\d.,]+ ?%?)\)")
 """A run that has only the second of a column's two yields."""
@@ -128,8 +129,10 @@ def _fits(words: str, header: str) -> bool:
 
 def read_ratio(typed: str) -> tuple[float, float] | None:
     """The first part of `95:5`, `>20:1` or `90:8:2`, and the sum of the others."""
-    found = None if is_clock(typed) else _RATIO.fullmatch(typed)
-    parts = [read_quantity(part.strip(" <>")) for part in found[1].split(":")] if found else []
+    found = _RATIO.fullmatch(typed)
+    if not found or is_clock(typed):
+        return None
+    parts = [read_quantity(part.strip(" <>")) for part in found[1].split(":")]
     values = [part.value for part in parts if part]
     return (values[0], sum(values[1:])) if any(values) and all(parts) else None
 
@@ -139,8 +142,9 @@ def named_quantity(typed: str) -> Quantity | None:
     if plain := read_quantity(typed):
         return plain
     found = _QUALIFIED.fullmatch(typed)
-    quantity = read_quantity(found[1]) if found else None
-    return Quantity(quantity.value, quantity.unit or found[2] or "") if found and quantity else None
+    if found and (quantity := read_quantity(found[1])):
+        return Quantity(quantity.value, quantity.unit or found[2] or "")
+    return None
 
 
 def says_percent(typed: str) -> bool:
@@ -179,7 +183,9 @@ def read_result(typed: str, *, fractions: bool) -> float | None:
         return quantity.value
     if _NEXT_TO_NOTHING.fullmatch(typed) or is_no_reaction(typed):
         return 0.0
-    return (1.0 if fractions else 100.0) if _QUANTITATIVE.fullmatch(typed) else None
+    if _QUANTITATIVE.fullmatch(typed):
+        return 1.0 if fractions else 100.0
+    return None
 
 
 def is_number(typed: str) -> bool:

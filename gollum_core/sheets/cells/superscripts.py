@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 RAISED_LETTERS = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖ\U000107a5ʳˢᵗᵘᵛʷˣʸᶻ"
 RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -25,6 +26,8 @@ LETTER_MARKS = (
     rf"(?<=[^\s({RAISED_LETTERS}ᴬ-ᵂ])(?!{_IN_A_NAME}) ?{_ONE_MARK}(?:,? ?{_ONE_MARK})*+{MARK_END}"
 )
 """Footnote marks that are nothing else: `ᵃ,ᵇ`, `[c]`, `^d` and `†`."""
+FLAT_MARKS = r"[a-k](?:, ?[a-k])*"
+"""Footnote marks that were flattened into plain letters: `b` or `a, c`."""
 
 _TYPED_MARKS = re.compile(r"[\[(]?([a-zA-E](?:[,\-–] ?[a-zA-E])*,?|[a-h]{2,3})[\])]?")
 _POWER = re.compile(
@@ -46,13 +49,8 @@ def joined(pieces: Sequence[tuple[str, bool]]) -> str:
 
     Numbers, and letters that stand where a mark does, stay raised. The `t` of tBu does not.
     """
-    merged: list[tuple[str, bool]] = []
-    for text, raised in pieces:
-        if not text:
-            continue
-        if merged and merged[-1][1] == raised:
-            text = merged.pop()[0] + text
-        merged.append((text, raised))
+    runs = groupby((piece for piece in pieces if piece[0]), key=lambda piece: piece[1])
+    merged = [("".join(text for text, _ in run), raised) for raised, run in runs]
     whole = ""
     for place, (text, raised) in enumerate(merged):
         after = "".join(piece for piece, _ in merged[place + 1 : place + 2])

@@ -2,17 +2,18 @@
 
 import re
 
-from gollum_core.utils.rounding import to_digits
+from gollum_core.utils.rounding import without_noise
 
+_CELSIUS = r"(?:[°º˚] ?|deg ?|o)?C|℃"
 UNIT = re.compile(
-    r"%|(?:mol|wt|vol) ?%|[°º˚] ?[CF]?|℃|(?:deg ?|o)?C|K"
+    rf"%|(?:mol|wt|vol) ?%|{_CELSIUS}|[°º˚] ?F?|K"
     r"|s|secs?|seconds?|mins?|minutes?|h|hrs?|hours?|d|days?"
     r"|eq\.?|equivs?\.?|equivalents?"
     r"|[mµμun]?(?:M|mol|[Ll]|g)(?:/(?:min|h|m?[Ll]))?|kg|m?bar|atm|psi|[kM]?Pa|[mµμun]m|rpm"
     r"|ppm|m?[WV]|mA"
 )
 _SYNONYMS = {
-    "°C": re.compile(r"(?:[°º˚] ?|deg ?|o)?C|℃"),
+    "°C": re.compile(_CELSIUS),
     "s": re.compile(r"sec.*"),
     "min": re.compile(r"min.*"),
     "h": re.compile(r"h(r|our)s?"),
@@ -20,18 +21,30 @@ _SYNONYMS = {
     "equiv": re.compile(r"eq.*"),
 }
 _PREFIXES = {"n": 1e-9, "µ": 1e-6, "m": 1e-3, "": 1.0, "k": 1e3}
-_SIZES: dict[str, tuple[str, float, float]] = {
-    **{
-        prefix + base: (base, size, 0)
-        for base in ("M", "mol", "L", "g", "m", "W", "V", "Pa")
-        for prefix, size in _PREFIXES.items()
-    },
-    **{f"{prefix}mol/L": ("M", size, 0) for prefix, size in _PREFIXES.items()},
-    **{unit: ("s", size, 0) for unit, size in {"s": 1, "min": 60, "h": 3600, "d": 86400}.items()},
-    **{"mbar": ("Pa", 100, 0), "bar": ("Pa", 1e5, 0), "MPa": ("Pa", 1e6, 0)},
-    **{"atm": ("Pa", 101_325, 0), "°C": ("K", 1, 273.15), "K": ("K", 1, 0)},
+
+
+def _prefixed(*bases: str) -> dict[str, float]:
+    return {prefix + base: size for base in bases for prefix, size in _PREFIXES.items()}
+
+
+_SIZES: dict[str, dict[str, float]] = {
+    "temperature": {"K": 1, "°C": 1},
+    "time": {"s": 1, "min": 60, "h": 3600, "d": 86400},
+    "concentration": _prefixed("M", "mol/L"),
+    "pressure": _prefixed("Pa") | {"mbar": 100, "bar": 1e5, "MPa": 1e6, "atm": 101_325},
+    "moles": _prefixed("mol"),
+    "volume": _prefixed("L"),
+    "mass": _prefixed("g"),
+    "length": _prefixed("m"),
+    "power": _prefixed("W"),
+    "voltage": _prefixed("V"),
+    "current": {"mA": 1},
+    "stirring": {"rpm": 1},
+    "flow rate": {"mL/min": 1},
 }
-"""Each unit's base unit, and its size and zero in that."""
+"""By what they measure, the units that convert into each other, and their sizes."""
+_ZEROS = {"°C": 273.15}
+_KINDS = {unit: kind for kind, sizes in _SIZES.items() for unit in sizes}
 
 
 def same_unit(unit: str) -> str:
@@ -40,15 +53,20 @@ def same_unit(unit: str) -> str:
     return known or re.sub(r"(?<!mo)l(?=$|/)", "L", re.sub("^[uμ]", "µ", unit.replace(" ", "")))
 
 
+def kind_of(unit: str) -> str:
+    """What the unit measures, such as `time` for `h`. Blank where that is not known."""
+    return _KINDS.get(unit, "")
+
+
+def size_of(unit: str) -> float:
+    return _SIZES[_KINDS[unit]][unit] if unit in _KINDS else 1
+
+
 def convert(value: float, given: str, wanted: str) -> float | None:
     """The value in another unit, or None where the two measure different things."""
     if given == wanted:
         return value
-    if given not in _SIZES or wanted not in _SIZES or _SIZES[given][0] != _SIZES[wanted][0]:
+    if not kind_of(given) or kind_of(given) != kind_of(wanted):
         return None
-    (_, size, zero), (_, new_size, new_zero) = _SIZES[given], _SIZES[wanted]
-    return to_digits((value * size + zero - new_zero) / new_size, 12)
-
-
-def size_of(unit: str) -> float:
-    return _SIZES[unit][1] if unit in _SIZES else 1
+    in_base = value * size_of(given) + _ZEROS.get(given, 0)
+    return without_noise((in_base - _ZEROS.get(wanted, 0)) / size_of(wanted))
