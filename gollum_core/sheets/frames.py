@@ -22,21 +22,19 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
     headers = tuple(tidy(str(name)) for name in frame.columns)
     check_headers(headers)
     missing = frame.isna().to_numpy()
-    rows = {
-        number: ["" if gap else cell_of(value) for value, gap in zip(row, gaps, strict=True)]
-        for number, (row, gaps) in enumerate(
-            zip(frame.itertuples(index=False), missing, strict=True), start=2
-        )
-    }
+    rows = {}
+    for index, row in enumerate(frame.itertuples(index=False)):
+        gaps = zip(row, missing[index], strict=True)
+        rows[index + 2] = ["" if gap else cell_of(value) for value, gap in gaps]
     # A program names its columns as the frame does.
     notes = take_off_marks(list(headers), rows, {}, in_headers=False)
     return Sheet(headers, tuple(map(tuple, rows.values())), tuple(rows), tuple(notes))
 
 
 def cell_of(value: object) -> str:
-    return (
-        write_number(float(value)) if isinstance(value, float | np.floating) else tidy(str(value))
-    )
+    if isinstance(value, float | np.floating):
+        return write_number(float(value))
+    return tidy(str(value))
 
 
 def to_frame(table: Table) -> pd.DataFrame:

@@ -125,13 +125,13 @@ def to_sheet(
     notes += take_off_marks(headers, rows, meanings(list(footnotes.values())))
     named = {name: units[i] for name, i in zip(headers, kept, strict=True) if i in units}
     notes += split_results(headers, rows, named)
-    notes += _settle_marks(headers, rows, dot_may_group)
+    notes += _fix_decimals(headers, rows, dot_may_group)
     marked = {n: mark for n in rows if (mark := mark_of(moved_from.get(n, n)))}
     cells = tuple(map(tuple, rows.values()))
     return Sheet(tuple(headers), cells, tuple(rows), tuple(notes), named, marked)
 
 
-def _settle_marks(headers: list[str], rows: dict[int, list[str]], dot_may_group: bool) -> list[str]:
+def _fix_decimals(headers: list[str], rows: dict[int, list[str]], dot_may_group: bool) -> list[str]:
     """Rewrite numbers like `1,234` to have one meaning, going by the other numbers written."""
     distinct = [{row[index] for row in rows.values()} for index in range(len(headers))]
     by_column = [set(map(decimal_mark, cells)) - {None} for cells in distinct]
@@ -141,14 +141,16 @@ def _settle_marks(headers: list[str], rows: dict[int, list[str]], dot_may_group:
         marks = by_column[index] or in_sheet
         # Beside 850, a 1.200 from such a region is more likely twelve hundred.
         hundreds = any(cell.isdecimal() and len(cell) == 3 for cell in distinct[index])
-        doubts = (
-            {",", "."} if dot_may_group and ("," in marks or (hundreds and not marks)) else {","}
-        )
+        doubts = {","}
+        if dot_may_group and ("," in marks or (hundreds and not marks)):
+            doubts.add(".")
         doubtful = {
             cell: mark for cell in distinct[index] if (mark := doubtful_mark(cell)) in doubts
         }
+        if not doubtful:
+            continue
         example = None
-        for number, row in rows.items() if doubtful else ():
+        for number, row in rows.items():
             typed = row[index]
             if (mark := doubtful.get(typed)) is None:
                 continue

@@ -13,6 +13,7 @@ from gollum_core.sheets.table import FORMULA
 Value = str | float | None
 Table = Mapping[str, Sequence[Value]]
 """Columns by header."""
+RUNS_TAB = "Experiments"
 
 
 def _guard(text: str) -> str:
@@ -28,10 +29,14 @@ def to_csv(table: Table) -> str:
         out, lineterminator="\n", quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
     )
     for row in [tuple(table), *zip(*table.values(), strict=True)]:
-        writer.writerow(
-            "" if v is None else _guard(v) if isinstance(v, str) else write_number(v) for v in row
-        )
+        writer.writerow(map(_csv_cell, row))
     return out.getvalue()
+
+
+def _csv_cell(value: Value) -> str:
+    if value is None:
+        return ""
+    return _guard(value) if isinstance(value, str) else write_number(value)
 
 
 def to_csv_file(table: Table) -> bytes:
@@ -55,7 +60,9 @@ def to_excel(
 
     book: Any = openpyxl.Workbook()
     first = book.worksheets[0]
-    first.title, first.freeze_panes, first.print_title_rows = "Experiments", "B2", "1:1"
+    first.title = RUNS_TAB
+    first.freeze_panes = "B2"
+    first.print_title_rows = "1:1"
     _fill(first, table, top=1, widest=22)
     for cell, header in zip(first[1], table, strict=True):
         if header in folded:
@@ -83,7 +90,8 @@ def _fill(sheet: Any, table: Table, top: int, widest: int) -> None:
     from openpyxl.utils import get_column_letter
 
     line = Side(style="thin", color="BBBBBB")
-    border, wrapped = Border(line, line, line, line), Alignment("center", "center", wrap_text=True)
+    border = Border(line, line, line, line)
+    wrapped = Alignment("center", "center", wrap_text=True)
     heights: dict[int, int] = {}
     for column, (header, values) in enumerate(table.items(), start=1):
         # As text, a typed `95:5` does not turn into a time.

@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 from gollum_core.sheets.cells import results
 from gollum_core.sheets.cells.numbers import read_quantity
-from gollum_core.sheets.cells.superscripts import LETTER_MARKS, MARK_END, RAISED_DIGITS, lowered
+from gollum_core.sheets.cells.superscripts import (
+    FLAT_MARKS,
+    LETTER_MARKS,
+    MARK_END,
+    RAISED_DIGITS,
+    lowered,
+)
 from gollum_core.sheets.cells.units import UNIT
 from gollum_core.sheets.footnotes.below import RARE_SIGNS
 
@@ -32,7 +38,7 @@ _WORDS = (
     r"|catalyst|additive|oxidant|base|time|temp(?:erature|\.)?|conditions|equiv\.?"
 )
 _HEADER_FLAT = re.compile(
-    rf"(?:(?<=[)\]%])|\b(?i:(?!based|timed)({_WORDS})))([a-k](?:, ?[a-k])*)(?=$| ?[(\[])"
+    rf"(?:(?<=[)\]%])|\b(?i:(?!based|timed)({_WORDS})))({FLAT_MARKS})(?=$| ?[(\[])"
 )
 _HEADER_WORD = re.compile(rf"(?i:(?<![a-z])(?:{_WORDS}))$|[)\]%]$|[a-z]{{4}}$")
 _LETTER_UNIT = re.compile(r"(.*?)( ?\[[dghlms]\])((?: ?\[[a-z,]+\]|[^\x00-\x7f])*)")
@@ -124,7 +130,7 @@ class Evidence:
     header: str
     cells: Mapping[str, int]
     """How often each text stands in the column, once the sure marks are off."""
-    known: Collection[str]
+    known: set[str]
     """The marks that have a footnote, or surely stand elsewhere in the sheet."""
     may_be_flattened: bool
 
@@ -149,14 +155,13 @@ class Evidence:
             return not before.endswith("m") and not starred_compound
         if _LABEL.search(before) and before.lower() != "rt":
             return False
-        return rest in self.cells or all(mark in self.known for mark in _listed(sign[0]))
+        return rest in self.cells or self.known.issuperset(_listed(sign[0]))
 
     def _are_spaced_marks(self, start: str, letters: tuple[str, ...], end: str) -> bool:
-        if not all(letter in self.known for letter in letters):
+        if not self.known.issuperset(letters):
             return False
-        if read_quantity(f"{start} {letters[0]}") and _may_take_unit(
-            self.header, f" [{letters[0]}]"
-        ):
+        unit = letters[0]
+        if read_quantity(f"{start} {unit}") and _may_take_unit(self.header, f" [{unit}]"):
             return False
         if start + end in self.cells:
             return True
@@ -165,7 +170,7 @@ class Evidence:
         return self._spaced_stems[start] == 1 and bool(_WHOLE.search(start))
 
     def _are_letters_marks(self, start: str, letters: tuple[str, ...], end: str) -> bool:
-        known = all(letter in self.known for letter in letters)
+        known = self.known.issuperset(letters)
         if not known and not _FIRST_LETTERS.issuperset(letters):
             return False
         if quantity := read_quantity(start):
@@ -175,7 +180,7 @@ class Evidence:
             return self._is_marked_number(start, letters[0], known=known)
         if start in results.DASHES or re.search(r"[\d%]\)$", start):
             return True
-        if results.is_number(start) or results.is_nd(start) or results.read_ratio(start):
+        if _is_result(start):
             return bool(_NO_TIME.search(self.header))
         if _CODE.fullmatch(start) or results.is_number(start + letters[0]):
             return False
@@ -235,7 +240,7 @@ class Evidence:
 
 
 def _may_take_unit(name: str, unit: str) -> bool:
-    """A base may be given in `[g]`, but not in `[h]`."""
+    """A base may be given in `[g]`, but not in `[h]`. Without a space, `[g]` is a mark too."""
     if _has_unit(name) or re.search(r"[%°]", name):
         return False
     return unit in (" [g]", " [l]") or not _NO_TIME.search(name)
@@ -246,8 +251,11 @@ def _has_unit(header: str) -> bool:
 
 
 def _is_value(text: str) -> bool:
-    bare = results.without_asides(text)[0]
-    return results.is_number(bare) or results.is_nd(bare) or bool(results.read_ratio(bare))
+    return _is_result(results.without_asides(text)[0])
+
+
+def _is_result(text: str) -> bool:
+    return results.is_number(text) or results.is_nd(text) or bool(results.read_ratio(text))
 
 
 def _cut(text: str, found: re.Match[str]) -> str:

@@ -23,6 +23,7 @@ _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma"}
 _OTHER_DOCUMENT = re.compile(
     r'\s*(%PDF|\{\\rtf|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', re.IGNORECASE
 )
+_NO_SPREADSHEET = "This file is not a spreadsheet: {}. Save it as CSV or .xlsx."
 _CUT_NAME = re.compile(r"[\dN]'?,[\dN]'?-[A-Za-z(]")
 _MOST_LINES = 2**21
 """Twice what Excel can save, with or without anything in them."""
@@ -45,11 +46,10 @@ def _decoded(data: bytes) -> tuple[str | None, str]:
 
 def read_delimited(data: bytes) -> Sheet:
     text, encoding = _decoded(data)
-    if text is None or _OTHER_DOCUMENT.match(text):
-        cause = (
-            "it holds bytes that no text has" if text is None else "it is another kind of document"
-        )
-        raise InputError(f"This file is not a spreadsheet: {cause}. Save it as CSV or .xlsx.")
+    if text is None:
+        raise InputError(_NO_SPREADSHEET.format("it holds bytes that no text has"))
+    if _OTHER_DOCUMENT.match(text):
+        raise InputError(_NO_SPREADSHEET.format("it is another kind of document"))
     if encoding.startswith("utf"):
         return _table(text)
     if encoding != _WESTERN:
@@ -176,10 +176,14 @@ def _check_ragged(body: dict[int, list[str]], lengths: dict[int, int], header: l
     """Among rows of different lengths, refuse an odd one whose cells do not fit their columns."""
     usual = Counter(lengths[number] for number in body).most_common(1)[0][0]
     odd = {number: row for number, row in body.items() if lengths[number] != usual}
-    for column in range(min(usual - 1, len(header))) if odd else ():
+    if not odd:
+        return
+    for column in range(min(usual - 1, len(header))):
         cells = {row[column] for n, row in body.items() if n not in odd and column < len(row)}
         kinds = {is_number(cell) for cell in cells if not is_pending(cell)}
-        for number, row in odd.items() if len(kinds) == 1 else ():
+        if len(kinds) != 1:
+            continue
+        for number, row in odd.items():
             cell = row[column] if column < len(row) else ""
             if not is_pending(cell) and is_number(cell) not in kinds:
                 raise InputError(
@@ -191,20 +195,17 @@ def _check_ragged(body: dict[int, list[str]], lengths: dict[int, int], header: l
 
 def _check_cut_names(sheet: Sheet) -> None:
     """Refuse `1,4-dioxane` cut in two, also where a missing last cell makes the row look whole."""
+    rows = dict(zip(sheet.row_numbers, sheet.rows, strict=True))
     for index in range(len(sheet.headers) - 1):
         cut = {
             number: row
-            for number, row in zip(sheet.row_numbers, sheet.rows, strict=True)
+            for number, row in rows.items()
             if len(row[index]) < 3 and _CUT_NAME.match(f"{row[index]},{row[index + 1]}")
         }
-        others = (
-            row[index] for n, row in zip(sheet.row_numbers, sheet.rows, strict=True) if n not in cut
-        )
-        if (
-            cut
-            and (names := set(others))
-            and all(len(name) > 2 and not is_number(name) for name in names)
-        ):
+        if not cut:
+            continue
+        others = {row[index] for number, row in rows.items() if number not in cut}
+        if others and all(len(other) > 2 and not is_number(other) for other in others):
             number, row = next(iter(cut.items()))
             raise InputError(
                 f"In row {number}, “{row[index]},{row[index + 1]}” is cut in two at its comma. "

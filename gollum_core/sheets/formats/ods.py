@@ -18,13 +18,14 @@ from gollum_core.errors import InputError
 from gollum_core.sheets.formats.workbook import (
     NOT_CALCULATED,
     PASSWORD,
-    Marks,
+    Cell,
+    Merge,
     Piece,
-    Rows,
-    Struck,
+    Row,
     Tab,
     check_xml_size,
     formatted,
+    row_of,
     shown,
 )
 from gollum_core.sheets.limits import check_size
@@ -53,10 +54,8 @@ class _Fonts:
 
     def pieces(self, element: Element, around: Piece) -> Iterator[Piece]:
         style = element.get(_TEXT + "style-name")
-        raised, struck = (
-            self.raised.get(style, around.raised),
-            self.struck.get(style, around.struck),
-        )
+        raised = self.raised.get(style, around.raised)
+        struck = self.struck.get(style, around.struck)
         spacing = element.tag in (_TEXT + "s", _TEXT + "tab", _TEXT + "line-break")
         own = Piece(" " if spacing else element.text or "", raised, struck)
         yield own
@@ -64,10 +63,10 @@ class _Fonts:
             yield from self.pieces(child, own)
             yield Piece(child.tail or "", raised, struck)
 
-    def read(self, cell: Element) -> tuple[str, Struck]:
+    def read(self, cell: Element) -> Cell:
         space = Piece(" ", False, self.struck.get(cell.get(_TABLE + "style-name"), False))
         if (text := _stored(cell)) is not None:
-            return text, "wholly" if space.struck else "no"
+            return text, space.struck
         pieces: list[Piece] = []
         # A comment's paragraphs lie deeper, and are left out.
         for paragraph in cell.findall(_TEXT + "p"):
@@ -80,39 +79,32 @@ class _Table:
     """Takes in a sheet's rows. Equal neighbours are stored once, with a count."""
 
     fonts: _Fonts
-    filled: dict[int, dict[int, str]] = field(default_factory=dict)
-    marks: Marks = field(default_factory=Marks)
+    contents: list[Row | Merge] = field(default_factory=list)
+    filled_rows: int = 0
     next_row: int = 1
     width: int = 0
 
     def add(self, row: Element) -> None:
         numbers = range(self.next_row, self.next_row + _count(row, "rows-repeated"))
         self.next_row = numbers.stop
-        cells: dict[int, str] = {}
-        strikes: list[Struck] = []
+        cells: dict[int, Cell] = {}
         column = 1
         for cell in row:
             after = column + _count(cell, "columns-repeated")
             text, struck = self.fonts.read(cell)
             if text and cell.tag == _TABLE + "table-cell":
                 self.width = max(self.width, after - 1)
-                check_size(len(self.filled) + len(numbers), self.width)
-                cells |= dict.fromkeys(range(column, after), text)
-                strikes += [struck] * (after - column)
+                check_size(self.filled_rows + len(numbers), self.width)
+                cells |= dict.fromkeys(range(column, after), (text, struck))
                 down = _count(cell, "rows-spanned")
                 if down > 1 and _count(cell, "columns-spanned") == 1:
-                    self.marks.merges.append((column, numbers[0], numbers[0] + down - 1))
+                    self.contents.append(Merge(column, numbers[0], numbers[0] + down - 1))
             column = after
         if cells:
-            self.filled |= dict.fromkeys(numbers, cells)
-            if row.get(_TABLE + "visibility", "visible") != "visible":
-                self.marks.hidden.update(numbers)
-            for number in numbers:
-                self.marks.strike(number, strikes)
-
-    def rows(self, marks: Marks) -> Rows:
-        vars(marks).update(vars(self.marks))
-        return iter(self.filled.items())
+            hidden = row.get(_TABLE + "visibility", "visible") != "visible"
+            _, texts, mark = row_of(numbers.start, cells, hidden=hidden)
+            self.contents += [Row(number, texts, mark) for number in numbers]
+            self.filled_rows += len(numbers)
 
 
 def tabs(archive: zipfile.ZipFile) -> list[Tab]:
@@ -132,7 +124,7 @@ def tabs(archive: zipfile.ZipFile) -> list[Tab]:
             element.clear()
         elif element.tag == _TABLE + "table":
             visible = element.get(_TABLE + "style-name") not in hidden_styles
-            found.append(Tab(element.get(_TABLE + "name", ""), visible, table.rows))
+            found.append(Tab(element.get(_TABLE + "name", ""), visible, table.contents.copy))
             table = _Table(table.fonts)
         elif element.tag == _STYLE + "style":
             for properties in element:

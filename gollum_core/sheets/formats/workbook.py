@@ -1,10 +1,10 @@
-"""A workbook of any format, read as the chemist sees it on the screen."""
+"""What the workbook readers hand over, and from there to the table that the chemist sees."""
 
 import datetime
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -15,6 +15,7 @@ from gollum_core.sheets.cells.superscripts import joined
 from gollum_core.sheets.layout.grid import find_header
 from gollum_core.sheets.limits import check_cell_length, check_size
 from gollum_core.sheets.table import Sheet, cell_text, to_sheet
+from gollum_core.sheets.write import RUNS_TAB
 from gollum_core.utils.rounding import to_digits
 from gollum_core.utils.wording import listing
 
@@ -41,48 +42,53 @@ class Piece(NamedTuple):
     struck: bool
 
 
-Struck = Literal["no", "partly", "wholly"]
+Cell = tuple[str, bool | Literal["partly"]]
+"""Its text, and whether that is struck through."""
 
 
-def formatted(pieces: Sequence[Piece]) -> tuple[str, Struck]:
+def formatted(pieces: Sequence[Piece]) -> Cell:
     """The text of a cell in several fonts. What is struck beside a correction is left out."""
     struck = {piece.struck for piece in pieces if piece.text.strip() and not piece.raised}
     corrected = len(struck) > 1
     text = joined([(p.text, p.raised) for p in pieces if not (corrected and p.struck)])
-    return shown(text), "partly" if corrected else "wholly" if True in struck else "no"
+    return shown(text), "partly" if corrected else True in struck
 
 
-@dataclass
-class Marks:
-    """What a sheet shows besides its values. Rows and columns count from 1."""
+class Row(NamedTuple):
+    """Rows and columns count from 1."""
 
-    merges: list[tuple[int, int, int]] = field(default_factory=list)
-    """The column, first row and last row of each merge down one column."""
-    hidden: set[int] = field(default_factory=set)
-    struck: dict[int, list[Struck]] = field(default_factory=dict)
-    """By row, how far each of its cells is struck through, where any is."""
-
-    def strike(self, row: int, cells: list[Struck]) -> None:
-        if "wholly" in cells or "partly" in cells:
-            self.struck[row] = cells
-
-    def of_row(self, row: int) -> str | None:
-        if not (cells := self.struck.get(row)):
-            return "hidden" if row in self.hidden else None
-        mostly = cells.count("wholly") > len(cells) / 2
-        return "struck through" if mostly else "partly struck through"
+    number: int
+    texts: dict[int, str]
+    """Its filled cells, by column."""
+    mark: str
+    """One of those in `Sheet.marked`, or blank."""
 
 
-Rows = Iterator[tuple[int, dict[int, str]]]
-"""Each row that holds anything: its number, and its filled cells by column."""
+def row_of(number: int, cells: Mapping[int, Cell], *, hidden: bool) -> Row:
+    texts = {column: text for column, (text, _) in cells.items() if text}
+    strikes = [struck for text, struck in cells.values() if text and struck]
+    if not strikes:
+        return Row(number, texts, "hidden" if hidden else "")
+    mostly = strikes.count(True) > len(texts) / 2
+    return Row(number, texts, "struck through" if mostly else "partly struck through")
+
+
+class Merge(NamedTuple):
+    """Cells merged down one column, which repeat their value. One across holds a title."""
+
+    column: int
+    top: int
+    bottom: int
 
 
 @dataclass(frozen=True)
 class Tab:
     name: str
     visible: bool
-    rows: Callable[[Marks], Rows]
-    """Fills in the marks on the way."""
+    contents: Callable[[], Iterable[Row | Merge]]
+
+    def filled_rows(self) -> Iterator[dict[int, str]]:
+        return (each.texts for each in self.contents() if isinstance(each, Row) and each.texts)
 
 
 def shown(value: object, number_format: str = "") -> str:
@@ -113,33 +119,36 @@ def check_xml_size(xml: bytes, row_end: bytes, values: Sequence[bytes]) -> None:
 
 def read_tab(tabs: Sequence[Tab], name: str | None) -> Sheet:
     tab, notes = _choose(tabs, name)
-    marks, width = Marks(), 0
     grid: dict[int, list[str]] = {}
-    for number, cells in tab.rows(marks):
-        width = max(width, *cells)
-        check_size(len(grid) + 1, width)
-        check_cell_length(number, max(map(len, cells.values())))
-        grid[number] = [cells.get(column, "") for column in range(1, max(cells) + 1)]
+    merges, marked, width = [], {}, 0
+    for each in tab.contents():
+        if isinstance(each, Merge):
+            merges.append(each)
+        elif texts := each.texts:
+            width = max(width, *texts)
+            check_size(len(grid) + 1, width)
+            check_cell_length(each.number, max(map(len, texts.values())))
+            grid[each.number] = [texts.get(column, "") for column in range(1, max(texts) + 1)]
+            marked[each.number] = each.mark
     numbers = sorted(grid)
     grid = {number: grid[number] + [""] * (width - len(grid[number])) for number in numbers}
 
     header_row = find_header(grid)
-    # A merge down a column repeats its value. A merge across holds a remark or a title.
-    for column, top, bottom in marks.merges:
+    for column, top, bottom in merges:
         if top in grid and column <= width:
             last = bottom if top > header_row else min(bottom, header_row)
             for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, last)]:
                 grid[number][column - 1] = grid[top][column - 1]
-    sheet = to_sheet(grid, header_row, mark_of=marks.of_row)
+    sheet = to_sheet(grid, header_row, mark_of=marked.get)
     return replace(sheet, notes=(*notes, *sheet.notes))
 
 
 def _choose(tabs: Sequence[Tab], name: str | None) -> tuple[Tab, list[str]]:
     """The named sheet, or the only one that could hold runs, and a note on those passed over."""
     for tab in tabs:
-        if tab.name == name and any(tab.rows(Marks())):
+        if tab.name == name and any(tab.filled_rows()):
             return tab, []
-    tops = {tab: [cells for _, cells in islice(tab.rows(Marks()), _GLANCE)] for tab in tabs}
+    tops = {tab: list(islice(tab.filled_rows(), _GLANCE)) for tab in tabs}
     filled = [tab for tab in tabs if tops[tab]]
     if not filled:
         raise InputError("The workbook is empty.")
@@ -150,7 +159,7 @@ def _choose(tabs: Sequence[Tab], name: str | None) -> tuple[Tab, list[str]]:
     tables = [tab for tab in visible if _is_table(tops[tab])] or visible
     # A run sheet comes with its layout and totals.
     run_sheets = [tab for tab in tables if "run_id" in tops[tab][0].values()]
-    if len(run_sheets) == 1 and run_sheets[0].name == "Experiments":
+    if len(run_sheets) == 1 and run_sheets[0].name == RUNS_TAB:
         return run_sheets[0], []
     if len(tables) > 1:
         raise SeveralSheetsError([tab.name for tab in tables])

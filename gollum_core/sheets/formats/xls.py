@@ -15,12 +15,13 @@ from gollum_core.errors import InputError
 from gollum_core.sheets.formats.workbook import (
     NOT_CALCULATED,
     PASSWORD,
-    Marks,
+    Cell,
+    Merge,
     Piece,
-    Rows,
-    Struck,
+    Row,
     Tab,
     formatted,
+    row_of,
     shown,
 )
 from gollum_core.sheets.limits import MAX_XLS_MEGABYTES, check_file_size
@@ -47,39 +48,32 @@ def tabs(data: bytes) -> list[Tab]:
         if "encrypted" in str(error):
             raise InputError(PASSWORD) from error
         raise
-    return [Tab(s.name, s.visibility == 0, partial(_rows, book, s)) for s in book.sheets()]
+    return [Tab(s.name, s.visibility == 0, partial(_contents, book, s)) for s in book.sheets()]
 
 
-def _rows(book: Any, sheet: Any, marks: Marks) -> Rows:
+def _contents(book: Any, sheet: Any) -> Iterator[Row | Merge]:
     doubtful = _doubtful_zeros(book, sheet) if book.user_name == "Calc" else set()
     for top, bottom, left, right in sheet.merged_cells:
         if right == left + 1:
-            marks.merges.append((right, top + 1, bottom))
-    marks.hidden.update(row + 1 for row, info in sheet.rowinfo_map.items() if info.hidden)
+            yield Merge(right, top + 1, bottom)
+    hidden = {row + 1 for row, info in sheet.rowinfo_map.items() if info.hidden}
     for number, row in enumerate(sheet.get_rows(), start=1):
         cells = {}
-        strikes: list[Struck] = []
         for column, cell in enumerate(row, start=1):
-            if cell.value == "":
-                continue
-            text, struck = _read(
-                book, cell, sheet.rich_text_runlist_map.get((number - 1, column - 1))
-            )
-            if text:
-                cells[column] = NOT_CALCULATED if (number, column) in doubtful else text
-                strikes.append(struck)
-        marks.strike(number, strikes)
-        if cells:
-            yield number, cells
+            if cell.value != "":
+                fonts = sheet.rich_text_runlist_map.get((number - 1, column - 1))
+                text, struck = _read(book, cell, fonts)
+                cells[column] = NOT_CALCULATED if (number, column) in doubtful else text, struck
+        yield row_of(number, cells, hidden=number in hidden)
 
 
-def _read(book: Any, cell: Any, fonts: list[tuple[int, int]] | None) -> tuple[str, Struck]:
+def _read(book: Any, cell: Any, fonts: list[tuple[int, int]] | None) -> Cell:
     """`fonts` has the place in the text at which each further font starts."""
     style = book.xf_list[cell.xf_index]
     if not fonts:
         number_format = book.format_map[style.format_key].format_str or ""
         text = shown(_value(cell, number_format, book.datemode), number_format)
-        return text, "wholly" if book.font_list[style.font_index].struck_out else "no"
+        return text, bool(book.font_list[style.font_index].struck_out)
     pieces = []
     for (start, index), (end, _) in pairwise([(0, style.font_index), *fonts, (len(cell.value), 0)]):
         font = book.font_list[index]

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -13,13 +14,14 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from gollum_core.sheets.formats.workbook import (
     NOT_CALCULATED,
-    Marks,
+    Cell,
+    Merge,
     Piece,
-    Rows,
-    Struck,
+    Row,
     Tab,
     check_xml_size,
     formatted,
+    row_of,
     shown,
 )
 
@@ -47,12 +49,12 @@ def tabs(archive: zipfile.ZipFile, data: bytes) -> list[Tab]:
         io.BytesIO(data), read_only=True, keep_links=False, rich_text=True
     )
     return [
-        Tab(sheet.title, sheet.sheet_state == "visible", partial(_rows, book, sheet))
+        Tab(sheet.title, sheet.sheet_state == "visible", partial(_contents, book, sheet))
         for sheet in book.worksheets
     ]
 
 
-def _rows(book: Any, sheet: Any, marks: Marks) -> Rows:
+def _contents(book: Any, sheet: Any) -> Iterator[Row | Merge]:
     styles: dict[int, tuple[str, bool]] = {}
     with sheet._get_source() as source:
         parser = _Parser(
@@ -65,30 +67,24 @@ def _rows(book: Any, sheet: Any, marks: Marks) -> Rows:
         )
         for number, row in parser.parse():
             cells = {}
-            strikes: list[Struck] = []
             for cell in row:
                 if cell["value"] is None:
                     continue
                 if cell["style_id"] not in styles:
                     styled = ReadOnlyCell(sheet, **cell)
                     styles[cell["style_id"]] = styled.number_format or "", bool(styled.font.strike)
-                text, struck = _read(cell["value"], *styles[cell["style_id"]])
-                if text:
-                    cells[cell["column"]] = text
-                    strikes.append(struck)
-            marks.strike(number, strikes)
-            if parser.row_dimensions.pop(str(number), {}).get("hidden") in ("1", "true"):
-                marks.hidden.add(number)
-            if cells:
-                yield number, cells
-    for merge in parser.merged_cells.mergeCell if parser.merged_cells else ():
-        if merge.min_col == merge.max_col:
-            marks.merges.append((merge.min_col, merge.min_row, merge.max_row))
+                cells[cell["column"]] = _read(cell["value"], *styles[cell["style_id"]])
+            hidden = parser.row_dimensions.pop(str(number), {}).get("hidden") in ("1", "true")
+            yield row_of(number, cells, hidden=hidden)
+    if parser.merged_cells:
+        for merge in parser.merged_cells.mergeCell:
+            if merge.min_col == merge.max_col:
+                yield Merge(merge.min_col, merge.min_row, merge.max_row)
 
 
-def _read(value: object, number_format: str, struck: bool) -> tuple[str, Struck]:
+def _read(value: object, number_format: str, struck: bool) -> Cell:
     if not isinstance(value, list):
-        return shown(value, number_format), "wholly" if struck else "no"
+        return shown(value, number_format), struck
     return formatted(
         [
             Piece(each.text, each.font.vertAlign == "superscript", bool(each.font.strike))

@@ -54,17 +54,12 @@ def find_header(grid: Grid) -> int:
     }
     # Once a row of names has runs below it, no later row is the header, nor a line of settings.
     for row, *runs in zip(wide, wide[1:], wide[2:], strict=False):
+        follow = runs[1] == runs[0] + 1 <= row + 2
         alike = all(numbers[run] and filled[run] <= filled[row] + 1 for run in runs)
-        if (
-            alike
-            and not numbers[row]
-            and runs[1] == runs[0] + 1 <= row + 2
-            and _same_kinds(*(grid[r] for r in runs))
-        ):
+        if follow and alike and not numbers[row] and _same_kinds(*(grid[run] for run in runs)):
             usual = {n: count for n, count in usual.items() if n <= row and not numbers[n]}
-            wide = [
-                n for n in wide if n >= min(usual, default=row) and (n >= row or not numbers[n])
-            ]
+            start = min(usual, default=row)
+            wide = [n for n in wide if n >= start and (n >= row or not numbers[n])]
             break
     if max(usual.values(), default=0) >= 2:
         return max(usual, key=usual.__getitem__)
@@ -173,16 +168,11 @@ def find_asides(body: Grid, columns: int) -> list[int]:
     }
 
     firsts = Counter(cells[0] for cells in filled.values())
-    last_run = max(
-        (
-            number
-            for number, (first, *rest) in filled.items()
-            if rest
-            and (firsts[first] > 1 or not (_AVERAGE.fullmatch(first) or _EXTREME.fullmatch(first)))
-            and any(map(is_number, rest))
-        ),
-        default=0,
-    )
+    last_run = 0
+    for number, (first, *rest) in filled.items():
+        is_total = firsts[first] == 1 and (_AVERAGE.fullmatch(first) or _EXTREME.fullmatch(first))
+        if not is_total and any(map(is_number, rest)):
+            last_run = max(last_run, number)
 
     def is_aside(number: int) -> bool:
         first, *rest = cells = filled[number]

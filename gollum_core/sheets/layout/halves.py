@@ -29,7 +29,8 @@ def stacked(
     unnamed = [index for index, name in enumerate(header) if not name]
     if any(row[index] for row in body.values() for index in unnamed):
         return None
-    first, width, free = parts[0], parts[1][0], count(last + 1)
+    first, width = parts[0], parts[1][0]
+    free = count(last + 1)
     rows, moved_from = {}, {}
     for part in parts:
         source = dict(zip(first, part, strict=True))
