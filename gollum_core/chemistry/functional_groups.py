@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 from typing import Any
 
-from gollum_core.chemistry.structures import is_smiles
+from gollum_core.chemistry.structures import molecule_of
 
 HALIDES = {
     "fluoride": "[#6;!$(C(F)F)]F",
@@ -58,12 +58,8 @@ _PATTERNS = HALIDES | {
 
 @lru_cache(maxsize=50_000)
 def groups_in(smiles: str) -> frozenset[str]:
-    from rdkit import Chem, rdBase
-
-    if not is_smiles(smiles):
+    if (molecule := molecule_of(smiles)) is None:
         return frozenset()
-    with rdBase.BlockLogs():
-        molecule = Chem.MolFromSmiles(smiles)
     return frozenset(name for name, query in _queries() if molecule.HasSubstructMatch(query))
 
 

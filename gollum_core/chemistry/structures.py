@@ -1,8 +1,9 @@
-"""SMILES: telling them from names, and comparing them."""
+"""SMILES: telling them from names, and their fingerprints and properties."""
 
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,23 +19,28 @@ _PROPERTIES = (
 )
 
 
-@lru_cache(maxsize=50_000)
-def is_smiles(text: str) -> bool:
+def molecule_of(text: str) -> Any:
+    """RDKit's molecule, or None where the text is not a SMILES."""
     # RDKit takes a while to import, and most pages never need it.
     from rdkit import Chem, rdBase
 
     # RDKit would read `C 18` as methane named 18.
     if not text or " " in text:
-        return False
+        return None
     with rdBase.BlockLogs():
-        return Chem.MolFromSmiles(text) is not None
+        return Chem.MolFromSmiles(text)
+
+
+@lru_cache(maxsize=50_000)
+def is_smiles(text: str) -> bool:
+    return molecule_of(text) is not None
 
 
 def canonical(smiles: str) -> str:
-    from rdkit import Chem, rdBase
+    from rdkit import Chem
 
-    with rdBase.BlockLogs():
-        return str(Chem.CanonSmiles(smiles)) if is_smiles(smiles) else smiles
+    molecule = molecule_of(smiles)
+    return smiles if molecule is None else str(Chem.MolToSmiles(molecule))
 
 
 def holds_smiles(cells: Iterable[str]) -> bool:
@@ -79,16 +85,15 @@ def reaction_fingerprint(reaction: str) -> NDArray[np.float32]:
 
 @lru_cache(maxsize=50_000)
 def _describe(smiles: str) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
-    from rdkit import Chem, rdBase
+    from rdkit import rdBase
     from rdkit.Chem import Descriptors, rdFingerprintGenerator
 
-    if not is_smiles(smiles):
+    if (molecule := molecule_of(smiles)) is None:
         return np.zeros(_BITS, dtype=np.uint8), np.full(len(_PROPERTIES), np.nan)
     generator = rdFingerprintGenerator.GetMorganGenerator(
         radius=2, fpSize=_BITS, includeChirality=True
     )
     with rdBase.BlockLogs():
-        molecule = Chem.MolFromSmiles(smiles)
         counts = generator.GetCountFingerprintAsNumPy(molecule).clip(max=255).astype(np.uint8)
         values = np.array([getattr(Descriptors, name)(molecule) for name in _PROPERTIES], float)
     return counts, np.where(np.isfinite(values), values, np.nan)
