@@ -25,8 +25,8 @@ def words(header: str) -> frozenset[str]:
 
 @lru_cache(maxsize=2_000)
 def _in_order(header: str) -> tuple[str, ...]:
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header).lower().replace("by-prod", "byprod")
-    spaced = re.sub("by[ _]prod", "byprod", spaced)
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header).lower()
+    spaced = re.sub("by[-_ ]prod", "byprod", spaced)
     spaced = re.sub(r"\b([ed])\.([er])\b", r"\1\2", spaced).replace(" de ", " ")
     spaced = _FOOTNOTED.sub(r"\1", re.sub("[ᵃᵇᶜᵈᵉᶠ]", " ", spaced))
     spaced = re.sub(r"(?<!p)[ie]c[ _]?(50|₅₀)", " icfifty ", spaced)
@@ -87,7 +87,7 @@ def names_leftover(header: str) -> bool:
     """`SM area` does. `Conversion of SM`, `Yield based on SM` and `Product:SM` do not."""
     either = vocabulary.STARTING_MATERIAL | vocabulary.PRODUCT
     first = next((word for word in _in_order(header) if word in either), None)
-    relative = {"conversion", "conv", "umsatz", "based", "from", "vs", "wrt", "consumed"}
+    relative = vocabulary.CONVERSION | {"based", "from", "vs", "wrt", "consumed"}
     return first in vocabulary.STARTING_MATERIAL and not _has(relative, header)
 
 
@@ -180,9 +180,8 @@ def names_identifier(header: str) -> bool:
     if not found or found & vocabulary.CONDITION or unit(header):
         return False
     numbered = "number" in found and bool(found & {"reaction", "run", "experiment", "entry"})
-    return (
-        numbered or found <= vocabulary.IDENTIFIER or bool(found & {"notebook", "eln", "barcode"})
-    )
+    filed = bool(found & {"notebook", "eln", "barcode"})
+    return numbered or filed or found <= vocabulary.IDENTIFIER
 
 
 def names_remark(header: str) -> bool:

@@ -6,14 +6,14 @@ def _words(text: str) -> frozenset[str]:
 
 
 YIELD = _words("yield yields yld ausbeute rendement")
-PERCENT = YIELD | _words(
-    "conversion conv umsatz purity recovery selectivity efficiency impurity impurities %"
-)
-RESULT = YIELD | _words(
-    "conversion conv umsatz ee er dr de selectivity sel impurity impurities byproduct ton tof "
-    "lcap efficiency overpotential homocoupling rsm isolated icfifty rr"
-)
-SELECTIVITY = _words("ee er de dr rr selectivity sel ratio")
+CONVERSION = _words("conversion conv umsatz")
+_SELECTIVE = _words("ee er de dr rr selectivity sel")
+SELECTIVITY = _SELECTIVE | {"ratio"}
+_MERIT = YIELD | CONVERSION | _SELECTIVE | _words("ton tof efficiency isolated")
+_FLAW = _words("impurity impurities byproduct overpotential homocoupling icfifty")
+RESULT = _MERIT | _FLAW | {"lcap", "rsm"}
+_SHARE = _words("purity recovery selectivity efficiency impurity impurities %")
+PERCENT = YIELD | CONVERSION | _SHARE
 # These name a result only where no condition is named too, as in "catalyst surface area".
 MAYBE_RESULT = _words(
     "purity area recovery score response result outcome objective productivity sty activity "
@@ -46,18 +46,9 @@ REMARK = _words(
     "procedure appearance colour color operator chemist scientist researcher user initials author "
     "analyst who by date timestamp unnamed safety tlc bearbeiter opérateur"
 )
-HIGHER_IS_BETTER = (
-    YIELD
-    | PRODUCT
-    | _words(
-        "conversion conv umsatz ee er dr de rr selectivity sel purity assay isolated ton tof sty "
-        "productivity throughput efficiency recovery score activity strength conductivity"
-    )
-)
-LOWER_IS_BETTER = _words(
-    "impurity impurities byproduct byproducts side cost price waste pmi overpotential pdi "
-    "toxicity homocoupling icfifty"
-)
+_PERFORMANCE = _words("purity assay sty productivity throughput recovery score activity")
+HIGHER_IS_BETTER = _MERIT | PRODUCT | _PERFORMANCE | {"strength", "conductivity"}
+LOWER_IS_BETTER = _FLAW | _words("byproducts side cost price waste pmi pdi toxicity")
 # These turn a result's sense around, or hint at less without settling it.
 PERHAPS_LOWER = _words(
     "loss error docking remaining residual recovered diameter neg negative inverse minus "
