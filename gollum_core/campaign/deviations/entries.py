@@ -4,23 +4,16 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from gollum_core.campaign.deviations.cells import changes_in, remark_in, without_marks
-from gollum_core.campaign.deviations.names import METAL, part_of
-from gollum_core.campaign.deviations.phrases import (
-    INSTEAD,
-    OMITTED,
-    Change,
-    cut,
-    is_explicit,
-    paired,
-)
+from gollum_core.campaign.deviations.changes import COMMA, INSTEAD, OMITTED, Change, cut, paired
+from gollum_core.campaign.deviations.clauses import changes_in, remark_in, without_marks
+from gollum_core.campaign.deviations.reagent_names import METAL
 from gollum_core.sheets.cells import headers
 
 Cells = Mapping[str, str]
 
 _ABOVE = re.compile(r"(?:same )?as above|same|ditto|idem|[„〃]?|''", re.IGNORECASE)
 _AS_ENTRY = re.compile(r"(?:same )?(?:as )?(?:in |for )?entry (\w+)[,;]? ?(.*)", re.IGNORECASE)
-_OR = re.compile(r",? or |, (?!\d['′]?[-,])")
+_OR = re.compile(f",? or |{COMMA}")
 _SERIES = re.compile(r"([A-Za-z]+-?)(\d\d?) ?(?:[-–]|to) ?\1(\d\d?)")
 _RESULTS = re.compile(r" ?[/;] ?|,? (?:or|and) |, ")
 _MOST_ALTERNATIVES = 12
@@ -53,7 +46,7 @@ def entries_of(rows: Sequence[tuple[int, Cells]], column: str) -> list[Entry]:
             entry = Entry(number, text, (), stated=changes_in(text))
         elif remark_in(text):
             # After another run at the standard, `none (24 h)` is a change and `none (NMR)` is not.
-            entry = Entry(number, text, tuple(filter(is_explicit, changes_in(text))))
+            entry = Entry(number, text, tuple(c for c in changes_in(text) if c.is_explicit))
         elif reference and reference[1] in labelled:
             entry = Entry(number, text, labelled[reference[1]] + changes_in(reference[2]))
         else:
@@ -83,7 +76,7 @@ def _alternatives(text: str, counts: set[int]) -> list[str]:
     if len(INSTEAD.findall(text)) > 1:
         return cut(text, re.compile(",? or "))
     rest = INSTEAD.search(text) or re.search(" as ", text)
-    head, tail = (text[: rest.start()], text[rest.start() :]) if rest else (text, "")
+    head = text[: rest.start()] if rest else text
     items, shared = cut(head, _OR), ""
     if " or " not in head:
         items = _listed_without_or(head, text[rest.end() :] if rest else "", counts)
@@ -99,7 +92,7 @@ def _alternatives(text: str, counts: set[int]) -> list[str]:
         items = [item if item.startswith("with") else f"with {item}" for item in items]
     elif unit := re.fullmatch(r"[−–-]?[\d.]+( ?[^\d.].*)", items[-1]):
         items = [re.sub(r"(?<![\w.])[\d.]+$", lambda n: n[0] + unit[1], item) for item in items]
-    return [shared + item + tail for item in items]
+    return [shared + item + text[len(head) :] for item in items]
 
 
 def _listed_without_or(head: str, replaced: str, counts: set[int]) -> list[str]:
@@ -111,7 +104,7 @@ def _listed_without_or(head: str, replaced: str, counts: set[int]) -> list[str]:
         return [head]
     items = cut(head)
     changes = [change for item in items for change in changes_in(item)]
-    parts = {change.part or part_of(change.new) for change in changes}
+    parts = {change.likely_part for change in changes}
     alike = len(parts) == 1 and all(change.how == "use" for change in changes)
     if len(items) in counts or (alike and (replaced or not parts & {"", METAL})):
         return items
@@ -119,7 +112,7 @@ def _listed_without_or(head: str, replaced: str, counts: set[int]) -> list[str]:
 
 
 def _says_something_else(item: str, alternative: str) -> bool:
-    parts = {change.part or part_of(change.new) for change in changes_in(alternative)}
+    parts = {change.likely_part for change in changes_in(alternative)}
     return any(c.how == "omit" or (c.part and c.part not in parts) for c in changes_in(item))
 
 

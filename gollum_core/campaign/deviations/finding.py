@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from gollum_core.campaign.deviations.cells import changes_in, is_standard, remark_in
-from gollum_core.campaign.deviations.names import part_of
-from gollum_core.campaign.deviations.phrases import is_explicit
+from gollum_core.campaign.deviations.clauses import changes_in, is_standard, remark_in
+from gollum_core.campaign.deviations.reagent_names import part_of
 from gollum_core.campaign.records.state import Run, State
 from gollum_core.sheets.cells import headers
 
@@ -49,7 +48,7 @@ def _lists_deviations(header: str, cells: Sequence[str]) -> bool:
     read = [changes for changes in map(changes_in, texts) if changes]
     changes = [change for each in read for change in each]
     swaps = sum(any(change.how == "swap" for change in each) for each in read)
-    explicit = sum(any(map(is_explicit, each)) for each in read)
+    explicit = sum(any(change.is_explicit for change in each) for each in read)
     parts = {change.part or part_of(change.old or change.new) for change in changes} - {""}
     has_standard = any(is_standard(text) or remark_in(text) for text in texts)
     if hinted:

@@ -1,10 +1,10 @@
 """One change to the standard conditions, in the words that papers print."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from gollum_core.campaign.deviations.names import part_named, part_of, spelling_key, without_part
 from gollum_core.campaign.deviations.quantities import (
     SETTINGS,
     gas_pressure,
@@ -13,6 +13,12 @@ from gollum_core.campaign.deviations.quantities import (
     spelled,
     split_amount,
     unit_of,
+)
+from gollum_core.campaign.deviations.reagent_names import (
+    part_named,
+    part_of,
+    spelling_key,
+    without_part,
 )
 from gollum_core.sheets.cells.numbers import read_quantity
 
@@ -29,6 +35,16 @@ class Change:
     part: str = ""
     amount: str = ""
     old_amount: str = ""
+
+    @property
+    def likely_part(self) -> str:
+        """The part that the words give, or else the one that the new reagent usually plays."""
+        return self.part or part_of(self.new)
+
+    @property
+    def is_explicit(self) -> bool:
+        """Whether it says more than a bare name."""
+        return self.how != "use" or bool(self.part or self.amount)
 
 
 INSTEAD = re.compile(
@@ -80,19 +96,9 @@ NO_CHANGE = re.compile(
     r"(?: reaction)?(?: cond(?:itions?|\.)?)?",
     re.IGNORECASE,
 )
-_AND = re.compile(r",? (?:and|&|\+) |, (?!\d['′]?[-,])")
-
-
-def is_explicit(change: Change) -> bool:
-    """Whether it says more than a bare name."""
-    return change.how != "use" or bool(change.part or change.amount)
-
-
-def outside_brackets(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    def depth(before: str) -> int:
-        return sum(map(before.count, "([{")) - sum(map(before.count, ")]}"))
-
-    return [found for found in pattern.finditer(text) if depth(text[: found.start()]) <= 0]
+COMMA = r", (?!\d['′]?[-,])"
+"""A comma between locants, as in `2, 6-lutidine`, is part of a name."""
+_AND = re.compile(rf",? (?:and|&|\+) |{COMMA}")
 
 
 def read_clause(clause: str) -> list[Change]:
@@ -123,11 +129,25 @@ def read_clause(clause: str) -> list[Change]:
     return _with_concentration(side)
 
 
-def cut(text: str, joint: re.Pattern[str] = _AND) -> list[str]:
-    """The items of `A, B and C`, or of a list with another joint."""
-    joints = outside_brackets(joint, text)
-    starts, ends = [0, *(j.end() for j in joints)], [*(j.start() for j in joints), len(text)]
-    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
+def cut(
+    text: str,
+    joint: re.Pattern[str] = _AND,
+    are_apart: Callable[[str, str, str], bool] = lambda left, joint, right: True,
+) -> list[str]:
+    """The items of `A, B and C`, or of a list with another joint. Brackets are never cut."""
+    joints = [found for found in joint.finditer(text) if not _in_brackets(text[: found.start()])]
+    ends = [*(found.start() for found in joints), len(text)]
+    items, start = [], 0
+    for found, end in zip(joints, ends[1:], strict=True):
+        left = text[start : found.start()]
+        if are_apart(left, found[0], text[found.end() : end]):
+            items.append(left)
+            start = found.end()
+    return [*items, text[start:]]
+
+
+def _in_brackets(before: str) -> bool:
+    return sum(map(before.count, "([{")) > sum(map(before.count, ")]}"))
 
 
 def _side(words: str) -> Change:
@@ -159,10 +179,10 @@ def paired(new_words: str, old_words: str) -> list[tuple[str, str]]:
         return []
     pairs = list(zip(news, olds, strict=True))
     for pair in pairs:
-        parts = {side.part or part_of(side.new) for side in map(_side, pair)}
+        parts = {_side(words).likely_part for words in pair}
         if len(parts - {""}) > 1 or (len(parts) > 1 and parts & SETTINGS):
             return []
-        if OMITTED.fullmatch(pair[0]) or OMITTED.fullmatch(pair[1]):
+        if any(map(OMITTED.fullmatch, pair)):
             return []
     return pairs
 
@@ -182,11 +202,9 @@ def _swaps(new_words: str, old_words: str) -> list[Change]:
         return [Change("swap", new_words, old_words)]
     part = new.part or old.part
     same = not new.new or not old.new or spelling_key(new.new) == spelling_key(old.new)
-    how: Literal["swap", "dose"] = "dose" if same and new.amount else "swap"
-    if how == "dose":
-        change = Change(how, "", old.new or new.new, part, new.amount, old.amount)
-    else:
-        change = Change(how, new.new, old.new, part, new.amount, old.amount)
+    change = Change("swap", new.new, old.new, part, new.amount, old.amount)
+    if same and new.amount:
+        change = replace(change, how="dose", new="", old=old.new or new.new)
     return _with_concentration(change)
 
 

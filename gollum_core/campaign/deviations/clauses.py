@@ -1,16 +1,14 @@
-"""A cell of deviations, taken apart into the changes that it names."""
+"""A cell of deviations, cut into clauses that each name a change."""
 
 import re
 from functools import lru_cache
 
-from gollum_core.campaign.deviations.names import part_of
-from gollum_core.campaign.deviations.phrases import (
+from gollum_core.campaign.deviations.changes import (
     INSTEAD,
     LEAD_IN,
     NO_CHANGE,
     Change,
-    is_explicit,
-    outside_brackets,
+    cut,
     paired,
     read_clause,
 )
@@ -57,18 +55,12 @@ def _clauses(text: str) -> list[str]:
     text = LEAD_IN.sub("", text)
     if len(sides := INSTEAD.split(text)) == 2 and ";" not in text and paired(*sides):
         return [text]
-    joints = outside_brackets(_JOINT, text)
-    ends = [*(joint.start() for joint in joints), len(text)]
-    clauses, start = [], 0
-    for joint, end in zip(joints, ends[1:], strict=True):
-        left, right = text[start : joint.start()], text[joint.end() : end]
-        if ";" in joint[0] or _are_apart(left, joint[0], right):
-            clauses.append(left)
-            start = joint.end()
-    return [*clauses, text[start:]]
+    return cut(text, _JOINT, _are_apart)
 
 
 def _are_apart(left: str, joint: str, right: str) -> bool:
+    if ";" in joint:
+        return True
     if re.search(r"\b(of|than|vs\.?|used|replaced|substituted|swapped|exchanged)$", left):
         return False
     before, after = read_clause(left), read_clause(right)
@@ -76,12 +68,12 @@ def _are_apart(left: str, joint: str, right: str) -> bool:
         return True
     if re.match(r"(replac|chang|swap|switch)", left, re.IGNORECASE) and before[0].how != "swap":
         return False
-    if is_explicit(before[0]) and is_explicit(after[0]):
+    if before[0].is_explicit and after[0].is_explicit:
         return True
     # A bare name goes on with what it stands beside, unless it plays another part.
-    first, second = (each[0].part or part_of(each[0].new) for each in (before, after))
+    first, second = before[0].likely_part, after[0].likely_part
     if joint == " ":
-        return is_explicit(after[0]) and after[0].how != "swap" and second != "solvent"
+        return after[0].is_explicit and after[0].how != "swap" and second != "solvent"
     if before[0].how == "omit":
         return False
     if before[0].how == "swap":

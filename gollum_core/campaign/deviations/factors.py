@@ -1,11 +1,13 @@
-"""Which changes are to one and the same thing, and where that cannot be told."""
+"""The reagents and settings that a table varies: which change is to which, and what is in doubt."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from gollum_core.campaign.deviations.names import (
+from gollum_core.campaign.deviations.changes import Change, cut
+from gollum_core.campaign.deviations.quantities import SETTINGS, same_setting, unit_of
+from gollum_core.campaign.deviations.reagent_names import (
     METAL,
     metal_in,
     part_named,
@@ -14,8 +16,6 @@ from gollum_core.campaign.deviations.names import (
     same_series,
     spelling_key,
 )
-from gollum_core.campaign.deviations.phrases import Change, cut
-from gollum_core.campaign.deviations.quantities import SETTINGS, same_setting, unit_of
 
 ADDITION = "addition"
 _ONLY_ONE = ("light", "atmosphere", ADDITION)
@@ -26,7 +26,7 @@ _TOGETHER = re.compile(r",? (?:and|&|\+) |, |/")
 
 
 @dataclass(eq=False)
-class Thing:
+class Factor:
     """A reagent or a setting of the standard conditions that some entry changes."""
 
     called: str
@@ -36,8 +36,8 @@ class Thing:
     """The standard level and the standard amount, where an entry states them."""
     stated_part: str = ""
     levels: list[str] = field(default_factory=list)
-    could_be: list["Thing"] | None = None
-    """The other things that it may be. None where it is sure to be one of its own."""
+    could_be: list["Factor"] | None = None
+    """The other factors that it may be. None where it is sure to be one of its own."""
 
     @property
     def part(self) -> str:
@@ -62,25 +62,25 @@ class Thing:
         return bool(self.standard) and same(self.standard, name)
 
 
-Placed = list[tuple[Thing, Change]]
+Placed = list[tuple[Factor, Change]]
 
 
-class Things:
-    """The things that a table changes. Entries that say more are placed first."""
+class Factors:
+    """The factors that a table changes. Entries that say more are placed first."""
 
     def __init__(self, changes: Iterable[Change], stated: Iterable[Change]) -> None:
-        self.all: list[Thing] = []
+        self.all: list[Factor] = []
         self._placed: dict[Change, Placed] = {}
         distinct = list(dict.fromkeys([*changes, *_as_omissions(stated)]))
         self._replacements = {spelling_key(c.new) for c in distinct if c.how == "swap"}
-        for change in sorted(distinct, key=self._rank):
-            self.place(change)
+        self.place(sorted(distinct, key=self._rank))
 
-    def place(self, change: Change) -> Placed:
-        """The things that a change is to, each with what it means for that one."""
-        if change not in self._placed:
-            self._placed[change] = [self._place(each) for each in self._taken_apart(change)]
-        return self._placed[change]
+    def place(self, changes: Sequence[Change]) -> Placed:
+        """The factors that the changes are to, each with what a change means for that one."""
+        for change in changes:
+            if change not in self._placed:
+                self._placed[change] = [self._place(each) for each in self._taken_apart(change)]
+        return [each for change in changes for each in self._placed[change]]
 
     def _rank(self, change: Change) -> tuple[int, bool]:
         if not change.old:
@@ -105,20 +105,21 @@ class Things:
             return [Change("swap", new, old) for new, old in zip(news, olds, strict=True)]
         return [replace(change, old=olds[0]), *(Change("omit", old=old) for old in olds[1:])]
 
-    def _place(self, change: Change) -> tuple[Thing, Change]:
+    def _place(self, change: Change) -> tuple[Factor, Change]:
         if change.how in ("use", "with") and change.amount and self._is_dose(change):
             change = Change("dose", old=change.new, amount=change.amount)
         if change.old:
-            thing = self._spoken_of(change)
+            factor = self._spoken_of(change)
         elif change.how == "dose":
-            thing = self._dosed(change)
+            factor = self._dosed(change)
         else:
-            thing = self._taking(change)
+            factor = self._taking(change)
         if change.new:
-            thing.levels.append(change.new)
-        thing.amount = thing.amount or change.old_amount
-        thing.stated_part = thing.stated_part or (change.part if change.how == "swap" else "")
-        return thing, change
+            factor.levels.append(change.new)
+        factor.amount = factor.amount or change.old_amount
+        if change.how == "swap":
+            factor.stated_part = factor.stated_part or change.part
+        return factor, change
 
     def _is_dose(self, change: Change) -> bool:
         """Whether `X (2 equiv)` is more or less of a reagent, and not a new one."""
@@ -129,110 +130,108 @@ class Things:
         is_substrate = bool(_SUBSTRATE.fullmatch(change.new))
         return is_substrate or (change.how == "use" and not self._playing(_part(change)))
 
-    def _spoken_of(self, change: Change) -> Thing:
-        """The thing that the standard conditions have as `change.old`."""
+    def _spoken_of(self, change: Change) -> Factor:
+        """The factor that the standard conditions have as `change.old`."""
         old = change.old
         if part := part_named(old):
             return self._by_part(part, old)
-        if known := self._with_standard(old) or self._with_level(old, change):
+        if known := self._with_standard(old):
+            return known
+        if change.how == "swap" and (known := self._with_level(old)):
             return known
         part = change.part or part_of(old)
-        alike = [t for t in self._playing(part) if part != METAL or t.metal == metal_in(old)]
+        alike = [f for f in self._playing(part) if part != METAL or f.metal == metal_in(old)]
         if alike and (part in _ONLY_ONE or not alike[0].standard):
             alike[0].standard = alike[0].standard or old
             return alike[0]
         if change.how != "swap":
             # It may be one of several in a mixture. Otherwise it is a further reagent.
-            alike = [t for t in self.all if any(same_reagent(old, n) for n in _members(t))]
+            alike = [f for f in self.all if any(same_reagent(old, n) for n in _members(f))]
         if " or " in old:
             alike = self._sure()
-        return self._new(Thing(old, old, stated_part=change.part, could_be=alike or None))
+        return self._new(Factor(old, old, stated_part=change.part, could_be=alike or None))
 
-    def _by_part(self, part: str, words: str) -> Thing:
-        """The thing that words such as `base` or `Ni` stand for."""
+    def _by_part(self, part: str, words: str) -> Factor:
+        """The factor that words such as `base` or `Ni` stand for."""
         metal = metal_in(words)
-        if metal:
-            found = [t for t in self.all if t.metal == metal]
-        else:
-            found = self._playing(part) or (
-                self._playing(*_CATALYSTS) if part == "catalyst" else []
-            )
+        found = [f for f in self.all if f.metal == metal] if metal else self._playing(part)
+        if not found and part == "catalyst":
+            found = self._playing(*_CATALYSTS)
         if len(found) == 1:
             return found[0]
-        if said := [t for t in found if t.called.lower() == words.lower()]:
+        if said := [f for f in found if f.called.lower() == words.lower()]:
             return said[0]
         if not found and part not in _NO_REAGENTS:
-            found = [t for t in self.all if t.standard and _may_play(t, part)]
-        return self._new(Thing(words, stated_part=part, could_be=found or None))
+            found = [f for f in self.all if f.standard and _may_play(f, part)]
+        return self._new(Factor(words, stated_part=part, could_be=found or None))
 
-    def _dosed(self, change: Change) -> Thing:
-        """The thing whose amount a bare `5 mol% instead of 10 mol%` changes."""
+    def _dosed(self, change: Change) -> Factor:
+        """The factor whose amount a bare `5 mol% instead of 10 mol%` changes."""
         unit = unit_of(change.amount)
         if change.old_amount:
-            found = [t for t in self.all if t.amount == change.old_amount]
+            found = [f for f in self.all if f.amount == change.old_amount]
             if len(found) == 1:
                 return found[0]
         called = {"mol%": "loading", "equiv": "equivalents"}.get(unit, f"amount in {unit}")
-        for thing in self.all:
-            if thing.called == called and change.old_amount in ("", thing.amount):
-                return thing
-        reagents = [t for t in self._sure() if t.part not in _NO_REAGENTS]
-        reagents = [t for t in reagents if t.part != "solvent" or unit not in ("mol%", "equiv")]
-        return self._new(Thing(called, could_be=reagents or None))
+        for factor in self.all:
+            if factor.called == called and change.old_amount in ("", factor.amount):
+                return factor
+        reagents = [f for f in self._sure() if f.part not in _NO_REAGENTS]
+        reagents = [f for f in reagents if f.part != "solvent" or unit not in ("mol%", "equiv")]
+        return self._new(Factor(called, could_be=reagents or None))
 
-    def _taking(self, change: Change) -> Thing:
-        """The thing that gets `change.new` as a level, where the cell names no standard one."""
+    def _taking(self, change: Change) -> Factor:
+        """The factor that gets `change.new` as a level, where the cell names no standard one."""
         new, part = change.new, _part(change)
         if change.how == "add":
             return self._additions()
-        if change.part in SETTINGS or not (known := self._with_standard(new)):
-            known = None if change.part else self._with_level(new)
-        if known:
+        if change.part not in SETTINGS and (known := self._with_standard(new)):
             return known
-        series = [t for t in self.all if any(same_series(new, n) for n in (t.standard, *t.levels))]
+        if not change.part and (known := self._with_level(new)):
+            return known
+        series = [f for f in self.all if any(same_series(new, n) for n in (f.standard, *f.levels))]
         if len(series) == 1 and not change.part:
             return series[0]
         alike = self._playing(part)
         if part == METAL:
-            alike = [t for t in alike if t.metal == metal_in(new)] or alike
-        if change.how == "with" and part not in _ONLY_ONE:
-            if not alike:
-                return self._additions()
-            return self._new(Thing(new, could_be=alike))
-        if len(alike) == 1:
+            alike = [f for f in alike if f.metal == metal_in(new)] or alike
+        may_be_added = change.how == "with" and part not in _ONLY_ONE
+        if len(alike) == 1 and not may_be_added:
             return alike[0]
-        if part and not alike:
-            return self._by_part(part, part)
         if alike:
-            return self._new(Thing(new, could_be=alike))
-        unknown = [t for t in self.all if t.could_be is not None and t.levels and not t.part]
-        return self._new(Thing(new, could_be=[*self._sure(), *unknown]))
+            return self._new(Factor(new, could_be=alike))
+        if may_be_added:
+            return self._additions()
+        if part:
+            return self._by_part(part, part)
+        unknown = [f for f in self.all if f.could_be is not None and f.levels and not f.part]
+        return self._new(Factor(new, could_be=[*self._sure(), *unknown]))
 
-    def _sure(self) -> list[Thing]:
-        return [thing for thing in self.all if thing.could_be is None]
+    def _sure(self) -> list[Factor]:
+        return [factor for factor in self.all if factor.could_be is None]
 
-    def _additions(self) -> Thing:
+    def _additions(self) -> Factor:
         found = self._playing(ADDITION)
-        return found[0] if found else self._new(Thing(ADDITION, "none", stated_part=ADDITION))
+        return found[0] if found else self._new(Factor(ADDITION, "none", stated_part=ADDITION))
 
-    def _with_standard(self, name: str) -> Thing | None:
-        return next((thing for thing in self.all if thing.is_standard(name)), None)
+    def _with_standard(self, name: str) -> Factor | None:
+        return next((factor for factor in self.all if factor.is_standard(name)), None)
 
-    def _with_level(self, name: str, change: Change | None = None) -> Thing | None:
-        """The one thing that has this alternative, as in a chain of one swap after another."""
+    def _with_level(self, name: str) -> Factor | None:
+        """The one factor that has this alternative, as in a chain of one swap after another."""
         key = spelling_key(name)
-        found = [t for t in self.all if key in map(spelling_key, t.levels) and t.part != ADDITION]
-        return found[0] if len(found) == 1 and (not change or change.how == "swap") else None
+        found = [f for f in self.all if key in map(spelling_key, f.levels) and f.part != ADDITION]
+        return found[0] if len(found) == 1 else None
 
-    def _playing(self, *parts: str) -> list[Thing]:
+    def _playing(self, *parts: str) -> list[Factor]:
         """One that is in doubt is most likely one of the sure ones, and so gives way to them."""
-        found = [thing for thing in self.all if thing.part and thing.part in parts]
-        sure = {thing.part for thing in found if thing.could_be is None}
-        return [thing for thing in found if thing.could_be is None or thing.part not in sure]
+        found = [factor for factor in self.all if factor.part and factor.part in parts]
+        sure = {factor.part for factor in found if factor.could_be is None}
+        return [factor for factor in found if factor.could_be is None or factor.part not in sure]
 
-    def _new(self, thing: Thing) -> Thing:
-        self.all.append(thing)
-        return thing
+    def _new(self, factor: Factor) -> Factor:
+        self.all.append(factor)
+        return factor
 
 
 def _as_omissions(stated: Iterable[Change]) -> Iterator[Change]:
@@ -246,22 +245,22 @@ def _as_omissions(stated: Iterable[Change]) -> Iterator[Change]:
 
 def _part(change: Change) -> str:
     """Equivalents of water or methanol are no solvent."""
-    part = change.part or part_of(change.new)
+    part = change.likely_part
     return "" if part == "solvent" and unit_of(change.amount) in ("equiv", "mol%") else part
 
 
-def _members(thing: Thing) -> list[str]:
-    return re.split(r"[/:+]| and | \(", thing.standard)
+def _members(factor: Factor) -> list[str]:
+    return re.split(r"[/:+]| and | \(", factor.standard)
 
 
-def _may_play(thing: Thing, part: str) -> bool:
+def _may_play(factor: Factor, part: str) -> bool:
     """Whether a reagent that is not known for a part could have it here."""
     if part == "solvent":
-        return part_of(thing.standard) == "solvent"
-    if not thing.part:
-        return not _SUBSTRATE.fullmatch(thing.standard)
-    if thing.part == "catalyst":
+        return part_of(factor.standard) == "solvent"
+    if not factor.part:
+        return not _SUBSTRATE.fullmatch(factor.standard)
+    if factor.part == "catalyst":
         return part in _CATALYSTS
-    if thing.part == METAL and part == "photocatalyst":
-        return thing.metal in ("Ir", "Ru")
-    return thing.part == METAL and part == "oxidant" and thing.metal in ("Ag", "Cu")
+    if factor.part == METAL and part == "photocatalyst":
+        return factor.metal in ("Ir", "Ru")
+    return factor.part == METAL and part == "oxidant" and factor.metal in ("Ag", "Cu")
