@@ -48,16 +48,17 @@ class Shelf:
     def add(self, state: State, event: str = "Started from a sheet") -> str:
         """Save a new campaign under a name that no other has, and return its ID."""
         taken = {entry.name for entry in self.entries() if not entry.deleted}
-        names = (
-            f"{state.setup.name} ({n})" if n > 1 else state.setup.name for n in range(1, 2**31)
-        )
-        state = rename(state, next(name for name in names if name not in taken))
+        name, number = state.setup.name, 1
+        while name in taken:
+            number += 1
+            name = f"{state.setup.name} ({number})"
+        state = set_deleted(rename(state, name), False)
         campaign_id = uuid.uuid4().hex[:12]
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise GollumError(f"{self.folder} cannot be made: {error.strerror}.") from error
-        store.save(self.path(campaign_id), logged(set_deleted(state, False), event))
+        store.save(self.path(campaign_id), logged(state, event))
         return campaign_id
 
     def set_deleted(self, campaign_id: str, deleted: bool) -> None:

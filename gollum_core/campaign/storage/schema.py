@@ -4,8 +4,9 @@ import hashlib
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import astuple
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import msgspec
@@ -13,6 +14,7 @@ import msgspec
 from gollum_core.campaign.records.setup import Setup
 from gollum_core.campaign.records.state import Event, Run, State
 from gollum_core.campaign.storage import migrations
+from gollum_core.errors import InputError
 
 FORMAT_VERSION = 4
 APPLICATION_ID = int.from_bytes(b"GoLM")
@@ -65,6 +67,26 @@ _RUN_FIELDS = (
 _JSON_FIELDS = ("cells", "doses", "uploaded")
 _EVENT_FIELDS = ("time", "text", "changes", "undoes")
 _TABLES = ("setup", "runs", "measurements", "predictions", "events")
+_SETUP = "SELECT max(json) FROM setup"
+
+
+@dataclass
+class Glance:
+    """What can be told of a campaign without decoding its settings and runs."""
+
+    name: str
+    deleted: bool = False
+    changes: int = 0
+    changed: str = ""
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    """Tables that make no campaign count as a damaged database."""
+    try:
+        yield
+    except (ValueError, TypeError, KeyError) as error:
+        raise sqlite3.DatabaseError from error
 
 
 def create(db: sqlite3.Connection, state: State) -> None:
@@ -76,15 +98,32 @@ def version(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
-def read_setup(db: sqlite3.Connection) -> Setup:
-    fields = json.loads(db.execute("SELECT max(json) FROM setup").fetchone()[0])
-    if version(db) < 4:
-        fields = migrations.with_kinds(fields)
-    return msgspec.convert(fields, Setup, str_keys=True)
+def check_kind(db: sqlite3.Connection, name: str) -> None:
+    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise InputError(f"{name} is not a campaign file.")
+    if version(db) > FORMAT_VERSION:
+        raise InputError(f"{name} was saved by a newer GOLLuM Lab. Update to open it.")
+    # A view, a trigger or a computed column would be a program, run on the file's word.
+    programs = """
+        SELECT 1 FROM sqlite_master WHERE sql IS NOT NULL
+        AND (type != 'table' OR sql NOT LIKE 'CREATE TABLE%'
+             OR EXISTS (SELECT 1 FROM pragma_table_xinfo(name) WHERE hidden))
+    """
+    with _decoding():
+        if db.execute(programs).fetchone():
+            raise sqlite3.DatabaseError
 
 
+@_decoding()
+def glance(db: sqlite3.Connection) -> Glance:
+    # The setup's other keys, whole background tables among them, are only passed over.
+    setup = msgspec.json.decode(db.execute(_SETUP).fetchone()[0], type=Glance)
+    changes, time = db.execute("SELECT count(*), max(time) FROM events").fetchone()
+    return Glance(setup.name, setup.deleted, changes, str(time or ""))
+
+
+@_decoding()
 def read(db: sqlite3.Connection) -> State:
-    """Raises ValueError, TypeError or KeyError where the tables make no campaign."""
     tables = _rows(db)
     # A damaged version number must not switch the check off.
     sealed = version(db) >= 3 or db.execute("PRAGMA table_info(checksum)").fetchall()
@@ -94,29 +133,30 @@ def read(db: sqlite3.Connection) -> State:
     if (sealed and version(db) < 3) or widened != (version(db) >= 4):
         raise ValueError("wrong version")
 
-    results: defaultdict[int, dict[str, object]] = defaultdict(dict)
-    for run, result, *fields in tables["measurements"]:
-        results[run][result] = dict(zip(("typed", "value"), fields, strict=True))
-    predictions: defaultdict[int, dict[str, object]] = defaultdict(dict)
-    for run, result, *fields in tables["predictions"]:
-        predictions[run][result] = dict(zip(("value", "lower", "upper"), fields, strict=True))
-    runs = [
-        {
-            **{
-                name: msgspec.json.decode(value) if name in _JSON_FIELDS else value
-                for name, value in zip(_RUN_FIELDS, row, strict=False)
-            },
-            "results": results[row[0]],
-            "predictions": predictions[row[0]],
-        }
-        for row in tables["runs"]
-    ]
+    results = _by_run(tables["measurements"], ("typed", "value"))
+    predictions = _by_run(tables["predictions"], ("value", "lower", "upper"))
+    runs = []
+    for row in tables["runs"]:
+        run = dict(zip(_RUN_FIELDS, row, strict=False))
+        run |= {name: msgspec.json.decode(run[name]) for name in _JSON_FIELDS if name in run}
+        runs.append(run | {"results": results[row[0]], "predictions": predictions[row[0]]})
     events = [dict(zip(_EVENT_FIELDS, row[1:], strict=False)) for row in tables["events"]]
+    setup = json.loads(db.execute(_SETUP).fetchone()[0])
+    if version(db) < 4:
+        setup = migrations.with_kinds(setup)
+    whole = {"setup": msgspec.convert(setup, Setup, str_keys=True), "runs": runs, "events": events}
     # This checks every type. Not being strict, it takes SQLite's 0 and 1 as booleans.
-    whole = {"setup": read_setup(db), "runs": runs, "events": events}
     state = msgspec.convert(whole, State, strict=False)
     _check(state)
     return state if version(db) >= 4 else migrations.upgraded(state)
+
+
+def _by_run(rows: list[Any], names: Sequence[str]) -> defaultdict[int, dict[str, object]]:
+    """By run and result, the further cells of each row under these names."""
+    found: defaultdict[int, dict[str, object]] = defaultdict(dict)
+    for run, result, *cells in rows:
+        found[run][result] = dict(zip(names, cells, strict=True))
+    return found
 
 
 def write(
@@ -124,7 +164,8 @@ def write(
 ) -> None:
     """Store the setup, these `runs` in place of their old rows, and these further `events`."""
     if version(db) < FORMAT_VERSION:
-        for statement in (*(_TO_VERSION_3 if version(db) < 3 else ()), *_TO_VERSION_4):
+        statements = _TO_VERSION_3 + _TO_VERSION_4 if version(db) < 3 else _TO_VERSION_4
+        for statement in statements:
             db.execute(statement)
         # Reading an earlier version can change any row.
         db.execute("DELETE FROM events")

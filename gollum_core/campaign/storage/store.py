@@ -5,19 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from gollum_core.campaign.history.events import led_to, logged
 from gollum_core.campaign.records.state import Event, State
-from gollum_core.campaign.storage.schema import (
-    APPLICATION_ID,
-    FORMAT_VERSION,
-    create,
-    read,
-    read_setup,
-    version,
-    write,
-)
+from gollum_core.campaign.storage import schema
 from gollum_core.errors import GollumError, InputError
 from gollum_core.utils import paths
 from gollum_core.utils.memo import Memo
@@ -26,13 +17,6 @@ MAX_MEGABYTES = 300
 """For an upload. A campaign takes several times the room of its sheet."""
 
 Edit = Callable[[State], State]
-
-
-class Glance(NamedTuple):
-    name: str
-    deleted: bool
-    changes: int
-    changed: str
 
 
 def is_campaign(data: bytes) -> bool:
@@ -48,8 +32,8 @@ def to_bytes(state: State) -> bytes:
 def from_bytes(data: bytes, name: str) -> State:
     with _explained(name), closing(sqlite3.connect(":memory:")) as db:
         db.deserialize(data)
-        _check_kind(db, name)
-        return _read(db)
+        schema.check_kind(db, name)
+        return schema.read(db)
 
 
 def save(path: Path, state: State, seen: tuple[Event, ...] | None = None) -> None:
@@ -74,8 +58,8 @@ def save(path: Path, state: State, seen: tuple[Event, ...] | None = None) -> Non
         with _connection(path) as db:
             db.execute("BEGIN EXCLUSIVE")
             if path.stat().st_size:
-                _check_kind(db, path.name)
-                _check_nothing_lost(path, _read(db), state, seen)
+                schema.check_kind(db, path.name)
+                _check_nothing_lost(path, schema.read(db), state, seen)
             # A backup is a transaction of its own. This keeps the lock until it has ended.
             db.execute("PRAGMA locking_mode = EXCLUSIVE")
             db.execute("ROLLBACK")
@@ -97,15 +81,12 @@ def _check_nothing_lost(
 
 def load(path: Path) -> State:
     with _transaction(path, "BEGIN") as db:
-        return _read(db)
+        return schema.read(db)
 
 
-def peek(path: Path) -> Glance:
-    """What can be told without reading the runs."""
-    with _transaction(path, "BEGIN") as db, _decoding():
-        setup = read_setup(db)
-        changes, time = db.execute("SELECT count(*), max(time) FROM events").fetchone()
-        return Glance(setup.name, setup.deleted, changes, str(time or ""))
+def peek(path: Path) -> schema.Glance:
+    with _transaction(path, "BEGIN") as db:
+        return schema.glance(db)
 
 
 def update(path: Path, edit: Edit, event: str, memo: Memo | None = None) -> State:
@@ -114,7 +95,7 @@ def update(path: Path, edit: Edit, event: str, memo: Memo | None = None) -> Stat
     It is logged as `event`, unless `edit` has logged it.
     """
     with _transaction(path, "BEGIN IMMEDIATE") as db:
-        before = replace(_read(db), memo=memo or Memo())
+        before = replace(schema.read(db), memo=memo or Memo())
         after = edit(before)
         if after == before:
             return before
@@ -123,7 +104,7 @@ def update(path: Path, edit: Edit, event: str, memo: Memo | None = None) -> Stat
             after = logged(after, event, before)
         old = {run.id: run for run in before.runs}
         changed = [run for run in after.runs if old.get(run.id) is not run]
-        write(db, after, changed, after.events[len(before.events) :])
+        schema.write(db, after, changed, after.events[len(before.events) :])
         return after
 
 
@@ -133,7 +114,7 @@ def _transaction(path: Path, begin: str) -> Iterator[sqlite3.Connection]:
         raise InputError(f"There is no campaign file at {path}.")
     with _connection(path) as db:
         db.execute(begin)
-        _check_kind(db, path.name)
+        schema.check_kind(db, path.name)
         yield db
         db.execute("COMMIT")
 
@@ -151,37 +132,8 @@ def _connection(path: Path) -> Iterator[sqlite3.Connection]:
 def _in_memory(state: State) -> Iterator[sqlite3.Connection]:
     with closing(sqlite3.connect(":memory:")) as db:
         with db:
-            create(db, state)
+            schema.create(db, state)
         yield db
-
-
-def _check_kind(db: sqlite3.Connection, name: str) -> None:
-    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise InputError(f"{name} is not a campaign file.")
-    if version(db) > FORMAT_VERSION:
-        raise InputError(f"{name} was saved by a newer GOLLuM Lab. Update to open it.")
-    # A view, a trigger or a computed column would be a program, run on the file's word.
-    programs = """
-        SELECT 1 FROM sqlite_master WHERE sql IS NOT NULL
-        AND (type != 'table' OR sql NOT LIKE 'CREATE TABLE%'
-             OR EXISTS (SELECT 1 FROM pragma_table_xinfo(name) WHERE hidden))
-    """
-    with _decoding():
-        if db.execute(programs).fetchone():
-            raise sqlite3.DatabaseError
-
-
-def _read(db: sqlite3.Connection) -> State:
-    with _decoding():
-        return read(db)
-
-
-@contextmanager
-def _decoding() -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, TypeError, KeyError) as error:
-        raise sqlite3.DatabaseError from error
 
 
 @contextmanager
