@@ -4,7 +4,8 @@ A state is a set of facts, such as one setting or one typed result. An event kee
 new value of each fact that it changed, and can be undone while those still have the new one.
 """
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -43,7 +44,7 @@ def setup_facts(setup: Setup) -> dict[Fact, Any]:
     return facts | {("setup", "", name): value for name, value in fields.items()}
 
 
-def _run_facts(run: Run) -> dict[Fact, Any]:
+def run_facts(run: Run) -> dict[Fact, Any]:
     """A result's number is no fact of its own, since it follows from what was typed."""
     names = ("stage", "plate", "well", "per_row", "kind", "pinned", "excluded")
     facts: dict[Fact, Any] = {("run", run.id, name): getattr(run, name) for name in names}
@@ -53,9 +54,20 @@ def _run_facts(run: Run) -> dict[Fact, Any]:
     return facts | {("result", run.id, name): m.typed for name, m in run.results.items()}
 
 
-def differences(old: Mapping[Fact, Any], new: Mapping[Fact, Any]) -> list[Change]:
+def _differences(old: Mapping[Fact, Any], new: Mapping[Fact, Any]) -> list[Change]:
     pairs = (Change(fact, old.get(fact), new.get(fact)) for fact in {**old, **new})
     return [change for change in pairs if change.old != change.new]
+
+
+def changes_between(before: State, after: State) -> list[Change]:
+    found = _differences(setup_facts(before.setup), setup_facts(after.setup))
+    earlier = {run.id: run for run in before.runs}
+    for run in after.runs:
+        # Undoing keeps a new run, as a replaced one, so that its ID is never given to another.
+        old = earlier.get(run.id) or _never_made(run)
+        if old is not run and old != run:
+            found += _differences(run_facts(old), run_facts(run))
+    return found
 
 
 def logged(
@@ -64,14 +76,7 @@ def logged(
     """Add an event to the history. Given the state `before` it, the event can be undone."""
     changes = None
     if before is not None:
-        found = differences(setup_facts(before.setup), setup_facts(state.setup))
-        earlier = {run.id: run for run in before.runs}
-        for run in state.runs:
-            # Undoing keeps a new run, as a replaced one, so that its ID is never given to another.
-            old = earlier.get(run.id) or _never_made(run)
-            if old is not run:
-                found += differences(_run_facts(old), _run_facts(run))
-        changes = msgspec.json.encode(found).decode()
+        changes = msgspec.json.encode(changes_between(before, state)).decode()
     now = datetime.now(UTC).isoformat(timespec="seconds")
     return replace(state, events=(*state.events, Event(now, text, changes, undoes)))
 
@@ -85,10 +90,10 @@ def changes_of(event: Event) -> list[Change]:
     try:
         return msgspec.json.decode(event.changes or "[]", type=list[Change])
     except msgspec.MsgspecError as error:
-        raise _damaged(event) from error
+        raise damaged(event) from error
 
 
-def _damaged(event: Event) -> InputError:
+def damaged(event: Event) -> InputError:
     return InputError(f"The history of “{event.text}” is damaged.")
 
 
@@ -98,15 +103,13 @@ def led_to(earlier: State, state: State) -> bool:
     The histories alone do not tell: two campaigns that were started in one second share theirs.
     """
     shared = len(earlier.events)
-    runs = {run.id: run for run in state.runs}
-    if state.events[:shared] != earlier.events or any(run.id not in runs for run in earlier.runs):
+    ids = {run.id for run in earlier.runs}
+    runs = tuple(run for run in state.runs if run.id in ids)
+    if state.events[:shared] != earlier.events or len(runs) < len(ids):
         return False
     since = [change for event in state.events[shared:] for change in changes_of(event)]
     first_values = {change.fact: change.old for change in reversed(since)}
-    found = differences(setup_facts(earlier.setup), setup_facts(state.setup))
-    for run in earlier.runs:
-        if run != runs[run.id]:
-            found += differences(_run_facts(run), _run_facts(runs[run.id]))
+    found = changes_between(earlier, replace(state, runs=runs))
     return all(fact in first_values and first_values[fact] == old for fact, old, _ in found)
 
 
@@ -119,15 +122,40 @@ def undone(events: Iterable[Event]) -> dict[int, int]:
     return found
 
 
+def standing(events: Sequence[Event]) -> list[int]:
+    """The places of the changes that have not been undone, and are no undoing themselves."""
+    gone = undone(events)
+    return [
+        place
+        for place, event in enumerate(events)
+        if event.changes and event.undoes is None and place not in gone
+    ]
+
+
+def former_values(state: State, fact: Fact) -> Sequence[Any]:
+    """What the changes that still stand have written over, blanks aside."""
+
+    def by_fact() -> dict[Fact, list[Any]]:
+        found = defaultdict(list)
+        for place in standing(state.events):
+            for change in changes_of(state.events[place]):
+                if change.old:
+                    found[change.fact].append(change.old)
+        return found
+
+    return state.once("former values", by_fact).get(fact, ())
+
+
+def renamed_columns(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
+    """The new name for each old one. A renamed column keeps its place."""
+    if len(old) != len(new):
+        return {}
+    return {was: now for was, now in zip(old, new, strict=True) if was != now}
+
+
 def last_undoable(state: State) -> int | None:
     """The latest change that still stands, so that undoing again goes further back."""
-    gone = undone(state.events)
-    standing = (
-        place
-        for place, event in reversed(list(enumerate(state.events)))
-        if event.changes and place not in gone and event.undoes is None
-    )
-    return next(standing, None)
+    return max(standing(state.events), default=None)
 
 
 def undo(state: State, place: int) -> State:
@@ -135,15 +163,15 @@ def undo(state: State, place: int) -> State:
     event = state.events[place]
     if not event.changes or place in undone(state.events):
         raise InputError(f"“{event.text}” has been undone already, or cannot be.")
-    refusal = InputError(
-        f"“{event.text}” cannot be undone, since a later change builds on it. Undo that one first."
-    )
     try:
         reverted = _reverted(state, changes_of(event))
     except (msgspec.MsgspecError, KeyError) as error:
-        raise _damaged(event) from error
+        raise damaged(event) from error
     if reverted is None:
-        raise refusal
+        raise InputError(
+            f"“{event.text}” cannot be undone, since a later change builds on it. "
+            "Undo that one first."
+        )
     first = event
     again = False
     while first.undoes is not None:
@@ -156,7 +184,7 @@ def _reverted(state: State, changes: list[Change]) -> State | None:
     facts = setup_facts(state.setup)
     for run in state.runs:
         if run.id in touched:
-            facts |= _run_facts(run)
+            facts |= run_facts(run)
     entered = {fact[1] for fact, _, _ in changes if fact[0] == "result"}
     olds: dict[int | str, dict[Fact, Any]] = {}
     for fact, old, new in changes:
@@ -175,27 +203,13 @@ def _reverted(state: State, changes: list[Change]) -> State | None:
 
     for own in olds.values():
         facts |= own
-    fields = _fields(facts, "setup")
-    columns: dict[object, dict[str, Any]] = {name: {} for name in fields["columns"]}
-    for (kind, name, field), value in facts.items():
-        if kind == "column" and name in columns:
-            columns[name][field] = value
-    fields["columns"] = list(columns.values())
-    setup = msgspec.convert(fields, Setup, str_keys=True)
+    setup = setup_from(facts)
     if setup.named("parameter") != state.setup.named("parameter"):
         state = discard_drafts(state)
-    runs = (_with_facts(run, olds[run.id]) if run.id in olds else run for run in state.runs)
-    names = _former_names(state.setup, setup)
+    runs = (with_facts(run, olds[run.id]) if run.id in olds else run for run in state.runs)
+    names = renamed_columns([c.name for c in state.setup.columns], [c.name for c in setup.columns])
     reverted = replace(state, setup=setup, runs=tuple(_with_names(run, names) for run in runs))
     return read_results(reverted) if hangs_together(state, reverted) else None
-
-
-def _former_names(now: Setup, back: Setup) -> dict[str, str]:
-    """By its present name, what a renamed column was called."""
-    if len(now.columns) != len(back.columns):
-        return {}
-    pairs = zip(now.columns, back.columns, strict=True)
-    return {new.name: old.name for new, old in pairs if new.name != old.name}
 
 
 def _with_names(run: Run, names: Mapping[str, str]) -> Run:
@@ -209,7 +223,16 @@ def _fields(facts: Mapping[Fact, Any], kind: str) -> dict[str, Any]:
     return {fact[2]: value for fact, value in facts.items() if fact[0] == kind}
 
 
-def _with_facts(run: Run, facts: Mapping[Fact, Any]) -> Run:
+def setup_from(facts: Mapping[Fact, Any]) -> Setup:
+    fields = _fields(facts, "setup")
+    columns: dict[object, dict[str, Any]] = {name: {} for name in fields["columns"]}
+    for (kind, name, field), value in facts.items():
+        if kind == "column" and name in columns:
+            columns[name][field] = value
+    return msgspec.convert(fields | {"columns": list(columns.values())}, Setup, str_keys=True)
+
+
+def with_facts(run: Run, facts: Mapping[Fact, Any]) -> Run:
     fields = _plain(run) | _fields(facts, "run")
     fields["cells"] |= _fields(facts, "cell")
     fields["results"] |= {
@@ -226,7 +249,8 @@ def check_unseen(seen: Setup, now: Setup, after: Setup, own: Mapping[Fact, Any])
 
     Returns the changes from `now` to `after`.
     """
-    changes, shown = differences(setup_facts(now), setup_facts(after)), setup_facts(seen)
+    changes = _differences(setup_facts(now), setup_facts(after))
+    shown = setup_facts(seen)
     for fact, old, _ in changes:
         if old not in (shown.get(fact), own.get(fact, shown.get(fact))):
             raise InputError(

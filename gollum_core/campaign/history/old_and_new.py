@@ -8,13 +8,7 @@ from typing import Any
 import msgspec
 
 from gollum_core.campaign.history.events import Change, changes_of
-from gollum_core.campaign.history.setting_words import (
-    ANSWERS,
-    Said,
-    answer,
-    column_setting,
-    setup_setting,
-)
+from gollum_core.campaign.history.setting_words import Said, in_words
 from gollum_core.campaign.records.state import Event
 from gollum_core.utils.wording import listing, shortened
 
@@ -56,17 +50,16 @@ def _lines(changes: list[Change]) -> list[str]:
 
 def _about_settings(changes: list[Change], unsaid: Collection[str]) -> Iterator[str]:
     with_role = {name for (_, name, field), _, _ in changes if field == "role"}
-    for (part, name, field), old, new in changes:
-        if part == "setup" and field in ANSWERS:
+    for fact, old, new in changes:
+        part, name, field = fact
+        # Amounts or labels is no question for a column that is no parameter.
+        if part == "column" and (name in unsaid or (field == "numeric" and name in with_role)):
+            continue
+        if part == "setup" and field in ("answers", "kept_ties"):
             for key in old | new:
-                yield from _compared(answer(field, old.get(key)), answer(field, new.get(key)))
-        elif part == "setup":
-            yield from _compared(setup_setting(field, old), setup_setting(field, new))
-        elif part == "column" and name not in unsaid:
-            if field == "numeric" and name in with_role:
-                # Amounts or labels is no question for a column that is no parameter.
-                continue
-            yield from _compared(*(column_setting(str(name), field, end) for end in (old, new)))
+                yield from _compared(in_words(fact, old.get(key)), in_words(fact, new.get(key)))
+        elif part in ("setup", "column"):
+            yield from _compared(in_words(fact, old), in_words(fact, new))
 
 
 def _compared(before: Said, after: Said) -> Iterator[str]:
@@ -113,7 +106,8 @@ def _about_runs(changes: list[Change], unsaid: Collection[str]) -> Iterator[str]
     for (part, run, field), old, new in changes:
         if part in ("result", "cell") and field not in unsaid:
             if text := _arrow(old or "(empty)", new or "(empty)"):
-                (replaced if old else others)[f", {shortened(field, _LONGEST)}: {text}"].append(run)
+                lines = replaced if old else others
+                lines[f", {shortened(field, _LONGEST)}: {text}"].append(run)
         elif part == "run" and (field != "stage" or run not in with_result):
             for text in _about_run(field, old, new):
                 others[text].append(run)

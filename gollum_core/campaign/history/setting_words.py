@@ -5,40 +5,24 @@ from typing import Any
 
 import msgspec
 
+from gollum_core.campaign.history.events import Fact
+from gollum_core.campaign.records import plans
 from gollum_core.campaign.records.methods import ACQUISITION_NAMES, METHODS
-from gollum_core.campaign.records.plans import (
-    AtMost,
-    Exclusion,
-    Goal,
-    Limit,
-    PlatePlan,
-    Reagent,
-    Sum,
-)
 from gollum_core.campaign.space.rules import describe
 from gollum_core.sheets.cells.numbers import write_number
 
 Said = dict[str, str | list[str]]
 """By what it is about, a value or a list of them."""
-ANSWERS = {"answers": "Answer", "kept_ties": "Keep to a pattern in the sheet"}
 
 
-def setup_setting(field: str, value: Any) -> Said:
+def in_words(fact: Fact, value: Any) -> Said:
     """Nothing for bookkeeping, and for a setting that has no value."""
-    if value is None or field not in _SETUP:
-        return {}
-    return _SETUP[field](value)
-
-
-def column_setting(column: str, field: str, value: Any) -> Said:
-    if value is None or field not in _COLUMN:
-        return {}
-    return {f"{column}, {what}": said for what, said in _COLUMN[field](value).items()}
-
-
-def answer(field: str, value: Any) -> Said:
-    """One entry of a field in `ANSWERS`. The key that it is kept by is not for reading."""
-    return {} if value is None else {ANSWERS[field]: _text(value)}
+    part, column, field = fact
+    if value is not None and part == "setup" and field in _SETUP:
+        return _SETUP[field](value)
+    if value is not None and part == "column" and field in _COLUMN:
+        return {f"{column}, {what}": said for what, said in _COLUMN[field](value).items()}
+    return {}
 
 
 def _text(value: object) -> str:
@@ -61,12 +45,12 @@ def _by_key(what: str) -> Callable[[Any], Said]:
     return lambda values: {what.format(_text(k)): _text(value) for k, value in values.items()}
 
 
-def _rules(kind: type[Exclusion | Sum | AtMost]) -> Callable[[Any], Said]:
+def _rules(kind: type[plans.Rule]) -> Callable[[Any], Said]:
     return _each("Rules", lambda fields: describe(msgspec.convert(fields, kind)))
 
 
 def _goal(fields: Any) -> str:
-    goal = msgspec.convert(fields, Goal)
+    goal = msgspec.convert(fields, plans.Goal)
     if goal.target is not None:
         return f"aim {goal.result} at {_text(goal.target)}"
     return f"{'maximise' if goal.direction == 'max' else 'minimise'} {goal.result}"
@@ -75,14 +59,14 @@ def _goal(fields: Any) -> str:
 def _limits(items: Any) -> Said:
     return {
         f"{side} limit of {limit.result}": _text(end)
-        for limit in msgspec.convert(items, list[Limit])
+        for limit in msgspec.convert(items, list[plans.Limit])
         for side, end in (("Lower", limit.lowest), ("Upper", limit.highest))
         if end is not None
     }
 
 
 def _plate(fields: Any) -> Said:
-    plan = msgspec.convert(fields, PlatePlan)
+    plan = msgspec.convert(fields, plans.PlatePlan)
     said: Said = {
         "Wells of a plate": _text(plan.size),
         "Replicate wells": _text(plan.replicates),
@@ -96,7 +80,7 @@ def _plate(fields: Any) -> Said:
 
 def _reagents(items: Any) -> Said:
     said: Said = {}
-    for reagent in msgspec.convert(items, list[Reagent]):
+    for reagent in msgspec.convert(items, list[plans.Reagent]):
         fixed = f"{_text(reagent.equivalents)} equiv"
         source = reagent.amount_from
         said[f"Amount of {reagent.name}"] = f"as in {source}" if source else fixed
@@ -124,14 +108,17 @@ _SETUP: dict[str, Callable[[Any], Said]] = {
     "adapted_place": _one("Place of the finetuned blocks"),
     "seed": _one("Seed"),
     "deleted": _one("Deleted"),
-    "exclusions": _rules(Exclusion),
-    "sums": _rules(Sum),
-    "at_most": _rules(AtMost),
+    "exclusions": _rules(plans.Exclusion),
+    "sums": _rules(plans.Sum),
+    "at_most": _rules(plans.AtMost),
     "rejected": _each("Rejected conditions", lambda cells: " / ".join(cells.values())),
     "plate": _plate,
     "millimoles": _one("Scale of one run", lambda scale: f"{_text(scale)} mmol"),
     "reagents": _reagents,
     "background": _each("Background", lambda fields: str(fields["name"])),
+    # These two are given one entry at a time, since the keys are not for reading.
+    "answers": _one("Answer"),
+    "kept_ties": _one("Keep to a pattern in the sheet"),
 }
 _COLUMN: dict[str, Callable[[Any], Said]] = {
     "role": _one("role"),

@@ -1,15 +1,17 @@
 """Brings what an earlier format stored to the present one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from gollum_core.campaign.columns.results.fractions import scales_of
 from gollum_core.campaign.columns.results.numbers import read_results, rule_of
+from gollum_core.campaign.history.events import Change, changes_of
 from gollum_core.campaign.records.setup import ColumnKind
-from gollum_core.campaign.records.state import Event, State
+from gollum_core.campaign.records.state import State
 from gollum_core.campaign.storage.former_doses import with_former_doses
 
 # Before version 4, a column held a sentence where it now has its kind.
@@ -45,8 +47,18 @@ def with_kinds(setup: dict[str, Any]) -> dict[str, Any]:
 
 def upgraded(state: State) -> State:
     """A campaign that was read from a format before version 4."""
-    events = tuple(map(_event_with_kinds, state.events))
-    return with_former_doses(_with_stored_readings(replace(state, events=events)))
+    return with_former_doses(_with_stored_readings(_with_history(state, _change_with_kinds)))
+
+
+def _with_history(state: State, rewrite: Callable[[Change], Change]) -> State:
+    """With every change of every event rewritten, so that it can still be undone."""
+    events = []
+    for event in state.events:
+        if event.changes:
+            changes = [rewrite(change) for change in changes_of(event)]
+            event = replace(event, changes=msgspec.json.encode(changes).decode())
+        events.append(event)
+    return replace(state, events=tuple(events))
 
 
 def _kind(sentence: object) -> ColumnKind:
@@ -55,15 +67,11 @@ def _kind(sentence: object) -> ColumnKind:
     return _KINDS.get(text) or next(by_start, "worked out")
 
 
-def _event_with_kinds(event: Event) -> Event:
-    if event.changes is None:
-        return event
-    changes = []
-    for (part, name, field), *ends in msgspec.json.decode(event.changes):
-        if (part, field) == ("column", "reason"):
-            field, ends = "kind", [None if end is None else _kind(end) for end in ends]
-        changes.append([[part, name, field], *ends])
-    return replace(event, changes=msgspec.json.encode(changes).decode())
+def _change_with_kinds(change: Change) -> Change:
+    (part, name, field), *ends = change
+    if (part, field) != ("column", "reason"):
+        return change
+    return Change((part, name, "kind"), *(None if end is None else _kind(end) for end in ends))
 
 
 def _with_stored_readings(state: State) -> State:
@@ -72,8 +80,8 @@ def _with_stored_readings(state: State) -> State:
     for result in names:
         if stored := _read_otherwise(state, result):
             own = state.setup.column(result).readings
-            events = tuple(_event_with_readings(each, result, stored) for each in state.events)
-            state = replace(state.with_column(result, readings={**own, **stored}), events=events)
+            state = state.with_column(result, readings={**own, **stored})
+            state = _with_history(state, partial(_change_with_readings, result, stored))
     return read_results(state, names)
 
 
@@ -90,13 +98,9 @@ def _read_otherwise(state: State, result: str) -> dict[str, float]:
     }
 
 
-def _event_with_readings(event: Event, result: str, stored: Mapping[str, float]) -> Event:
-    """As if the column had always had these readings, so that the event can still be undone."""
-    if event.changes is None:
-        return event
-    changes = []
-    for fact, *ends in msgspec.json.decode(event.changes):
-        if fact == ["column", result, "readings"]:
-            ends = [None if end is None else {**stored, **end} for end in ends]
-        changes.append([fact, *ends])
-    return replace(event, changes=msgspec.json.encode(changes).decode())
+def _change_with_readings(result: str, stored: dict[str, float], change: Change) -> Change:
+    """As if the column had always had these readings."""
+    fact, *ends = change
+    if fact != ("column", result, "readings"):
+        return change
+    return Change(fact, *(None if end is None else stored | end for end in ends))
