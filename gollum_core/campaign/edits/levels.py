@@ -5,12 +5,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameter_named
+from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameter_named, parameters_of
+from gollum_core.campaign.deviations.finding import sheet_runs
 from gollum_core.campaign.edits.columns import meant_cells
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import Run, State, with_runs
+from gollum_core.campaign.roles import surf
+from gollum_core.campaign.roles.evidence import Evidence
 from gollum_core.campaign.roles.set_or_measured import as_parameter
+from gollum_core.campaign.space.inferred_rules import sheet_ties
 from gollum_core.errors import InputError
+from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.amounts import holds_numbers
 from gollum_core.sheets.cells.numbers import is_gap, read_quantity
 
@@ -35,12 +40,29 @@ def _points_elsewhere(cell: str) -> bool:
     return is_ditto(cell) or _AS_ENTRY.fullmatch(cell) is not None
 
 
-def follow_references(
-    state: State, name: str, cells: Sequence[str], labels: Sequence[str]
-) -> State:
+def with_evident_blanks(state: State, sheet: Mapping[str, Evidence]) -> State:
+    """A blank means that none was used in SURF, and beside a lone mark such as `yes`."""
+    for column in state.setup.columns:
+        own = sheet[column.name]
+        if column.role != "parameter" or column.numeric or len(own.filled) == len(own.cells):
+            continue
+        if surf.is_surf(sheet) or (len(own.distinct) == 1 and not own.cells[0]):
+            state = blank_is_none(state, column.name)
+    return state
+
+
+def with_references(state: State, sheet: Mapping[str, Evidence]) -> State:
     """`as entry 1` counts as that entry's level, where just one row above has that label."""
-    if not any(map(_AS_ENTRY.fullmatch, set(cells))):
-        return state
+    labels = next((own.cells for name, own in sheet.items() if headers.names_identifier(name)), ())
+    for name in state.setup.named("parameter"):
+        if not labels or name not in sheet or state.setup.column(name).numeric:
+            continue
+        if any(map(_AS_ENTRY.fullmatch, set(sheet[name].cells))):
+            state = with_aliases(state, name, _referred_to(sheet[name].cells, labels))
+    return state
+
+
+def _referred_to(cells: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
     counts = Counter(labels)
     by_label: dict[str, str] = {}
     aliases = {}
@@ -51,7 +73,25 @@ def follow_references(
         meant = aliases.get(cell, cell)
         if counts[label] == 1 and not is_gap(meant) and not _points_elsewhere(meant):
             by_label[label] = meant
-    return _with_aliases(state, name, aliases)
+    return aliases
+
+
+def with_evident_zeros(state: State, sheet: Mapping[str, Evidence]) -> State:
+    """A blank or a dash is 0 where the other ingredients make up the total in each such row."""
+    amounts = [c.name for c in state.setup.columns if c.role == "parameter" and c.numeric]
+    cells = {cell for name in amounts if name in sheet for cell in sheet[name].cells}
+    if not any(map(is_gap, cells)):
+        return state
+    parameters = parameters_of(state)
+    mixtures = [tie.mixture for tie in sheet_ties(state, parameters) if tie.mixture]
+    for parameter in parameters:
+        name = parameter.name
+        if any(name in mixture.left_blank - mixture.unrecorded for mixture in mixtures):
+            column = state.setup.column(name)
+            zeros = {cell: "0" for cell, level in parameter.known_cells.items() if level == BLANK}
+            settings = column.settings and tuple(sorted({0.0, *column.settings}))
+            state = state.with_column(name, aliases={**column.aliases, **zeros}, settings=settings)
+    return state
 
 
 def merge_levels(state: State, name: str, level: str, into: str) -> State:
@@ -60,7 +100,7 @@ def merge_levels(state: State, name: str, level: str, into: str) -> State:
     if level == into or not {level, into} <= set(parameter.levels):
         raise InputError(f"Choose two different levels of “{name}”.")
     cells = [cell for cell, known in parameter.known_cells.items() if known == level]
-    return _with_aliases(state, name, dict.fromkeys(cells, into))
+    return with_aliases(state, name, dict.fromkeys(cells, into))
 
 
 def uses(state: State, parameter: Parameter, level: str) -> tuple[int, int]:
@@ -99,43 +139,34 @@ def blank_is_none(state: State, name: str) -> State:
     """Blanks join the level that says that none was used, which is 0 for an amount."""
     parameter = parameter_named(state, name)
     said = (each for each in parameter.levels if each.lower() in ("none", "-", "na", "n/a"))
-    amounts = holds_numbers(
-        name, [each for each in parameter.levels if not _points_elsewhere(each)]
-    )
-    level = "0" if amounts else next(said, "none")
-    return _with_aliases(state, name, dict.fromkeys(_blanks(state, name), level))
-
-
-def blanks_are_zero(state: State, parameter: Parameter) -> State:
-    """For an ingredient that the others make up the total without."""
-    name, column = parameter.name, state.setup.column(parameter.name)
-    zeros = {cell: "0" for cell, level in parameter.known_cells.items() if level == BLANK}
-    settings = column.settings and tuple(sorted({0.0, *column.settings}))
-    return state.with_column(name, aliases={**column.aliases, **zeros}, settings=settings)
+    written = [each for each in parameter.levels if not _points_elsewhere(each)]
+    return _with_blanks_as(state, name, "0" if holds_numbers(name, written) else next(said, "none"))
 
 
 def blank_is_unknown(state: State, name: str) -> State:
-    return _with_aliases(state, name, dict.fromkeys(_blanks(state, name), BLANK))
+    return _with_blanks_as(state, name, BLANK)
 
 
-def _blanks(state: State, name: str) -> list[str]:
+def _with_blanks_as(state: State, name: str, level: str) -> State:
     runs = unexplained_blanks(state, parameter_named(state, name))
-    return sorted({run.cells.get(name, BLANK) for run in runs})
+    cells = sorted({run.cells.get(name, BLANK) for run in runs})
+    return with_aliases(state, name, dict.fromkeys(cells, level))
 
 
 def fill_down(state: State, name: str) -> State:
     """Blanks and ditto marks take the cell above, as in a merged cell that was saved as CSV."""
     gaps = {run.id for run in unexplained_blanks(state, parameter_named(state, name))}
-    runs, above = {run.id: run for run in state.runs}, None
-    for run in sorted((r for r in state.runs if r.sheet_row), key=lambda r: r.sheet_row or 0):
+    changed = []
+    above = None
+    for run in sheet_runs(state):
         if run.id not in gaps:
             above = run.cells.get(name, BLANK)
         elif above is None:
             raise InputError(f"“{name}” is blank in {run.place}, and no row is above that one.")
         else:
-            runs[run.id] = replace(run, cells={**run.cells, name: above})
+            changed.append(replace(run, cells={**run.cells, name: above}))
     # The blanks of a later sheet mean the same.
-    filled = replace(state, runs=tuple(runs.values())).with_answer(f"blanks in {name}", "above")
+    filled = with_runs(state, changed).with_answer(f"blanks in {name}", "above")
     return retyped(state, filled, name)
 
 
@@ -145,11 +176,8 @@ def words_among_numbers(parameter: Parameter, column: Column) -> list[str]:
         return sorted(column.numbers)
     words = [level for level in parameter.choices if not read_quantity(level) and not is_gap(level)]
     numbers = [level for level in parameter.choices if read_quantity(level)]
-    return (
-        words
-        if len(words) <= min(_MOST_WORDS, len(numbers) + 1) and holds_numbers(column.name, numbers)
-        else []
-    )
+    are_few = len(words) <= min(_MOST_WORDS, len(numbers) + 1)
+    return words if are_few and holds_numbers(column.name, numbers) else []
 
 
 def set_number(state: State, name: str, word: str, number: float | None) -> State:
@@ -160,7 +188,7 @@ def set_number(state: State, name: str, word: str, number: float | None) -> Stat
     return retyped(state, state.with_column(name, numbers=numbers), name)
 
 
-def _with_aliases(state: State, name: str, new: Mapping[str, str]) -> State:
+def with_aliases(state: State, name: str, new: Mapping[str, str]) -> State:
     aliases = {**state.setup.column(name).aliases, **new}
     return retyped(state, state.with_column(name, aliases=aliases), name)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from gollum_core.campaign.columns.parameters import BLANK, parameter_named, parameters_of
+from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameter_named, parameters_of
 from gollum_core.campaign.columns.typed_levels import as_amount, spelt_out
 from gollum_core.campaign.edits.columns import meant_cells
 from gollum_core.campaign.edits.levels import as_in_sheet
@@ -28,27 +28,25 @@ def empty_campaign(name: str, result: str, direction: Direction | None = None) -
         raise InputError("Name the result to improve, such as yield.")
     goal = Goal(result, direction or headers.direction(result))
     is_guess = direction is None and headers.sure_direction(result) is None
-    columns = (Column(result, "result", "chosen"),)
+    columns = (Column(result, "result"),)
     return State(Setup(tidy(name) or "Campaign", columns, goal, direction_is_guess=is_guess), ())
 
 
 def add_result(state: State, name: str) -> State:
-    return _with_new(state, Column(tidy(name), "result", "chosen"))
+    return _with_new(state, Column(tidy(name), "result"))
 
 
 def add_parameter(state: State, name: str, levels: Mapping[str, str], so_far: str = "") -> State:
     """`so_far` is the level that the campaign's earlier runs had."""
-    name, so_far, levels = tidy(name), tidy(so_far), spelt_out(levels)
+    name, so_far = tidy(name), tidy(so_far)
+    levels = spelt_out(levels)
     if state.made() and not so_far:
         raise InputError(f"Say which level of “{name}” the runs so far had.")
-    levels = {so_far: "", **levels} if so_far else levels
-    column = Column(
-        name,
-        "parameter",
-        "chosen",
-        numeric=holds_numbers(name, levels),
-        aliases={BLANK: so_far} if so_far else {},
-    )
+    aliases = {}
+    if so_far:
+        levels = {so_far: "", **levels}
+        aliases[BLANK] = so_far
+    column = Column(name, "parameter", numeric=holds_numbers(name, levels), aliases=aliases)
     return _with_levels(_with_new(discard_drafts(state), column), name, levels)
 
 
@@ -59,13 +57,15 @@ def add_levels(state: State, name: str, levels: Mapping[str, str]) -> State:
     if parameter.numeric:
         levels = {as_amount(parameter, level): smiles for level, smiles in levels.items()}
     # What a level was called before a renaming is free to name another.
-    aliases, cells = state.setup.column(name).aliases, {run.cells.get(name) for run in state.runs}
+    aliases = state.setup.column(name).aliases
+    cells = {run.cells.get(name) for run in state.runs}
     kept = {cell: level for cell, level in aliases.items() if cell in cells or cell not in levels}
     return _with_levels(state.with_column(name, aliases=kept), name, levels)
 
 
 def _with_levels(state: State, name: str, levels: Mapping[str, str]) -> State:
-    parameter, column = parameter_named(state, name), state.setup.column(name)
+    parameter = parameter_named(state, name)
+    column = state.setup.column(name)
     if not levels:
         raise InputError(
             f"Type the levels of “{name}”, one a line or with semicolons between them."
@@ -78,7 +78,8 @@ def _with_levels(state: State, name: str, levels: Mapping[str, str]) -> State:
     withdrawn = tuple(level for level in column.withdrawn if parameter.level(level) not in known)
     state = state.with_column(name, added=(*column.added, *new), withdrawn=withdrawn)
     for level, smiles in levels.items():
-        state = set_smiles(state, name, level, smiles) if smiles else state
+        if smiles:
+            state = set_smiles(state, name, level, smiles)
     return state
 
 
@@ -108,11 +109,19 @@ def _with_numbers(text: str, words: Mapping[str, float]) -> str:
 
 def set_available(state: State, name: str, level: str, available: bool) -> State:
     """A withdrawn level is not suggested, and its results still teach the model."""
+    parameter, level = known_level(state, name, level)
+    withdrawn = [w for w in state.setup.column(name).withdrawn if parameter.level(w) != level]
+    if not available:
+        withdrawn.append(level)
+    return state.with_column(name, withdrawn=tuple(withdrawn))
+
+
+def known_level(state: State, name: str, cell: str) -> tuple[Parameter, str]:
+    """The parameter, and the one of its levels that the cell stands for."""
     parameter = parameter_named(state, name)
-    if (level := parameter.level(level)) not in parameter.levels:
+    if (level := parameter.level(cell)) not in parameter.levels:
         raise InputError(f"“{name}” has no level “{level}”.")
-    others = (each for each in state.setup.column(name).withdrawn if parameter.level(each) != level)
-    return state.with_column(name, withdrawn=(*others, *([] if available else [level])))
+    return parameter, level
 
 
 def set_smiles(state: State, name: str, level: str, smiles: str) -> State:
@@ -125,17 +134,13 @@ def set_smiles(state: State, name: str, level: str, smiles: str) -> State:
 def partners(state: State, name: str) -> list[str]:
     """The conditions that go with a parameter's level, such as its catalyst, and not its data."""
     names = [c.name for c in state.setup.columns if c.follows == name and c.role == "ignored"]
-    return [
-        each
-        for each in names
-        if headers.names_condition(each) and not headers.names_descriptor(each)
-    ][:_MOST_PARTNERS]
+    found = [n for n in names if headers.names_condition(n) and not headers.names_descriptor(n)]
+    return found[:_MOST_PARTNERS]
 
 
 def set_partner(state: State, partner: str, level: str, cell: str) -> State:
-    return state.with_column(
-        partner, filled={**state.setup.column(partner).filled, level: tidy(cell)}
-    )
+    filled = {**state.setup.column(partner).filled, level: tidy(cell)}
+    return state.with_column(partner, filled=filled)
 
 
 def lacking_partners(state: State, runs: Sequence[Run]) -> list[str]:

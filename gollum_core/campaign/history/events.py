@@ -20,6 +20,8 @@ from gollum_core.errors import InputError
 
 Fact = tuple[str, int | str, str]
 """The kind (`setup`, `column`, `run`, `cell` or `result`), the column or run, and the field."""
+COLUMNS: Fact = ("setup", "", "columns")
+"""The names of the columns, in their order."""
 
 
 class Change(NamedTuple):
@@ -175,7 +177,8 @@ def undo(state: State, place: int) -> State:
     first = event
     again = False
     while first.undoes is not None:
-        first, again = state.events[first.undoes], not again
+        first = state.events[first.undoes]
+        again = not again
     return logged(reverted, f"{'Redid' if again else 'Undid'}: {first.text}", state, place)
 
 

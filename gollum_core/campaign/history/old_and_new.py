@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from gollum_core.campaign.history.events import Change, changes_of
+from gollum_core.campaign.history.events import COLUMNS, Change, changes_of
 from gollum_core.campaign.history.setting_words import Said, in_words
 from gollum_core.campaign.records.state import Event
 from gollum_core.utils.wording import listing, shortened
@@ -40,11 +40,11 @@ def in_short(lines: list[str], most: int = 6) -> list[str]:
 
 
 def _lines(changes: list[Change]) -> list[str]:
-    columns = next((c for c in changes if c.fact == ("setup", "", "columns")), None)
-    before, after = (columns.old, columns.new) if columns else ([], [])
-    gone, added = set(before) - set(after), set(after) - set(before)
-    # The line about a deleted or renamed column stands for its cells and settings too.
-    unsaid = gone | added if gone else set()
+    unsaid: set[str] = set()
+    for fact, old, new in changes:
+        if fact == COLUMNS and set(old) - set(new):
+            # The line about a deleted or renamed column stands for its cells and settings too.
+            unsaid = set(old) ^ set(new)
     return [*_about_settings(changes, unsaid), *_about_runs(changes, unsaid)]
 
 

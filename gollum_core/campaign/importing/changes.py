@@ -7,7 +7,7 @@ from typing import Literal
 
 from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.edits.bench.runs import constants, record_results, start_runs, worked_out
-from gollum_core.campaign.importing.rows import Cells
+from gollum_core.campaign.importing.agreement import Cells
 from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.records.state import Dose, Run, State
 from gollum_core.campaign.weighing.balance import Balance
@@ -45,21 +45,20 @@ class Change:
 def applied(state: State, taken: Sequence[Change], refused: Sequence[Change] = ()) -> State:
     """A `refused` change is remembered, and is not proposed again."""
     by_run: defaultdict[int, list[Change]] = defaultdict(list)
+    typed: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for change in taken:
         by_run[change.run_id].append(change)
+        if change.part == "result":
+            typed[change.header][change.run_id] = change.new
     state = _started(_with_notes_columns(state, taken), taken)
     balance = Balance(state)
     runs = {run.id: run for run in state.runs}
     for change in refused:
         if (run := runs.get(change.run_id)) and change.header in change.said:
             runs[run.id] = replace(run, uploaded={**run.uploaded, change.header: change.new})
-    typed: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for run_id, changes in by_run.items():
         run = runs.get(run_id) or Run(run_id, "running", {})
         runs[run_id] = _changed(state, balance, run, changes)
-        for change in changes:
-            if change.part == "result":
-                typed[change.header][run_id] = change.new
     state = replace(state, runs=tuple(runs.values()))
     for result, texts in typed.items():
         state = record_results(state, result, texts, strict=False)

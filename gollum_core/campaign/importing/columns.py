@@ -1,11 +1,57 @@
-"""The columns of a sheet that the campaign does not have."""
+"""Which of the campaign's columns a sheet's headers stand for, and which are new to it."""
 
+from collections import defaultdict
+from dataclasses import replace
+
+from gollum_core.campaign.history.events import COLUMNS, changes_of, renamed_columns
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.run_sheet import ADDED_COLUMNS, UNASSESSED, place_header
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.results import is_number
+from gollum_core.sheets.footnotes.marks import unmarked_header
 from gollum_core.sheets.limits import MAX_COLUMNS
 from gollum_core.sheets.table import Sheet
+
+
+def with_stored_headers(state: State, sheet: Sheet) -> Sheet:
+    """`Yield (%)` is the campaign's `Yield (%)b`, whose mark an earlier release stored."""
+    own = {column.name for column in state.setup.columns}
+    lacking: defaultdict[str, list[str]] = defaultdict(list)
+    for name in own - set(sheet.headers):
+        lacking[unmarked_header(name).text].append(name)
+    names = (
+        lacking[header][0] if header not in own and len(lacking[header]) == 1 else header
+        for header in sheet.headers
+    )
+    return replace(sheet, headers=tuple(names))
+
+
+def with_present_names(state: State, sheet: Sheet) -> Sheet:
+    """A run sheet from before a parameter was renamed, as it would be exported now."""
+    if set(state.setup.named("parameter")) <= set(sheet.headers):
+        return sheet
+    present = {column.name for column in state.setup.columns}
+    names = list(sheet.headers)
+    for former, name in _present_names(state).items():
+        if former in names and former not in present and name in present - set(names):
+            for place, each in enumerate(names):
+                # The amounts to add are headed `ligand: add (mg)`.
+                if each == former or each.startswith(f"{former}: "):
+                    names[place] = name + each.removeprefix(former)
+    return replace(sheet, headers=tuple(names))
+
+
+def _present_names(state: State) -> dict[str, str]:
+    """By each former name in the history, what that column is called now."""
+    names: dict[str, str] = {}
+    for event in state.events:
+        if not event.changes or '["setup","","columns"]' not in event.changes:
+            continue
+        for fact, old, new in changes_of(event):
+            if fact == COLUMNS:
+                now = renamed_columns(old, new)
+                names = {former: now.get(name, name) for former, name in names.items()} | now
+    return names
 
 
 def further_columns(state: State, sheet: Sheet) -> tuple[list[str], list[str]]:

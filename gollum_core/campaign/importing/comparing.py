@@ -4,20 +4,27 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
+
+import msgspec
 
 from gollum_core.campaign.columns.parameters import Parameter, conditions_of, parameters_of
 from gollum_core.campaign.edits.bench.runs import cells_for
-from gollum_core.campaign.importing.agreement import Results
-from gollum_core.campaign.importing.changes import Change, Hold, Part
-from gollum_core.campaign.importing.corrections import Corrections
-from gollum_core.campaign.importing.rows import (
+from gollum_core.campaign.history.events import former_values
+from gollum_core.campaign.importing.agreement import (
     NOISE,
     Cells,
+    has_result,
+    is_respelt,
+    is_same_result,
+    other_levels,
+    result_number,
+)
+from gollum_core.campaign.importing.changes import Change, Hold, Part
+from gollum_core.campaign.importing.rows import (
     check_cell,
     check_fixed,
     fixed_columns,
-    is_respelt,
-    other_levels,
     row_conditions,
 )
 from gollum_core.campaign.records.setup import Column
@@ -34,14 +41,14 @@ class Comparer:
     """For a sheet with these `names`, of which the `notes` are new to the campaign."""
 
     def __init__(self, state: State, names: Sequence[str], notes: Sequence[str]) -> None:
-        self._state, self._parameters = state, parameters_of(state)
-        self._balance, self._corrections = Balance(state), Corrections(state)
+        self._state = state
+        self._parameters = parameters_of(state)
+        self._balance = Balance(state)
         given = set(names)
         columns = [c for c in state.setup.columns if c.name in given]
         columns += [Column(name, "ignored", "notes") for name in notes]
         self._names = [column.name for column in columns]
         self._result_names = [column.name for column in columns if column.role == "result"]
-        self._stored = Results(state)
         self._fixed = [name for name in fixed_columns(state) if name in given]
         self._doses = [
             found
@@ -94,10 +101,13 @@ class Comparer:
         if {"condition", "result"} <= {c.part for c in found if c.old and not c.hold}:
             found = [_held(change, "other run") for change in found]
         if cells.get(self._state_header) == "excluded" and not run.excluded:
-            found.append(
-                exclusion(row, run, "corrected" if self._corrections.included(run) else "")
-            )
+            counts_again = self._former(run, "run", "excluded")
+            found.append(exclusion(row, run, "corrected" if counts_again else ""))
         return found
+
+    def _former(self, run: Run, part: str, name: str) -> Sequence[Any]:
+        """What has been corrected since, which an older sheet must not bring back."""
+        return former_values(self._state, (part, run.id, name))
 
     def _conditions(self, row: int, cells: Cells, run: Run) -> Iterator[Change]:
         levels = other_levels(run.cells, cells, self._parameters)
@@ -107,31 +117,35 @@ class Comparer:
                 written = {name: levels[name]} | _followers(parameter, levels[name], cells, run)
                 old = parameter.level(run.cells.get(name, ""))
                 change = _change(row, run, "condition", name, old, cells[name])
-                if levels[name] in map(parameter.level, self._corrections.cells(run, name)):
+                if levels[name] in map(parameter.level, self._former(run, "cell", name)):
                     change = _held(change, "corrected")
                 yield replace(change, cells=written)
 
     def _results(self, row: int, cells: Cells, run: Run) -> Iterator[Change]:
         for name in self._result_names:
-            new, old = cells[name], run.results[name].typed if name in run.results else ""
-            if self._state.is_pending(name, new) or self._stored.has(run, name, new):
+            new = cells[name]
+            old = run.results[name].typed if name in run.results else ""
+            if self._state.is_pending(name, new) or has_result(self._state, run, name, new):
                 continue
             old = "" if self._state.is_pending(name, old) else old
             hold = self._hold(run, name, old, new, has_id=bool(cells.get(RUN_ID)))
-            yield replace(_change(row, run, "result", name, old, new), hold=hold)
+            yield Change(row, run.id, "result", name, old, new, said={name: new}, hold=hold)
 
     def _hold(self, run: Run, name: str, old: str, new: str, *, has_id: bool) -> Hold:
         """A later sheet replaces what an earlier one said, but not what was typed over that."""
-        alike = partial(self._stored.alike, run, name)
-        has_number = bool(old) and run.results[name].value is not None
-        if has_number and new.lower() != LOST and self._stored.number(run, name, new) is None:
+        alike = partial(is_same_result, self._state, run, name)
+        needs_number = old and run.results[name].value is not None and new.lower() != LOST
+        if needs_number and result_number(self._state, run, name, new) is None:
             return "no number"
-        uploaded, first = run.uploaded.get(name, ""), alike(run.cells.get(name, ""), new)
+        uploaded = run.uploaded.get(name, "")
+        first = alike(run.cells.get(name, ""), new)
         if first and not has_id:
             return "corrected"
         if uploaded and alike(uploaded, old):
             return ""
-        if first or any(alike(text, new) for text in self._corrections.replaced(run, name)):
+        # A result that was never entered cannot have been corrected.
+        former = self._former(run, "result", name) if name in run.results else ()
+        if first or any(alike(text, new) for text in former):
             return "corrected"
         return "left out before" if alike(uploaded, new) else ""
 
@@ -140,8 +154,9 @@ class Comparer:
     ) -> Iterator[Change]:
         """An `outdated` row has conditions that the run had before, and the amounts for those."""
         given = [found for found in self._doses if cells[found.string] not in ("", UNKNOWN)]
-        planned = given and is_planned(self._state, run)
-        doses = self._balance.doses(run.cells) if planned else run.doses or {}
+        doses = run.doses or {}
+        if given and is_planned(self._state, run):
+            doses = self._balance.doses(run.cells)
         for found in given:
             header, name, unit = found.string, found["reagent"], found["unit"]
             quantity = read_quantity(cells[header])
@@ -161,7 +176,8 @@ class Comparer:
                 yield replace(change, doses={name: Dose("", amount, unit)})
 
     def _former_amounts(self, run: Run, name: str, unit: str) -> list[float | None]:
-        doses = self._corrections.doses(run, name)
+        former = self._former(run, "run", "doses")
+        doses = [msgspec.convert(each[name], Dose) for each in former if name in each]
         # A suggestion that a weighed amount started never had the planned one on record.
         if is_weighed(self._balance, run, name):
             doses += filter(None, [self._balance.doses(run.cells).get(name)])
@@ -178,7 +194,7 @@ class Comparer:
             replaces = remark or (cells.get(RUN_ID) and column.kind != "identifier")
             if replaces or not old:
                 change = Change(row, run.id, "note", name, old, cells[name], {name: cells[name]})
-                if any(is_respelt(cells[name], t) for t in self._corrections.cells(run, name)):
+                if any(is_respelt(cells[name], t) for t in self._former(run, "cell", name)):
                     change = _held(change, "corrected")
                 yield replace(change, said=change.cells)
 

@@ -1,17 +1,21 @@
 """A filled-in sheet taken into a campaign, so that nothing in it counts twice."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from gollum_core.campaign.edits.naming.parameters import with_present_names
 from gollum_core.campaign.importing.changes import Change, Key, applied
-from gollum_core.campaign.importing.columns import further_columns
+from gollum_core.campaign.importing.columns import (
+    further_columns,
+    with_present_names,
+    with_stored_headers,
+)
 from gollum_core.campaign.importing.comparing import Comparer, exclusion
 from gollum_core.campaign.importing.later_deviations import in_columns
-from gollum_core.campaign.importing.marks import with_stored_headers, with_stored_marks
+from gollum_core.campaign.importing.marks import with_stored_marks
 from gollum_core.campaign.importing.matching import in_other_wells, match
-from gollum_core.campaign.importing.preview import Item, Line, Preview, lines_of
+from gollum_core.campaign.importing.preview import Item, Line, Preview, line_of
 from gollum_core.campaign.importing.replicates import waiting_twins
 from gollum_core.campaign.importing.rows import rows_of
 from gollum_core.campaign.records.state import RUN_ID, State
@@ -28,7 +32,7 @@ class Intake:
     """With every change but those that are held back."""
     items: list[Item]
     run_ids: Mapping[int, int]
-    """By row."""
+    """By its number, the run that each row is about."""
     notes: list[str]
 
     @property
@@ -40,7 +44,10 @@ class Intake:
         return [i for i in self.items if bool(i.change.hold) == (i.change.key in turned)]
 
     def lines_with(self, turned: Collection[Key]) -> list[Line]:
-        return lines_of(self.run_ids, self.taken(turned))
+        by_row = defaultdict(list)
+        for item in self.taken(turned):
+            by_row[item.change.row].append(item)
+        return [line_of(run_id, by_row[row]) for row, run_id in self.run_ids.items()]
 
     def warnings(self) -> list[str]:
         """What the preview points out, for a program, which has none."""
@@ -104,11 +111,10 @@ def _compare(
             continue
         run_id = run.id if run else next(free_ids)
         try:
-            own = (
-                comparer.changes(number, cells, run)
-                if run
-                else [comparer.new_run(number, cells, run_id)]
-            )
+            if run:
+                own = comparer.changes(number, cells, run)
+            else:
+                own = [comparer.new_run(number, cells, run_id)]
         except InputError as error:
             if number not in struck:
                 raise InputError(f"Row {number}: {error}") from error

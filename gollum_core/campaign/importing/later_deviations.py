@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 
 from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.deviations.controls import gave_something, unwanted
@@ -10,6 +9,7 @@ from gollum_core.campaign.deviations.entries import Cells, Entry, entries_of, on
 from gollum_core.campaign.deviations.finding import MOST_ROWS, sheet_runs
 from gollum_core.campaign.deviations.layout import Layout, Varied
 from gollum_core.campaign.edits.deviations import layout_in_force, names_in_campaign, text_column
+from gollum_core.campaign.edits.start import without_repeats
 from gollum_core.campaign.records.state import RUN_ID, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import Sheet
@@ -54,11 +54,8 @@ def in_columns(state: State, sheet: Sheet) -> tuple[State, Sheet]:
         for index, (_, cells) in enumerate(rows)
     )
     # The further alternatives of a row need numbers of their own.
-    numbers: dict[int, None] = {}
-    free = count(1 + max(sheet.row_numbers, default=0))
-    for number, _ in rows:
-        numbers[next(free) if number in numbers else number] = None
-    return state, replace(sheet, headers=headers, rows=filled, row_numbers=tuple(numbers))
+    numbers = without_repeats([number for number, _ in rows])
+    return state, replace(sheet, headers=headers, rows=filled, row_numbers=numbers)
 
 
 def _said(entry: Entry) -> Entry:
@@ -69,7 +66,8 @@ def _place(
     state: State, first: Layout, names: Mapping[str, str], rows: Sequence[tuple[Entry, Cells]]
 ) -> tuple[State, list[dict[str, str]]]:
     """The levels of new rows, which are read as if they had ended the first sheet."""
-    start, runs = len(first.entries), sheet_runs(state)
+    start = len(first.entries)
+    runs = sheet_runs(state)
     # No answer about a row of the first sheet may apply to the same row of this one.
     later = [replace(entry, row=-entry.row) for entry, _ in rows]
     joint = Layout([*first.entries, *later], state.setup.answers)

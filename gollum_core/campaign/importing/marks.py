@@ -1,39 +1,25 @@
 """Footnote marks come off a sheet as it is read, but an earlier release stored them."""
 
 from collections import defaultdict, deque
-from dataclasses import replace
 
 from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
-from gollum_core.campaign.importing.rows import Cells, Rows
+from gollum_core.campaign.importing.agreement import Cells
+from gollum_core.campaign.importing.rows import Rows
 from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.state import RUN_ID, Run, State
-from gollum_core.sheets.footnotes.marks import unmarked_header
 from gollum_core.sheets.footnotes.unmarking import take_off_marks
-from gollum_core.sheets.table import Sheet
 
 _USUAL_MARKS = dict.fromkeys("abcdefghij", "")
 """The footnotes themselves were not stored."""
 _LONGEST_PRINTED = 500
 
 
-def with_stored_headers(state: State, sheet: Sheet) -> Sheet:
-    """`Yield (%)` is the campaign's `Yield (%)b`."""
-    own = {column.name for column in state.setup.columns}
-    lacking: defaultdict[str, list[str]] = defaultdict(list)
-    for name in own - set(sheet.headers):
-        lacking[unmarked_header(name).text].append(name)
-    headers = (
-        lacking[header][0] if header not in own and len(lacking[header]) == 1 else header
-        for header in sheet.headers
-    )
-    return replace(sheet, headers=tuple(headers))
-
-
 def with_stored_marks(state: State, rows: Rows) -> Rows:
     """A row that is a run but for the marks of that run gets them back."""
     if all(cells.get(RUN_ID) for cells in rows.values()) or not (marked := _marked(state)):
         return rows
-    parameters, goal = parameters_of(state), state.setup.goal.result
+    parameters = parameters_of(state)
+    goal = state.setup.goal.result
     plain = {conditions_of(run.cells, parameters) for run in state.runs if run.stage != "replaced"}
     runs: defaultdict[tuple[Conditions, str], deque[tuple[Run, Cells]]] = defaultdict(deque)
     for run, bare in marked:

@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import product
 
 from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
 from gollum_core.campaign.edits.bench.plates import well_name
-from gollum_core.campaign.importing.agreement import Results
-from gollum_core.campaign.importing.corrections import Corrections
+from gollum_core.campaign.history.events import former_values
+from gollum_core.campaign.importing.agreement import other_levels, results_agree
 from gollum_core.campaign.importing.replicates import by_results, first_free
-from gollum_core.campaign.importing.rows import Rows, other_levels
+from gollum_core.campaign.importing.rows import Rows
 from gollum_core.campaign.records.state import RUN_ID, Run, State
 from gollum_core.campaign.reports.run_sheet import place_header
 from gollum_core.errors import InputError
@@ -105,15 +107,16 @@ def _by_well(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
     wells = {(run.plate, well_name(run)): run for run in free if well_name(run)}
     # The chemist's own sheet may have a plate 1 as well.
     own = {(run.cells.get(plate), run.cells.get(well)) for run in state.runs}
-    parameters, results = parameters_of(state), Results(state)
+    parameters = parameters_of(state)
     matches = {}
     votes: Counter[int | None] = Counter()
     for number, cells in rows.items():
         written = (cells.get(plate, ""), cells.get(well, ""))
-        run = wells.get(place := _place(*written))
+        place = _place(*written)
+        run = wells.get(place)
         if run is None or (RUN_ID not in cells and written in own):
             continue
-        fits = results.agree(run, cells)
+        fits = results_agree(state, run, cells)
         if fits is not None:
             votes[run.plate] += 1 if fits else -1
         elif state.is_pending(state.setup.goal.result, state.measurement(run).typed):
@@ -137,21 +140,33 @@ def in_other_wells(state: State, rows: Rows, matches: Mapping[int, Run]) -> set[
     plate, well = (place_header(state, name) for name in ("plate", "well"))
     placed = (run for run in state.runs if run.stage != "replaced" and well_name(run))
     wells = {(run.plate, well_name(run)) for run in placed}
-    corrections, found = Corrections(state), set()
+    found = set()
     for number, run in matches.items():
         cells = rows[number]
         if not cells.get(RUN_ID) or not cells.get(well) or not well_name(run):
             continue
         place = _place(cells.get(plate) or str(run.plate), cells[well])
         is_anothers = place in wells and place != (run.plate, well_name(run))
-        # A later fit may have given a suggestion another well.
-        if is_anothers and place not in corrections.places(run):
+        if is_anothers and place not in _former_places(state, run):
             found.add(number)
     return found
 
 
+def _former_places(state: State, run: Run) -> set[tuple[int | None, str]]:
+    """The plates and wells that a suggestion may have had, before a later fit gave it another."""
+    plates, wells, lengths = (
+        [getattr(run, name), *former_values(state, ("run", run.id, name))]
+        for name in ("plate", "well", "per_row")
+    )
+    return {
+        (plate, well_name(replace(run, well=well, per_row=per_row)))
+        for plate, well, per_row in product(plates, wells, lengths)
+    }
+
+
 def _by_own_id(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
-    parameters, matches = parameters_of(state), {}
+    parameters = parameters_of(state)
+    matches = {}
     taken: set[int] = set()
     for name in (c.name for c in state.setup.columns if c.kind == "identifier"):
         uses = Counter(run.cells.get(name) for run in state.runs)

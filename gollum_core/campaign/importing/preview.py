@@ -1,6 +1,5 @@
 """What a sheet would change, in words."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +14,6 @@ from gollum_core.campaign.reports.data_checks import odd_results
 from gollum_core.sheets.cells.numbers import read_quantity
 from gollum_core.utils.wording import listing
 
-Kind = Literal["new", "changed", "unchanged"]
 _HOLDS: dict[Hold, str] = {
     "corrected": "the run had this before, and was corrected since",
     "left out before": "the last sheet said this too, and it was not kept",
@@ -39,30 +37,24 @@ class Line:
     """What becomes of one row."""
 
     run_id: int
-    kind: Kind
+    kind: Literal["new", "changed", "unchanged"]
     """New is a run or result that the campaign lacks. Changed replaces what it has."""
     text: str
 
 
-def lines_of(ids: Mapping[int, int], taken: Sequence[Item]) -> list[Line]:
-    """For the run ID of each row."""
-    by_row = defaultdict(list)
-    for item in taken:
-        by_row[item.change.row].append(item)
-    lines = []
-    for row, run_id in ids.items():
-        items = by_row[row]
-        replaces = any(item.change.old or item.change.part == "exclusion" for item in items)
-        kind: Kind = "changed" if replaces else "new" if items else "unchanged"
-        lines.append(Line(run_id, kind, ", ".join(item.text for item in items)))
-    return lines
+def line_of(run_id: int, taken: Sequence[Item]) -> Line:
+    if not taken:
+        return Line(run_id, "unchanged", "")
+    replaces = any(item.change.old or item.change.part == "exclusion" for item in taken)
+    return Line(run_id, "changed" if replaces else "new", ", ".join(item.text for item in taken))
 
 
 class Preview:
     """`after` is the campaign with every change made, and `marks` are the sheet's, by row."""
 
     def __init__(self, before: State, after: State, marks: Mapping[int, str]) -> None:
-        self._before, self._after, self._marks = before, after, marks
+        self._before, self._after = before, after
+        self._marks = marks
         self._results = after.setup.named("result")
         self._odd = {(run.id, name) for name in self._results for run in odd_results(after, name)}
         self._runs = {run.id: run for run in after.runs}
@@ -79,8 +71,9 @@ class Preview:
             doubts.append(f"the row is {self._marks[change.row]}")
         if change.excluded or (run.excluded and change.part == "result" and not change.hold):
             doubts.append("excluded, so not counted")
-        place = f"Run {run.id}" + (f" ({well_name(run)})" if well_name(run) else "")
-        text += f" ({'; '.join(doubts)})" if doubts else ""
+        if doubts:
+            text += f" ({'; '.join(doubts)})"
+        place = f"Run {run.id} ({well_name(run)})" if well_name(run) else f"Run {run.id}"
         return Item(change, place, text, bool(doubts or change.old))
 
     def _describe(self, change: Change, run: Run) -> tuple[str, list[str]]:
@@ -132,9 +125,9 @@ class Preview:
             for name, dose in (run.doses or {}).items()
             if dose.amount is None and dose != had.get(name)
         ]
-        return (
-            [f"the amount of {listing(names)} is unknown until the sheet gives it"] if names else []
-        )
+        if not names:
+            return []
+        return [f"the amount of {listing(names)} is unknown until the sheet gives it"]
 
     @cached_property
     def _made(self) -> dict[Conditions, Run]:

@@ -7,7 +7,8 @@ from operator import attrgetter
 
 from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
 from gollum_core.campaign.columns.results.numbers import rule_of
-from gollum_core.campaign.importing.rows import Cells, Rows
+from gollum_core.campaign.importing.agreement import Cells
+from gollum_core.campaign.importing.rows import Rows
 from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.state import Run, State
 from gollum_core.sheets.cells.numbers import write_number
@@ -27,12 +28,14 @@ _ORDER: list[tuple[Texts, int]] = [
     (attrgetter("cells"), 1),
     (lambda _: {}, 0),
 ]
+"""What a row's results are compared with, in turn, and the fewest that have to agree."""
 
 
 def by_results(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
     """A run that has the row's results comes first, then one that had them, then one that waits."""
     replicates = _Replicates(state, free)
-    parameters, results = parameters_of(state), state.setup.named("result")
+    parameters = parameters_of(state)
+    results = state.setup.named("result")
     typed = {
         number: {r: cells[r] for r in results if r in cells and not state.is_pending(r, cells[r])}
         for number, cells in rows.items()
@@ -42,16 +45,17 @@ def by_results(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
     fullest_first = sorted(rows, key=lambda number: -len(typed[number]))
     for texts, fewest in _ORDER:
         for number in fullest_first:
-            if number not in matches and (
-                run := replicates.take(conditions[number], typed[number], texts, fewest)
-            ):
+            if number in matches:
+                continue
+            if run := replicates.take(conditions[number], typed[number], texts, fewest):
                 matches[number] = run
     return matches
 
 
 def waiting_twins(state: State, matches: Mapping[int, Run], idle: Sequence[int]) -> list[str]:
     """Those `idle` rows of finished runs that could be about a running run without a row."""
-    parameters, taken = parameters_of(state), {run.id for run in matches.values()}
+    parameters = parameters_of(state)
+    taken = {run.id for run in matches.values()}
     running = (run for run in state.with_status("running") if run.id not in taken)
     waiting = {conditions_of(run.cells, parameters): run for run in running}
     done = (number for number in idle if waiting and state.status(matches[number]) == "done")
@@ -63,12 +67,12 @@ class _Replicates:
     """Runs by their conditions and by which results they have, to be looked up by those results."""
 
     def __init__(self, state: State, runs: Sequence[Run]) -> None:
-        parameters, results = parameters_of(state), state.setup.named("result")
-        rules = {result: rule_of(state, result) for result in results}
+        parameters = parameters_of(state)
+        results = state.setup.named("result")
 
         @cache
         def key(result: str, text: str) -> str:
-            value = rules[result].signed(text)
+            value = rule_of(state, result).signed(text)
             return text if value is None else f"{value + 0.0:.9g}"
 
         self._key = key
@@ -90,7 +94,11 @@ class _Replicates:
                 continue
             name = (conditions, filled, shared, texts)
             if name not in self._indexes:
-                self._indexes[name] = self._index(runs, shared, texts)
+                self._indexes[name] = defaultdict(deque)
+                for each in runs:
+                    own = texts(each)
+                    keys = (self._key(r, own.get(r) or each.results[r].typed) for r in shared)
+                    self._indexes[name][tuple(keys)].append(each)
             wanted = tuple(self._key(result, typed[result]) for result in shared)
             if run := first_free(self._indexes[name][wanted], self._taken):
                 found.append(((-len(shared), len(filled), self._rank[run.id]), run))
@@ -99,17 +107,6 @@ class _Replicates:
         _, run = min(found)
         self._taken.add(run.id)
         return run
-
-    def _index(
-        self, runs: Sequence[Run], shared: Sequence[str], texts: Texts
-    ) -> defaultdict[tuple[str, ...], deque[Run]]:
-        index: defaultdict[tuple[str, ...], deque[Run]] = defaultdict(deque)
-        for run in runs:
-            own = texts(run)
-            index[tuple(self._key(r, own.get(r) or run.results[r].typed) for r in shared)].append(
-                run
-            )
-        return index
 
 
 def first_free(runs: deque[Run], taken: set[int]) -> Run | None:

@@ -6,19 +6,17 @@ from dataclasses import replace
 from gollum_core.campaign.columns.parameters import Parameter, conditions_of, parameters_of
 from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.edits.levels import is_ditto
+from gollum_core.campaign.importing.agreement import Cells, is_respelt
 from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.state import RUN_ID, State
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
-from gollum_core.sheets.cells.numbers import differ, read_quantity, write_number
+from gollum_core.sheets.cells.numbers import read_quantity, write_number
 from gollum_core.sheets.table import Sheet
 from gollum_core.utils.wording import listing
 
-Cells = Mapping[str, str]
 Rows = Mapping[int, Cells]
-NOISE = 1e-12
-"""Excel keeps 15 digits."""
 _SHORT_FOR = {"%": ("mol%", "wt%", "vol%"), "°": ("°C",)}
 
 
@@ -30,14 +28,14 @@ def rows_of(state: State, sheet: Sheet) -> Rows:
         _fill_down(numbered, name, own=(), blanks=False)
     for parameter in parameters_of(state):
         name = parameter.name
-        if name in sheet.headers:
-            merged = state.setup.answers.get(f"blanks in {name}") == "above"
-            _fill_down(numbered, name, own=parameter.known_cells, blanks=merged)
-        if name in sheet.headers and not parameter.unit:
-            has_numbers = any(q and not q.unit for q in map(read_quantity, parameter.levels))
-            unit = parameter.measured_in if has_numbers else ""
+        if name not in sheet.headers:
+            continue
+        merged = state.setup.answers.get(f"blanks in {name}") == "above"
+        _fill_down(numbered, name, own=parameter.known_cells, blanks=merged)
+        unit = "" if parameter.unit else parameter.measured_in
+        if unit and any(q and not q.unit for q in map(read_quantity, parameter.levels)):
             for cells in rows:
-                if unit and cells[name] not in parameter.known_cells:
+                if cells[name] not in parameter.known_cells:
                     cells[name] = _bare(cells[name], unit)
     return numbered
 
@@ -67,7 +65,8 @@ def _bare(cell: str, unit: str) -> str:
 
 def rows_to_predict(state: State, table: Sheet) -> tuple[Snapshot, list[Conditions]]:
     """The rows' conditions, and a snapshot that knows the structures of their new levels."""
-    snapshot, rows = snapshot_of(state), list(rows_of(state, table).values())
+    snapshot = snapshot_of(state)
+    rows = rows_of(state, table).values()
     conditions = [row_conditions(cells, snapshot.parameters) for cells in rows]
     fixed = fixed_columns(state)
     for cells, row in zip(rows, conditions, strict=True):
@@ -101,23 +100,6 @@ def check_cell(parameter: Parameter, cell: str) -> None:
         raise InputError(f"There is no value for “{parameter.name}”.")
     if parameter.numeric and parameter.number(parameter.level(cell)) is None:
         raise InputError(f"“{parameter.name}” holds numbers, and “{cell}” does not fit them.")
-
-
-def other_levels(own: Cells, row: Cells, parameters: Sequence[Parameter]) -> dict[str, str]:
-    """By parameter, the row's level where that is not the one in a run's `own` cells."""
-    found = {}
-    for parameter in parameters:
-        if not (cell := row.get(parameter.name)):
-            continue
-        planned, given = parameter.level(own.get(parameter.name, "")), parameter.level(cell)
-        if given != planned and (cell in parameter.known_cells or not is_respelt(given, planned)):
-            found[parameter.name] = given
-    return found
-
-
-def is_respelt(cell: str, own: str, tolerance: float = NOISE) -> bool:
-    """Whether both say the same. A spreadsheet makes `TRUE` of `true`, and `7` of `007`."""
-    return cell in (own, own.upper()) or not differ(cell, own, tolerance)
 
 
 def fixed_columns(state: State) -> list[str]:

@@ -1,22 +1,18 @@
 """Renaming and deleting a level."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameter_named
 from gollum_core.campaign.edits.levels import retyped
-from gollum_core.campaign.edits.parameters import MAX_NAME, set_available
+from gollum_core.campaign.edits.naming.references import Fate, follow, follow_keys, on_record
+from gollum_core.campaign.edits.parameters import MAX_NAME, known_level, set_available
 from gollum_core.campaign.edits.rules import with_rules
 from gollum_core.campaign.records.plans import Exclusion, Rule
 from gollum_core.campaign.records.state import Run, State, set_aside, with_runs
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import tidy
 from gollum_core.utils.wording import counted
-
-T = TypeVar("T")
-Fate = Callable[[str], str | None]
-"""What becomes of a cell or level. None is for one that goes."""
 
 
 def can_rename(parameter: Parameter, level: str) -> bool:
@@ -26,10 +22,11 @@ def can_rename(parameter: Parameter, level: str) -> bool:
 
 def rename_level(state: State, name: str, level: str, new: str) -> State:
     """The former name goes on counting as the level, so that an older run sheet still merges."""
-    parameter, level = _known(state, name, level)
+    parameter, level = known_level(state, name, level)
     if not can_rename(parameter, level):
         raise InputError(f"“{level}” is an amount, so it has no name to change. Add another level.")
-    if not 0 < len(new := tidy(new)) <= MAX_NAME:
+    new = tidy(new)
+    if not 0 < len(new) <= MAX_NAME:
         raise InputError(f"A level needs a name, of at most {MAX_NAME} characters.")
     if new == level:
         return state
@@ -64,9 +61,8 @@ def _renamed(run: Run, name: str, fate: Callable[[str], str]) -> Run:
 
 def why_level_stays(state: State, name: str, level: str) -> str | None:
     """Why deleting it comes down to withdrawing it, if it does."""
-    parameter, level = _known(state, name, level)
-    kept = [run for run in state.runs if run.sheet_row or run.stage not in ("draft", "replaced")]
-    cells = [run.cells.get(name, BLANK) for run in kept]
+    parameter, level = known_level(state, name, level)
+    cells = [run.cells.get(name, BLANK) for run in on_record(state)]
     alike = {cell for cell in set(cells) if parameter.level(cell) == level}
     if uses := sum(cell in alike for cell in cells):
         return f"It is in {counted(uses, 'row')} of the record, so it can only be withdrawn."
@@ -75,7 +71,7 @@ def why_level_stays(state: State, name: str, level: str) -> str | None:
 
 def delete_level(state: State, name: str, level: str) -> State:
     """Drafts that have it are set aside. A level that the record has is withdrawn instead."""
-    parameter, level = _known(state, name, level)
+    parameter, level = known_level(state, name, level)
     if why_level_stays(state, name, level):
         return set_available(state, name, level, False)
     if set(parameter.choices) <= {level}:
@@ -84,48 +80,41 @@ def delete_level(state: State, name: str, level: str) -> State:
     def fate(cell: str) -> str | None:
         return None if parameter.level(cell) == level else cell
 
-    column, drafts = state.setup.column(name), state.with_status("draft")
-    after = with_runs(state, [set_aside(r) for r in drafts if fate(r.cells.get(name, "")) is None])
+    drafts = [run for run in state.with_status("draft") if fate(run.cells.get(name, "")) is None]
+    column = state.setup.column(name)
     aliases = {cell: alias for cell, alias in column.aliases.items() if fate(alias) is not None}
     settings = tuple(n for n in column.settings or () if parameter.level_at(n) != level)
-    after = _following(after, name, fate)
+    after = _following(with_runs(state, map(set_aside, drafts)), name, fate)
     after = after.with_column(name, aliases=aliases, settings=settings or None)
     return after if column.numeric else retyped(state, after, name)
-
-
-def _known(state: State, name: str, level: str) -> tuple[Parameter, str]:
-    parameter = parameter_named(state, name)
-    if (level := parameter.level(level)) not in parameter.levels:
-        raise InputError(f"“{name}” has no level “{level}”.")
-    return parameter, level
 
 
 def _following(state: State, name: str, fate: Fate) -> State:
     """All of the setup that names a level of this parameter."""
     setup, column = state.setup, state.setup.column(name)
-    pairs = (sorted(_each(pair, fate)) for pair in column.kept_apart)
+    pairs = (sorted(follow(pair, fate)) for pair in column.kept_apart)
     state = state.with_column(
         name,
         kept_apart=tuple(tuple(pair) for pair in pairs if len(pair) == 2),
-        numbers=_keyed(column.numbers, fate),
-        added=_each(column.added, fate),
-        withdrawn=_each(column.withdrawn, fate),
+        numbers=follow_keys(column.numbers, fate),
+        added=follow(column.added, fate),
+        withdrawn=follow(column.withdrawn, fate),
         given=column.given and fate(column.given),
-        smiles=_keyed(column.smiles, fate),
-        prices=_keyed(column.prices, fate),
+        smiles=follow_keys(column.smiles, fate),
+        prices=follow_keys(column.prices, fate),
     )
     for other in setup.columns:
         if other.filled and other.follows == name:
-            state = state.with_column(other.name, filled=_keyed(other.filled, fate))
+            state = state.with_column(other.name, filled=follow_keys(other.filled, fate))
     holds = dict(setup.plate.holds)
     if held := holds.get(name):
         holds[name] = fate(held)
-    reagents = [
-        replace(r, molar_masses=_keyed(r.molar_masses, fate), stocks=_keyed(r.stocks, fate))
-        if r.name == name
-        else r
-        for r in setup.reagents
-    ]
+    reagents = []
+    for r in setup.reagents:
+        if r.name == name:
+            masses, stocks = follow_keys(r.molar_masses, fate), follow_keys(r.stocks, fate)
+            r = replace(r, molar_masses=masses, stocks=stocks)
+        reagents.append(r)
     rejected = [
         {**cells, name: fate(cells[name])} if name in cells else cells
         for cells in setup.rejected
@@ -136,16 +125,13 @@ def _following(state: State, name: str, fate: Fate) -> State:
         """Another campaign's runs keep a level that this one deletes."""
         return fate(cell) or cell
 
-    background = [
-        replace(
-            source,
-            cells={**source.cells, name: _each(source.cells[name], stays)},
-            smiles={**source.smiles, name: _keyed(source.smiles.get(name, {}), stays)},
-        )
-        if name in source.cells
-        else source
-        for source in setup.background
-    ]
+    background = []
+    for source in setup.background:
+        if name in source.cells:
+            cells = {**source.cells, name: follow(source.cells[name], stays)}
+            smiles = {**source.smiles, name: follow_keys(source.smiles.get(name, {}), stays)}
+            source = replace(source, cells=cells, smiles=smiles)
+        background.append(source)
     state = with_rules(state, filter(None, (_rule(rule, name, fate) for rule in setup.rules())))
     return state.with_setup(
         plate=replace(setup.plate, holds=holds),
@@ -163,16 +149,8 @@ def _rule(rule: Rule, name: str, fate: Fate) -> Rule | None:
     for clause in rule.clauses:
         if clause.parameter != name or not clause.levels:
             clauses.append(clause)
-        elif levels := _each(clause.levels, fate):
+        elif levels := follow(clause.levels, fate):
             clauses.append(replace(clause, levels=levels))
         elif not clause.negated:
             return None
     return Exclusion(tuple(clauses)) if clauses else None
-
-
-def _each(levels: Iterable[str], fate: Fate) -> tuple[str, ...]:
-    return tuple(level for level in map(fate, levels) if level is not None)
-
-
-def _keyed(values: Mapping[str, T], fate: Fate) -> dict[str, T]:
-    return {new: value for level, value in values.items() if (new := fate(level)) is not None}

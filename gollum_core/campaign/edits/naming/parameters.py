@@ -1,15 +1,14 @@
 """Renaming and deleting a parameter."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
 from gollum_core.campaign.columns.parameters import parameter_named, parameters_of
 from gollum_core.campaign.columns.template import with_placeholder_renamed, without_placeholders
 from gollum_core.campaign.edits.columns import set_role
+from gollum_core.campaign.edits.naming.references import Fate, follow, follow_keys, on_record
 from gollum_core.campaign.edits.parameters import check_new_name
 from gollum_core.campaign.edits.rules import with_rules
-from gollum_core.campaign.history.events import changes_of
 from gollum_core.campaign.records.plans import AtMost, Exclusion, Rule
 from gollum_core.campaign.records.setup import Column, Treatment
 from gollum_core.campaign.records.state import State, discard_drafts
@@ -18,15 +17,15 @@ from gollum_core.campaign.space.rules import names_in
 from gollum_core.campaign.weighing.units import unit_of
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.amounts import named_unit
-from gollum_core.sheets.table import Sheet, tidy
+from gollum_core.sheets.table import tidy
 from gollum_core.utils.wording import counted
 
-T = TypeVar("T")
 Described = TypeVar("Described", Column, Treatment)
 
 
 def rename_parameter(state: State, name: str, new: str) -> State:
-    parameter, setup = parameter_named(state, name), state.setup
+    parameter = parameter_named(state, name)
+    setup = state.setup
     if (new := tidy(new)) == name:
         return state
     check_new_name(state, new)
@@ -38,18 +37,22 @@ def rename_parameter(state: State, name: str, new: str) -> State:
             f"The amounts of “{name}” are in {unit}, so its name cannot say otherwise."
         )
 
-    after = _following(state, name, new)
+    fate = _fate(name, new)
+    after = _following(state, fate)
     if parameter.header_unit and not named_unit(new):
         after = after.with_column(new, unit=parameter.header_unit)
-    after = with_rules(after, [_renamed_rule(rule, name, new) for rule in setup.rules()])
-    columns = tuple(_renamed_column(column, name, new) for column in after.setup.columns)
+    after = with_rules(after, [_renamed_rule(rule, fate) for rule in setup.rules()])
     after = after.with_setup(
-        columns=columns,
+        columns=tuple(_renamed_column(column, fate) for column in after.setup.columns),
         template=with_placeholder_renamed(setup, name, new),
         answers=dict(_renamed_answer(*each, name, new) for each in setup.answers.items()),
     )
     _check_doses(state, after)
-    return after.with_setup(kept_ties=_kept_ties(state, after, name, new))
+    return after.with_setup(kept_ties=_kept_ties(state, after, fate))
+
+
+def _fate(name: str, new: str | None) -> Fate:
+    return lambda each: new if each == name else each
 
 
 def _check_doses(before: State, after: State) -> None:
@@ -68,12 +71,12 @@ def _renamed_answer(key: str, word: str, name: str, new: str) -> tuple[str, str]
     return key, new if word == name and key.endswith(" of") else word
 
 
-def _kept_ties(before: State, after: State, name: str, new: str) -> dict[str, bool]:
+def _kept_ties(before: State, after: State, fate: Fate) -> dict[str, bool]:
     """A link's key holds the names of its parameters."""
     if not before.setup.kept_ties:
         return {}
     keys = {
-        tuple(_renamed_rule(rule, name, new) for rule in tie.rules): tie.key
+        tuple(_renamed_rule(rule, fate) for rule in tie.rules): tie.key
         for tie in sheet_ties(before, parameters_of(before))
     }
     kept = dict(before.setup.kept_ties)
@@ -83,33 +86,31 @@ def _kept_ties(before: State, after: State, name: str, new: str) -> dict[str, bo
     return kept
 
 
-def _renamed_rule(rule: Rule, name: str, new: str) -> Rule:
+def _renamed_rule(rule: Rule, fate: Fate) -> Rule:
+    names = follow(names_in(rule), fate)
     if not isinstance(rule, Exclusion):
-        return replace(rule, parameters=_each(rule.parameters, name, new))
-    clauses = (replace(c, parameter=new) if c.parameter == name else c for c in rule.clauses)
-    return Exclusion(tuple(clauses))
+        return replace(rule, parameters=names)
+    clauses = zip(rule.clauses, names, strict=True)
+    return Exclusion(tuple(replace(clause, parameter=name) for clause, name in clauses))
 
 
-def _renamed_column(column: Column, name: str, new: str) -> Column:
-    former = column.former and _with_source_renamed(column.former, name, new)
-    return replace(_with_source_renamed(column, name, new), former=former)
+def _renamed_column(column: Column, fate: Fate) -> Column:
+    former = column.former and _with_source_renamed(column.former, fate)
+    return replace(_with_source_renamed(column, fate), former=former)
 
 
-def _with_source_renamed(column: Described, name: str, new: str) -> Described:
-    if column.follows == name:
-        column = replace(column, follows=new)
+def _with_source_renamed(column: Described, fate: Fate) -> Described:
+    if column.follows:
+        column = replace(column, follows=fate(column.follows))
     if formula := column.formula:
-        column = replace(
-            column, formula=replace(formula, columns=_each(formula.columns, name, new))
-        )
+        column = replace(column, formula=replace(formula, columns=follow(formula.columns, fate)))
     return column
 
 
 def why_parameter_stays(state: State, name: str) -> str | None:
     """Why deleting it comes down to ignoring it, if it does."""
     parameter_named(state, name)
-    kept = [run for run in state.runs if run.sheet_row or run.stage not in ("draft", "replaced")]
-    if uses := sum(bool(run.cells.get(name)) for run in kept):
+    if uses := sum(bool(run.cells.get(name)) for run in on_record(state)):
         return (
             f"It is in {counted(uses, 'row')} of the record, so it can only be ignored. "
             "The Data page can make it a parameter again."
@@ -127,85 +128,41 @@ def delete_parameter(state: State, name: str) -> State:
     state = state.with_setup(template=without_placeholders(setup, [name, *followers]))
     if stays:
         return set_role(state, name, "ignored")
+    fate = _fate(name, None)
     rules = [rule for rule in setup.rules() if name not in names_in(rule)]
     for rule in setup.at_most:
-        others = _each(rule.parameters, name, None)
+        others = follow(rule.parameters, fate)
         if len(others) > rule.count:
             rules.append(AtMost(others, rule.count))
-    return with_rules(_following(discard_drafts(state), name, None), rules)
+    return with_rules(_following(discard_drafts(state), fate), rules)
 
 
-def _following(state: State, name: str, new: str | None) -> State:
-    """The column and all that is kept under its name get the new one or, without one, go."""
+def _following(state: State, fate: Fate) -> State:
+    """A column and all that is kept under its name get the new one or, without one, go."""
     setup, plate = state.setup, state.setup.plate
-    columns = list(setup.columns)
-    place = columns.index(setup.column(name))
-    columns[place : place + 1] = [replace(columns[place], name=new)] if new else []
-    reagents = [replace(r, amount_from=new) if r.amount_from == name else r for r in setup.reagents]
+    reagents = tuple(
+        replace(reagent, name=name, amount_from=reagent.amount_from and fate(reagent.amount_from))
+        for reagent in setup.reagents
+        if (name := fate(reagent.name))
+    )
     runs = tuple(
         replace(
             run,
-            cells=_keyed(run.cells, name, new),
-            doses=run.doses and _keyed(run.doses, name, new),
-            uploaded=_keyed(run.uploaded, name, new),
+            cells=follow_keys(run.cells, fate),
+            doses=run.doses and follow_keys(run.doses, fate),
+            uploaded=follow_keys(run.uploaded, fate),
         )
         for run in state.runs
     )
+    holds, most_levels = follow_keys(plate.holds, fate), follow_keys(plate.most_levels, fate)
     return replace(state, runs=runs).with_setup(
-        columns=tuple(columns),
-        goal_candidates=_each(setup.goal_candidates, name, new),
-        rejected=tuple(_keyed(cells, name, new) for cells in setup.rejected),
-        plate=replace(
-            plate,
-            holds=_keyed(plate.holds, name, new),
-            most_levels=_keyed(plate.most_levels, name, new),
-        ),
-        reagents=tuple(
-            replace(reagent, name=called)
-            for reagent in reagents
-            for called in _each([reagent.name], name, new)
-        ),
+        columns=tuple(replace(c, name=name) for c in setup.columns if (name := fate(c.name))),
+        goal_candidates=follow(setup.goal_candidates, fate),
+        rejected=tuple(follow_keys(cells, fate) for cells in setup.rejected),
+        plate=replace(plate, holds=holds, most_levels=most_levels),
+        reagents=reagents,
         background=tuple(
-            replace(b, cells=_keyed(b.cells, name, new), smiles=_keyed(b.smiles, name, new))
+            replace(b, cells=follow_keys(b.cells, fate), smiles=follow_keys(b.smiles, fate))
             for b in setup.background
         ),
     )
-
-
-def _each(names: Iterable[str], name: str, new: str | None) -> tuple[str, ...]:
-    return tuple(filter(None, (new if each == name else each for each in names)))
-
-
-def _keyed(values: Mapping[str, T], name: str, new: str | None) -> dict[str, T]:
-    renamed = {new if key == name else key: value for key, value in values.items()}
-    return {key: value for key, value in renamed.items() if key is not None}
-
-
-def with_present_names(state: State, sheet: Sheet) -> Sheet:
-    """A run sheet from before a parameter was renamed, as it would be exported now."""
-    present, headers = {column.name for column in state.setup.columns}, list(sheet.headers)
-    if set(state.setup.named("parameter")) <= set(headers):
-        return sheet
-    for former, name in _present_names(state).items():
-        if former in headers and former not in present and name in present - set(headers):
-            # The amounts to add are headed `ligand: add (mg)`.
-            headers = [
-                name + each.removeprefix(former)
-                if each == former or each.startswith(f"{former}: ")
-                else each
-                for each in headers
-            ]
-    return replace(sheet, headers=tuple(headers))
-
-
-def _present_names(state: State) -> dict[str, str]:
-    """By each former name in the history, what that column is called now."""
-    names: dict[str, str] = {}
-    for event in state.events:
-        if not event.changes or '["setup","","columns"]' not in event.changes:
-            continue
-        for fact, old, new in changes_of(event):
-            if fact == ("setup", "", "columns") and len(old) == len(new):
-                now = {was: name for was, name in zip(old, new, strict=True) if was != name}
-                names = {former: now.get(name, name) for former, name in names.items()} | now
-    return names
