@@ -74,7 +74,7 @@ def _columns(state: State, role: Role) -> list[Named]:
 
 def _pairs(state: State, role: Role, theirs: Sequence[Named]) -> Pairs:
     """Among results, the goal comes first, and has to be there."""
-    goal, aimed = state.setup.goal.result, state.setup.aimed()
+    goal = state.setup.goal.result
     ours = sorted(_columns(state, role), key=lambda own: own.header != goal)
     # A column that has one of our headers is not on offer to the others.
     free = [other for other in theirs if not any(same_header(own, other) for own in ours)]
@@ -84,7 +84,7 @@ def _pairs(state: State, role: Role, theirs: Sequence[Named]) -> Pairs:
         try:
             found = counterpart(own, offered, is_result=role == "result")
         except InputError:
-            if role == "parameter" or own.header in aimed:
+            if role == "parameter" or own.header in state.setup.aimed():
                 raise
             continue
         rivals = [header for header, (_, other) in pairs.items() if other is found]
@@ -120,7 +120,8 @@ def _values(
 
 
 def _add(state: State, other: State, name: str, shared: Pairs, results: Pairs) -> State:
-    setup, name = state.setup, tidy(name) or "Background"
+    name = tidy(name) or "Background"
+    goal = state.setup.goal.result
     measured = [theirs.header for _, theirs in results.values()]
     runs = [run for run in other.runs if any(other.value(run, n) is not None for n in measured)]
     parameters = {parameter.name: parameter for parameter in parameters_of(other)}
@@ -132,24 +133,23 @@ def _add(state: State, other: State, name: str, shared: Pairs, results: Pairs) -
         cells[header] = tuple(spelled[level] for level in levels)
         smiles[header] = dict(parameter.smiles)
     values = {header: _values(state, other, runs, *pair) for header, pair in results.items()}
-    source = Background(name, cells, smiles, values)
-    if len(set(source.results.get(setup.goal.result, ())) - {None}) < 2:
-        raise InputError(f"“{name}” has no differing results for “{setup.goal.result}”.")
-    if not any(len(set(cells)) > 1 for cells in source.cells.values()):
+    if len(set(values[goal]) - {None}) < 2:
+        raise InputError(f"“{name}” has no differing results for “{goal}”.")
+    if not any(len(set(own)) > 1 for own in cells.values()):
         raise InputError(
             f"“{name}” varies none of this campaign's parameters. Its headers have to name "
-            f"some of these: {listing(setup.named('parameter'), 20)}."
+            f"some of these: {listing(state.setup.named('parameter'), 20)}."
         )
-    return add_source(state, source)
+    return add_source(state, Background(name, cells, smiles, values))
 
 
 def add_source(state: State, source: Background) -> State:
-    setup, name = state.setup, source.name
-    if any(replace(each, name=name) == source or each.name == name for each in setup.background):
+    others, name = state.setup.background, source.name
+    if any(replace(each, name=name) == source or each.name == name for each in others):
         raise InputError(f"“{name}”, or the same results, is in the background already.")
-    if max(map(len, source.results.values())) > MAX_ROWS or len(setup.background) >= MAX_SOURCES:
+    if max(map(len, source.results.values())) > MAX_ROWS or len(others) >= MAX_SOURCES:
         raise InputError(f"The limit is {MAX_SOURCES} backgrounds of {MAX_ROWS:,} results each.")
-    return state.with_setup(background=(*setup.background, source))
+    return state.with_setup(background=(*others, source))
 
 
 def remove_background(state: State, name: str) -> State:

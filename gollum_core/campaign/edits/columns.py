@@ -43,7 +43,8 @@ def _can_return(state: State, former: Treatment) -> bool:
 
 
 def _in_role(state: State, name: str, role: Role) -> Column:
-    cells, before = meant_cells(state, name), state.setup.column(name)
+    cells = meant_cells(state, name)
+    before = state.setup.column(name)
     if role == "parameter" and not any(cells) and not before.settings:
         raise InputError(f"“{name}” is empty, so it cannot be a parameter.")
     if role == "structure":

@@ -91,7 +91,8 @@ def with_answer(state: State, text: str, key: str, word: str) -> State:
 
 def with_controls_judged(state: State, layout: Layout) -> State:
     """By the goal and the readings as they are now. At the upload, those were guesses."""
-    names, worked = names_in_campaign(state, layout.columns), _worked(state)
+    names = names_in_campaign(state, layout.columns)
+    worked = _worked(state)
     for column in layout.columns:
         if name := names.get(column.name):
             others = [c for c in state.setup.column(name).withdrawn if c not in column.controls]
@@ -112,18 +113,18 @@ def _worked(state: State) -> list[bool]:
 
 def _with_lists_apart(state: State, text: str) -> State:
     free_ids = count(1 + max(run.id for run in state.runs))
-    runs, further, places = [], [], []
+    split, further = [], []
     for run in state.runs:
         first, *others = one_for_each(run.cells, text, state.setup.named("result"))
-        runs.append(replace(run, cells=first, results={}) if others else run)
-        further += [replace(runs[-1], id=next(free_ids), cells=cells) for cells in others]
         if others:
-            places.append(run.place)
-    if not places:
+            split.append(replace(run, cells=first, results={}))
+            further += [replace(split[-1], id=next(free_ids), cells=cells) for cells in others]
+    if not split:
         return state
-    note = f"“{text}” lists alternatives in {listing(places)}. Each counts as a run of its own."
-    state = state.with_setup(sheet_notes=(*state.setup.sheet_notes, note))
-    return read_results(replace(state, runs=(*runs, *further)))
+    places = listing(run.place for run in split)
+    note = f"“{text}” lists alternatives in {places}. Each counts as a run of its own."
+    state = with_runs(state, split).with_setup(sheet_notes=(*state.setup.sheet_notes, note))
+    return read_results(replace(state, runs=(*state.runs, *further)))
 
 
 def _with_own_roles(state: State, text: str) -> State:
@@ -131,10 +132,9 @@ def _with_own_roles(state: State, text: str) -> State:
     columns = []
     for column in state.setup.columns:
         name = column.name
-        stood_in = column.kind == "varies" and headers.names_identifier(name)
         if name == text:
             column = Column(name, "ignored", "deviations")
-        elif stood_in or (column.follows == text and headers.names_identifier(name)):
+        elif (column.kind == "varies" or column.follows == text) and headers.names_identifier(name):
             column = Column(name, "ignored", "identifier")
         elif column.follows == text:
             cells = [run.cells.get(name, "") for run in state.runs]
@@ -147,7 +147,8 @@ def _changed(state: State, text: str, before: Layout | None, after: Layout | Non
     """Only what differs is touched, so that what the chemist did to the other columns stays."""
     old = {column.name: column for column in before.columns} if before else {}
     new = {column.name: column for column in after.columns} if after else {}
-    was, now = (each.left_out if each else set() for each in (before, after))
+    was = before.left_out if before else set()
+    now = after.left_out if after else set()
     state = _with_left_out(state, was, now)
     if old == new:
         return state
@@ -156,7 +157,8 @@ def _changed(state: State, text: str, before: Layout | None, after: Layout | Non
     dropped = _rules(old, names)
     for name in old.keys() & names.keys() - new.keys():
         state = _without(state, names[name], old[name].standard)
-    worked, previous = _worked(state), text
+    worked = _worked(state)
+    previous = text
     for name, column in new.items():
         if name not in old:
             taken = {each.name.lower() for each in state.setup.columns}
@@ -195,9 +197,8 @@ def _without(state: State, name: str, standard: str) -> State:
 def _with_empty(state: State, name: str, standard: str, after: str) -> State:
     """A new column, in which all runs are at the standard."""
     columns = list(state.setup.columns)
-    columns.insert(
-        1 + columns.index(state.setup.column(after)), Column(name, "parameter", "varies")
-    )
+    place = 1 + columns.index(state.setup.column(after))
+    columns.insert(place, Column(name, "parameter", "varies"))
     runs = tuple(replace(run, cells={**run.cells, name: standard}) for run in state.runs)
     return replace(state, runs=runs).with_setup(columns=tuple(columns))
 
@@ -207,7 +208,8 @@ def _filled(state: State, name: str, old: Varied | None, new: Varied, worked: li
     rows = zip(sheet_runs(state), before, new.cells, strict=True)
     changed = (replace(r, cells={**r.cells, name: now}) for r, was, now in rows if was != now)
     state = with_runs(state, changed)
-    earlier, unused = (unwanted(old, worked) if old else []), unwanted(new, worked)
+    earlier = unwanted(old, worked) if old else []
+    unused = unwanted(new, worked)
     gone = (set(before) - set(new.cells)) | (set(earlier) - set(unused))
     withdrawn = [level for level in state.setup.column(name).withdrawn if level not in gone]
     withdrawn += [level for level in unused if level not in (*earlier, *withdrawn)]

@@ -1,18 +1,15 @@
-"""The scale and the reagents, and tables of what goes into the wells."""
+"""Changes to the scale and to the reagents that go into the wells."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gollum_core.campaign.columns.parameters import parameters_of
+from gollum_core.campaign.columns.parameters import parameter_named
 from gollum_core.campaign.records.plans import MAX_BATCH, Reagent
 from gollum_core.campaign.records.state import State, with_runs
 from gollum_core.campaign.weighing.balance import Balance
-from gollum_core.campaign.weighing.kept_doses import (
-    with_other_doses,
-    with_present_doses,
-)
+from gollum_core.campaign.weighing.kept_doses import with_other_doses, with_present_doses
 from gollum_core.chemistry.reagents import is_none
 from gollum_core.chemistry.structures import molar_mass
 from gollum_core.errors import InputError
@@ -60,12 +57,15 @@ def _check_positive(value: float | None) -> None:
 
 def levels_to_dose(state: State, reagent: Reagent) -> dict[str, float | None]:
     """Each level of the reagent, with the molar mass of its SMILES."""
-    parameter = next((p for p in parameters_of(state) if p.name == reagent.name), None)
-    balance = Balance(state)
-    levels = {balance.level(reagent.name, run.cells) for run in state.runs if parameter is None}
-    named = parameter.levels if parameter else sorted(levels or [reagent.name])
-    smiles = parameter.smiles if parameter else {}
-    return {level: molar_mass(smiles.get(level, "")) for level in named if not is_none(level)}
+    smiles: Mapping[str, str] = {}
+    if reagent.name in state.setup.named("parameter"):
+        parameter = parameter_named(state, reagent.name)
+        levels, smiles = list(parameter.levels), parameter.smiles
+    else:
+        balance = Balance(state)
+        in_runs = {balance.level(reagent.name, run.cells) for run in state.runs}
+        levels = sorted(in_runs) or [reagent.name]
+    return {level: molar_mass(smiles.get(level, "")) for level in levels if not is_none(level)}
 
 
 def lacking(state: State, reagent: Reagent) -> list[str]:

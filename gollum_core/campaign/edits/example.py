@@ -7,7 +7,7 @@ from functools import cache
 from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.start import start_campaign
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import State
 from gollum_core.sheets.read import read_sheet
 from gollum_core.sheets.table import Sheet
 from gollum_core.utils.paths import app_folder
@@ -32,32 +32,28 @@ def example_sheet(results: int = 24, seed: int = 0) -> Sheet:
 
 def example_campaign(results: int = 24, seed: int = 0) -> State:
     state = start_campaign(example_sheet(results, seed), "Example: Buchwald-Hartwig amination")
-    return replace(state, setup=replace(state.setup, example=True, blank_rows="candidates"))
+    return state.with_setup(example=True, blank_rows="candidates")
 
 
 def reveal(state: State) -> State:
     """Fill in the published yields of the suggested and running runs."""
-    return record_results(state, _RESULT, _yields(state))
+    known = {run_id: text for run_id, text in _yields(state).items() if text is not None}
+    return record_results(state, _RESULT, known)
 
 
 def unpublished(state: State) -> list[int]:
     """The IDs of the suggested and running runs that have no yield to reveal."""
-    yields = _yields(state)
-    return [run.id for run in _waiting(state) if run.id not in yields]
+    return [run_id for run_id, text in _yields(state).items() if text is None]
 
 
-def _waiting(state: State) -> list[Run]:
-    return [run for run in state.with_status("draft", "running") if run.plate]
-
-
-def _yields(state: State) -> dict[int, str]:
-    """By run ID. An own idea or a repeat is no row of the sheet, but has the conditions of one."""
+def _yields(state: State) -> dict[int, str | None]:
+    """The published yield of each suggested or running run, by its ID."""
     parameters = parameters_of(state)
     by_row = dict(zip(published().row_numbers, published().column(_RESULT), strict=True))
+    # An own idea or a repeat is no row of the sheet, but has the conditions of one.
     rows = {conditions_of(r.cells, parameters): r.sheet_row for r in state.runs if r.sheet_row}
-    found = {}
-    for run in _waiting(state):
-        row = run.sheet_row or rows.get(conditions_of(run.cells, parameters))
-        if row in by_row:
-            found[run.id] = by_row[row]
-    return found
+    return {
+        run.id: by_row.get(run.sheet_row or rows.get(conditions_of(run.cells, parameters), 0))
+        for run in state.with_status("draft", "running")
+        if run.plate
+    }

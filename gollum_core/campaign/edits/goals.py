@@ -1,4 +1,4 @@
-"""Several results at once: changing goals and limits, and which runs are best by them."""
+"""Changes to the main goal, the further goals and the limits."""
 
 import math
 
@@ -60,8 +60,8 @@ def set_goal(state: State, goal: Goal) -> State:
     goal.check()
     state = set_role(_with_roles_around(state, goal.result), goal.result, "result")
     others = tuple(each for each in state.setup.trade_offs if each.result != goal.result)
-    settled = {"goal_candidates": (), "direction_is_guess": False}
-    return read_results(state.with_setup(goal=goal, trade_offs=others, **settled))
+    state = state.with_setup(goal_candidates=(), direction_is_guess=False)
+    return read_results(state.with_setup(goal=goal, trade_offs=others))
 
 
 def set_result(state: State, result: str) -> State:

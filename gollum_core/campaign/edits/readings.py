@@ -17,7 +17,8 @@ Nd = Literal["zero", "missing"]
 def set_reading(state: State, result: str, typed: str, text: str) -> State:
     """Have a text count as a number, as `lost` or as `pending`. A blank goes back to the rule."""
     readings = dict(state.setup.column(result).readings)
-    text, word = tidy(text), tidy(text).lower()
+    text = tidy(text)
+    word = text.lower()
     if not text:
         readings.pop(typed, None)
     elif word in ("lost", "pending"):

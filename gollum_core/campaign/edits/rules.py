@@ -3,23 +3,16 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from gollum_core.campaign.columns.parameters import Parameter, parameters_of
+from gollum_core.campaign.columns.parameters import Parameter, parameter_named
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.records.state import State
-from gollum_core.campaign.space.rules import (
-    can_be_left_out,
-    names_in,
-)
+from gollum_core.campaign.space.rules import can_be_left_out, names_in
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import listing
 
 
 def add_rule(state: State, rule: Rule) -> State:
-    parameters = {parameter.name: parameter for parameter in parameters_of(state)}
-    if unknown := [name for name in names_in(rule) if name not in parameters]:
-        raise InputError(
-            f"“{unknown[0]}” is not a parameter. These are: {listing(parameters, 20)}."
-        )
+    parameters = {name: parameter_named(state, name) for name in names_in(rule)}
     if isinstance(rule, Sum):
         _check_sum(rule, parameters)
     elif isinstance(rule, AtMost):

@@ -1,4 +1,4 @@
-"""Changes to a campaign's setup. Each takes a state and returns the next, or raises."""
+"""Changes to the campaign as a whole, such as its name and its template."""
 
 from dataclasses import replace
 

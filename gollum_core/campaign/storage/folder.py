@@ -39,7 +39,8 @@ class Shelf:
 
     def load(self, campaign_id: str) -> State:
         """The same object for as long as the file is unchanged."""
-        path, memo = self.path(campaign_id), self._memo_of(campaign_id)
+        path = self.path(campaign_id)
+        memo = self._memo_of(campaign_id)
         return memo.get("state", store.peek(path), lambda: replace(store.load(path), memo=memo))
 
     def update(self, campaign_id: str, edit: store.Edit, event: str) -> State:

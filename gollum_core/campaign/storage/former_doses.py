@@ -21,7 +21,8 @@ def with_former_doses(state: State) -> State:
     ended = {run.id: run for run in started if _has_ended(state, run)}
     running = [run for run in started if run.id not in ended]
     dosed = {run.id: run for run in _as_shown(state, running)}
-    then, gone = replace(state, events=()), undone(state.events)
+    then = replace(state, events=())
+    gone = undone(state.events)
     for place, event in reversed(list(enumerate(state.events))):
         changes = changes_of(event)
         entered = {name for (part, name, _), _, new in changes if part == "result" and new}

@@ -1,7 +1,9 @@
 """The next plate: what to ask the engine for, and putting its picks into wells."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from string import ascii_uppercase
 from typing import Any
 
@@ -16,20 +18,14 @@ from gollum_core.campaign.edits.rules import add_rule
 from gollum_core.campaign.records.language_models import is_vectors
 from gollum_core.campaign.records.plans import Exclusion, check_batch
 from gollum_core.campaign.records.requests import Conditions, Pick, Request
-from gollum_core.campaign.records.state import (
-    Run,
-    State,
-    discard_drafts,
-    set_aside,
-    with_runs,
-)
+from gollum_core.campaign.records.state import Run, State, discard_drafts, set_aside, with_runs
 from gollum_core.campaign.space.candidates import space_of
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import tidy
 from gollum_core.utils.wording import counted
 
-_WELLS_IN_A_ROW = {24: 6, 48: 8, 96: 12}
+WELLS_IN_A_ROW = {24: 6, 48: 8, 96: 12}
 """By the plate's size."""
 _MOST_LOST = 1_000
 
@@ -45,13 +41,17 @@ def set_plan(state: State, **fields: Any) -> State:
 
 
 def set_hold(state: State, name: str, held: bool, level: str | None = None) -> State:
-    others = _current(state, state.setup.plate.holds, without=name)
-    return set_plan(state, holds=others | ({name: level} if held else {}))
+    holds = _current(state, state.setup.plate.holds, without=name)
+    if held:
+        holds[name] = level
+    return set_plan(state, holds=holds)
 
 
 def set_most_levels(state: State, name: str, most: int | None) -> State:
-    others = _current(state, state.setup.plate.most_levels, without=name)
-    return set_plan(state, most_levels=others | ({name: most} if most else {}))
+    most_levels = _current(state, state.setup.plate.most_levels, without=name)
+    if most:
+        most_levels[name] = most
+    return set_plan(state, most_levels=most_levels)
 
 
 def _current(state: State, by_name: Mapping[str, Any], without: str = "") -> dict[str, Any]:
@@ -61,21 +61,21 @@ def _current(state: State, by_name: Mapping[str, Any], without: str = "") -> dic
 
 def request_for(state: State, size: int | None, *, repeats_only: bool = False) -> Request:
     """A whole plate by the plan, keeping pinned drafts. Without a size, only the empty wells."""
-    plan, parameters = state.setup.plate, parameters_of(state)
+    plan = state.setup.plate
+    parameters = parameters_of(state)
     drafts = sorted(state.with_status("draft"), key=lambda run: run.well or 0)
     kept = {r.id: conditions_of(r.cells, parameters) for r in drafts if r.pinned or size is None}
     holds, caps = _current(state, plan.holds), _current(state, plan.most_levels)
     lost = lost_points(state)
     if size is None:
-        size = len(kept) + len(_rejected(state))
+        size = len(kept) + len(rejected_runs(state))
         beside = [conditions_of(run.cells, parameters) for run in _open_plate(state)]
         return Request(size, holds, caps, kept=kept, refill=True, beside=tuple(beside), lost=lost)
     # A pinned run gives way to what has been withdrawn or ruled out since.
     runnable = space_of(state, parameters).runnable(list(kept.values()))
     kept = {run_id: row for run_id, row in kept.items() if row in runnable}
-    control = next(
-        (conditions_of(r.cells, parameters) for r in state.runs if r.id == plan.control), None
-    )
+    repeated = next((run for run in state.runs if run.id == plan.control), None)
+    control = conditions_of(repeated.cells, parameters) if repeated else None
     kinds = [run.kind for run in drafts if run.id in kept]
     controls = max(0, plan.controls - kinds.count("control")) if control else 0
     replicates = max(0, plan.replicates - kinds.count("replicate"))
@@ -88,27 +88,25 @@ def lost_points(state: State) -> tuple[Conditions, ...]:
     """The conditions of the latest lost runs, where the method can place any conditions."""
     if is_vectors(state.setup.model) or state.setup.capabilities.fingerprints:
         return ()
-    parameters, lost = parameters_of(state), state.with_status("lost")[-_MOST_LOST:]
-    return tuple(conditions_of(run.cells, parameters) for run in lost)
+    lost = state.with_status("lost")[-_MOST_LOST:]
+    return tuple(conditions_of(run.cells, parameters_of(state)) for run in lost)
 
 
 def _open_plate(state: State) -> list[Run]:
     """The runs on the plate that is being put together."""
-    open_wells = _rejected(state) or state.with_status("draft")
-    plate = max((run.plate or 0 for run in open_wells), default=None)
-    return [
-        r
-        for r in state.runs
-        if r.plate and r.plate == plate and r.stage not in ("listed", "replaced")
-    ]
+    open_wells = rejected_runs(state) or state.with_status("draft")
+    plate = max((run.plate for run in open_wells if run.plate), default=0)
+    return [r for r in state.runs if r.plate == plate and r.stage not in ("listed", "replaced")]
 
 
 def against_plan(state: State, more: Sequence[Conditions] = ()) -> str | None:
     """How the open plate, with any `more` runs, breaks a hold or a cap."""
-    plan, parameters = state.setup.plate, parameters_of(state)
+    plan = state.setup.plate
+    parameters = parameters_of(state)
     rows = [*(conditions_of(run.cells, parameters) for run in _open_plate(state)), *more]
     for index, parameter in enumerate(parameters):
-        name, levels = parameter.name, [parameter.aimed_at(row[index]) for row in rows]
+        name = parameter.name
+        levels = [parameter.aimed_at(row[index]) for row in rows]
         if name in plan.holds and levels:
             held = parameter.level(plan.holds[name] or levels[0])
             if set(levels) != {held}:
@@ -124,64 +122,54 @@ def replace_drafts(state: State, picks: Sequence[Pick], *, refill: bool = False)
 
 def place(state: State, picks: Sequence[Pick], *, refill: bool = False) -> tuple[State, list[int]]:
     """Make these picks the drafts, and close the runs whose results are in. Also gives the IDs."""
-    parameters, emptied = parameters_of(state), _rejected(state)
-    before = {run.id: run for run in state.runs}
+    emptied = rejected_runs(state)
     runs = {run.id: run for run in discard_drafts(state).runs}
-    for run in state.runs:
-        if run.stage == "running" and state.status(run) != "running" and not refill:
-            runs[run.id] = replace(run, stage="closed")
-        elif run in emptied:
-            runs[run.id] = replace(run, kind="")
-    ids = _run_ids(state, runs, picks, parameters)
+    runs |= {run.id: replace(run, kind="") for run in emptied}
     if refill:
         spare = iter(emptied)
-        wells = [before[pick.run_id] if pick.run_id is not None else next(spare) for pick in picks]
+        wells = [runs[pick.run_id] if pick.run_id is not None else next(spare) for pick in picks]
         places = [(run.plate, run.well, run.per_row) for run in wells]
     else:
-        order = _dosing_order([pick.conditions for pick in picks], parameters)
-        plate, per_row = _next_plate(state), _per_row(len(picks))
+        for run in state.runs:
+            if run.stage == "running" and state.status(run) != "running":
+                runs[run.id] = replace(run, stage="closed")
+        order = _dosing_order([pick.conditions for pick in picks], parameters_of(state))
+        plate, per_row = next_plate(state), _per_row(len(picks))
         places = [(plate, order.index(index) + 1, per_row) for index in range(len(picks))]
-    for run_id, pick, (plate_number, well, in_a_row) in zip(ids, picks, places, strict=True):
-        kept = before[run_id] if pick.run_id is not None else None
-        runs[run_id] = replace(
-            runs[run_id],
-            stage="draft",
-            plate=plate_number,
-            well=well,
-            per_row=in_a_row,
-            predictions=dict(pick.predictions),
-            kind=kept.kind if kept else pick.kind,
-            pinned=bool(kept and kept.pinned),
-        )
-    return replace(state, runs=tuple(runs.values())), ids
+    drafts = _runs_for(state, runs, picks)
+    for run, pick, (number, well, per_row) in zip(drafts, picks, places, strict=True):
+        if pick.run_id is None:
+            run = replace(run, kind=pick.kind, pinned=False)
+        run = replace(run, stage="draft", predictions=dict(pick.predictions))
+        runs[run.id] = replace(run, plate=number, well=well, per_row=per_row)
+    return replace(state, runs=tuple(runs.values())), [run.id for run in drafts]
 
 
-def _run_ids(
-    state: State, runs: dict[int, Run], picks: Sequence[Pick], parameters: Sequence[Parameter]
-) -> list[int]:
-    """Each pick's own run, or its row of the sheet, or a replaced twin, or a new one in `runs`."""
+def _runs_for(state: State, runs: Mapping[int, Run], picks: Sequence[Pick]) -> list[Run]:
+    """Each pick's own run, or its row of the sheet, or a replaced twin, or a new one."""
+    parameters = parameters_of(state)
     kept = {pick.run_id for pick in picks}
     wanted = {pick.conditions for pick in picks}
-    spare: dict[object, list[int]] = {}
+    spare: defaultdict[object, list[Run]] = defaultdict(list)
     for run in runs.values():
         if run.id in kept:
             continue
         if run.stage == "replaced":
-            spare.setdefault(tuple(sorted(run.cells.items())), []).append(run.id)
-        elif (row := conditions_of(run.cells, parameters)) in wanted and state.status(
-            run
-        ) == "candidate":
-            spare.setdefault(row, []).append(run.id)
-    ids = []
+            spare[frozenset(run.cells.items())].append(run)
+            continue
+        row = conditions_of(run.cells, parameters)
+        if row in wanted and state.status(run) == "candidate":
+            spare[row].append(run)
+    free_ids = count(1 + max(runs, default=0))
+    found = []
     for pick in picks:
         if pick.run_id is not None:
-            ids.append(pick.run_id)
+            found.append(runs[pick.run_id])
             continue
         cells = cells_for(state, parameters, pick.conditions)
-        free = spare.get(pick.conditions) or spare.get(tuple(sorted(cells.items())))
-        ids.append(free.pop(0) if free else max(runs, default=0) + 1)
-        runs.setdefault(ids[-1], Run(ids[-1], "draft", cells))
-    return ids
+        twins = spare[pick.conditions] or spare[frozenset(cells.items())]
+        found.append(twins.pop(0) if twins else Run(next(free_ids), "draft", cells))
+    return found
 
 
 def _dosing_order(rows: Sequence[Conditions], parameters: Sequence[Parameter]) -> list[int]:
@@ -197,10 +185,10 @@ def _dosing_order(rows: Sequence[Conditions], parameters: Sequence[Parameter]) -
 
 
 def _per_row(wells: int) -> int:
-    return next((row for size, row in _WELLS_IN_A_ROW.items() if wells <= size), 12)
+    return next((row for size, row in WELLS_IN_A_ROW.items() if wells <= size), 12)
 
 
-def _next_plate(state: State) -> int:
+def next_plate(state: State) -> int:
     started = (run.plate or 0 for run in state.runs if run.stage in ("running", "closed"))
     return 1 + max(started, default=0)
 
@@ -212,7 +200,7 @@ def well_name(run: Run) -> str:
     return f"{ascii_uppercase[row % 26]}{column + 1}"
 
 
-def _rejected(state: State) -> list[Run]:
+def rejected_runs(state: State) -> list[Run]:
     return [r for r in state.runs if r.kind == "rejected" and r.stage in ("listed", "replaced")]
 
 
@@ -240,7 +228,8 @@ def reject(state: State, run_id: int) -> State:
 
 def rule_out(state: State, rule: Exclusion) -> State:
     """Add a rule, and empty the wells of the drafts that break it."""
-    parameters, drafts = parameters_of(state), state.with_status("draft")
+    parameters = parameters_of(state)
+    drafts = state.with_status("draft")
     obeys = obey(parameters, [conditions_of(run.cells, parameters) for run in drafts], [rule])
     broken = (run for run, fine in zip(drafts, obeys, strict=True) if not fine)
     return empty_wells(add_rule(state, rule), broken)
@@ -254,25 +243,15 @@ def empty_wells(state: State, drafts: Iterable[Run]) -> State:
 
 def add_own(state: State, cells: Mapping[str, str]) -> State:
     """Add the chemist's idea as a pinned draft. On a full plate, the last suggestion gives way."""
-    parameters, drafts = parameters_of(state), state.with_status("draft")
+    parameters = parameters_of(state)
     row = conditions_of({name: tidy(cell) for name, cell in cells.items()}, parameters)
-    for parameter, level in zip(parameters, row, strict=True):
-        if level not in parameter.levels and (
-            not level or (parameter.numeric and parameter.number(level) is None)
-        ):
-            raise InputError(
-                f"Give “{parameter.name}” a {'number' if parameter.numeric else 'level'}."
-            )
-    if not against_plan(state) and (problem := against_plan(state, [row])):
-        raise InputError(problem)
-    if not space_of(state, parameters).runnable([row]):
-        raise InputError(
-            "A rule, or a level that is withdrawn or given, excludes these conditions."
-        )
-    plate = max((run.plate or 0 for run in drafts), default=_next_plate(state))
-    used = [r for r in state.runs if r.plate == plate and well_name(r)]
-    well, per_row = 1 + max((r.well or 0 for r in used), default=0), used[0].per_row if used else 6
-    if _WELLS_IN_A_ROW.get(well - 1) == per_row:
+    _check_own(state, row)
+    drafts = state.with_status("draft")
+    plate = max((run.plate or 0 for run in drafts), default=next_plate(state))
+    used = [run for run in state.runs if run.plate == plate and well_name(run)]
+    well = 1 + max((run.well or 0 for run in used), default=0)
+    per_row = used[0].per_row if used else 6
+    if WELLS_IN_A_ROW.get(well - 1) == per_row:
         loose = [run for run in drafts if not run.pinned and not run.kind]
         if not loose:
             raise InputError(f"All {counted(well - 1, 'well')} are pinned or reserved.")
@@ -280,14 +259,20 @@ def add_own(state: State, cells: Mapping[str, str]) -> State:
         state = with_runs(state, [set_aside(last)])
         well = last.well or well
     run_id = 1 + max((run.id for run in state.runs), default=0)
-    run = Run(
-        run_id,
-        "draft",
-        cells_for(state, parameters, row),
-        plate=plate,
-        well=well,
-        per_row=per_row,
-        kind="own",
-        pinned=True,
-    )
-    return replace(state, runs=(*state.runs, run))
+    run = Run(run_id, "draft", cells_for(state, parameters, row), kind="own", pinned=True)
+    return replace(state, runs=(*state.runs, replace(run, plate=plate, well=well, per_row=per_row)))
+
+
+def _check_own(state: State, row: Conditions) -> None:
+    parameters = parameters_of(state)
+    for parameter, level in zip(parameters, row, strict=True):
+        is_given = parameter.number(level) is not None if parameter.numeric else bool(level)
+        if not is_given and level not in parameter.levels:
+            wanted = "number" if parameter.numeric else "level"
+            raise InputError(f"Give “{parameter.name}” a {wanted}.")
+    if not against_plan(state) and (problem := against_plan(state, [row])):
+        raise InputError(problem)
+    if not space_of(state, parameters).runnable([row]):
+        raise InputError(
+            "A rule, or a level that is withdrawn or given, excludes these conditions."
+        )

@@ -1,4 +1,4 @@
-"""Changes to a campaign's runs: suggesting them, starting them and recording their results."""
+"""Starting runs, taking them back, and recording their results."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
