@@ -6,7 +6,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, fields
 from typing import Any
 
 import msgspec
@@ -50,22 +50,10 @@ _TO_VERSION_4 = (
     "ALTER TABLE runs ADD COLUMN doses TEXT NOT NULL DEFAULT 'null'",
     "ALTER TABLE runs ADD COLUMN uploaded TEXT NOT NULL DEFAULT '{}'",
 )
-_RUN_FIELDS = (
-    "id",
-    "stage",
-    "cells",
-    "sheet_row",
-    "plate",
-    "well",
-    "per_row",
-    "kind",
-    "pinned",
-    "excluded",
-    "doses",
-    "uploaded",
-)
+_RUN_FIELDS = [each.name for each in fields(Run) if each.name not in ("results", "predictions")]
+"""In the order of the table's columns."""
 _JSON_FIELDS = ("cells", "doses", "uploaded")
-_EVENT_FIELDS = ("time", "text", "changes", "undoes")
+_EVENT_FIELDS = [each.name for each in fields(Event)]
 _TABLES = ("setup", "runs", "measurements", "predictions", "events")
 _SETUP = "SELECT max(json) FROM setup"
 
