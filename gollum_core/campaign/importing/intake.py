@@ -28,6 +28,8 @@ _MOST_WARNINGS = 100
 
 @dataclass(frozen=True)
 class Intake:
+    before: State
+    """The campaign that the changes are made to, with any new controls withdrawn."""
     state: State
     """With every change but those that are held back."""
     items: list[Item]
@@ -73,20 +75,19 @@ def take_in(state: State, sheet: Sheet, *, by_conditions: bool = True) -> Intake
     items = list(map(Preview(state, after, sheet.marked).item, changes))
     if any(change.hold for change in changes):
         after = applied(state, [change for change in changes if not change.hold])
-    return Intake(after, items, run_ids, notes)
+    return Intake(state, after, items, run_ids, notes)
 
 
 def merge_as_shown(
     state: State, sheet: Sheet, shown: Sequence[Item], turned: Collection[Key] = ()
 ) -> State:
-    state, sheet = in_columns(state, sheet)
     intake = take_in(state, sheet)
     if intake.items != shown:
         raise InputError("The campaign has changed since that preview. Check the new one.")
     if not turned:
         return intake.state
     refused = [i.change for i in shown if i.change.key in turned and not i.change.hold]
-    return applied(state, [item.change for item in intake.taken(turned)], refused)
+    return applied(intake.before, [item.change for item in intake.taken(turned)], refused)
 
 
 def _compare(
