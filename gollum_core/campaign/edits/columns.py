@@ -17,10 +17,7 @@ def set_role(state: State, name: str, role: Role) -> State:
     before = setup.column(name)
     if before.role == role:
         return state.with_column(name, doubt=None)
-    if name == setup.goal.result:
-        raise InputError(f"“{name}” is the result to improve. Choose another one first.")
-    if name in setup.aimed():
-        raise InputError(f"“{name}” has a goal or a limit. Take that off on the Goals page first.")
+    check_not_aimed(state, name)
 
     if before.former and before.former.role == role and _can_return(state, before.former):
         state = treated(state, name, before.former).with_column(name, former=None)
@@ -36,6 +33,13 @@ def set_role(state: State, name: str, role: Role) -> State:
         # Drafts were made for other parameters, and could not be run as written.
         state = discard_drafts(state)
     return read_results(state.with_column(name, doubt=None))
+
+
+def check_not_aimed(state: State, name: str) -> None:
+    if name == state.setup.goal.result:
+        raise InputError(f"“{name}” is the result to improve. Choose another one first.")
+    if name in state.setup.aimed():
+        raise InputError(f"“{name}” has a goal or a limit. Take that off on the Goals page first.")
 
 
 def _can_return(state: State, former: Treatment) -> bool:

@@ -9,6 +9,7 @@ from gollum_core.campaign.deviations.controls import gave_something, unwanted
 from gollum_core.campaign.deviations.entries import entries_of, one_for_each
 from gollum_core.campaign.deviations.finding import find_column, sheet_runs
 from gollum_core.campaign.deviations.layout import NONE, OUT, STANDARD, Layout, Varied
+from gollum_core.campaign.edits.columns import check_not_aimed
 from gollum_core.campaign.records.plans import Clause, Exclusion
 from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.records.state import Run, State, discard_drafts, with_runs
@@ -187,6 +188,7 @@ def _check_none_started(runs: Sequence[Run]) -> None:
 
 
 def _without(state: State, name: str, standard: str) -> State:
+    check_not_aimed(state, name)
     later = (run for run in state.made() if not run.sheet_row)
     _check_none_started([run for run in later if run.cells.get(name, standard) != standard])
     runs = (replace(r, cells={n: c for n, c in r.cells.items() if n != name}) for r in state.runs)
