@@ -113,5 +113,6 @@ ACQUISITION_NAMES = {
 
 PLACES = ("top", "bottom")
 MAX_TRAINING_ROWS = 400
+"""Of more results than these, a sample sets the hyperparameters and the adapter."""
 PAPER_STEPS = 60
 """By then the paper's falling learning rates have spent 95% of their sum."""

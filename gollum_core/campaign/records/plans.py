@@ -9,14 +9,11 @@ from typing import Literal
 from gollum_core.errors import InputError
 
 MAX_SOURCES = 5
-
-
+"""Backgrounds of one campaign."""
 MAX_GOALS = 4
 MAX_AIMED = 8
-
-
+"""Results with a goal or a limit."""
 MAX_BATCH = 96
-
 
 Direction = Literal["max", "min", "target"]
 

@@ -43,7 +43,7 @@ ColumnKind = Literal[
     "deviations",
     "empty",
 ]
-"""What a column was found to be, which its role comes from. `columns/wording.py` has each one."""
+"""What a column was found to be, which its role comes from. `roles/wording.py` has each one."""
 Doubt = Literal["set or measured", "set or bookkeeping", "set or worked out", "together or apart"]
 """What the sheet leaves open about a column."""
 BlankRows = Literal["candidates", "running"]
@@ -184,17 +184,15 @@ class Setup(ModelSettings):
 
     def aimed(self) -> list[str]:
         """The results with a goal or a limit, the main one first."""
-        return list(
-            dict.fromkeys(
-                [*(g.result for g in self.goals()), *(each.result for each in self.limits)]
-            )
-        )
+        results = [goal.result for goal in self.goals()] + [each.result for each in self.limits]
+        return list(dict.fromkeys(results))
 
     def is_sound(self) -> bool:
-        aims = set(self.measured_aims()) | {self.goal.result}
-        return aims <= set(self.named("result")) and all(
-            c.numeric or not c.settings for c in self.columns
-        )
+        """Whether goals and limits are on result columns, and only amounts have settings."""
+        aims = {self.goal.result, *self.measured_aims()}
+        if not aims <= set(self.named("result")):
+            return False
+        return all(column.numeric for column in self.columns if column.settings)
 
     def is_priced(self, result: str) -> bool:
         return result == COST and all(column.name != COST for column in self.columns)

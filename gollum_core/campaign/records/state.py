@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, TypeVar
 
 from gollum_core.campaign.records.setup import Reading, Setup
 from gollum_core.sheets.cells.results import is_pending
@@ -12,9 +12,8 @@ from gollum_core.utils.memo import Memo
 
 RUN_ID = "run_id"
 LOST = "lost"
-
-
 _KNOWN_AHEAD = re.compile("cost|price|theor|expected", re.IGNORECASE)
+"""Results that a candidate can have before it is run."""
 
 T = TypeVar("T")
 
@@ -95,21 +94,21 @@ class Event:
 
 @dataclass(frozen=True)
 class State:
+    """A campaign at one moment. What follows from it is worked out once, and never stored."""
+
     setup: Setup
     runs: tuple[Run, ...]
     events: tuple[Event, ...] = ()
     memo: Memo = field(default_factory=Memo, compare=False, repr=False)
-    """Handed on from state to state, for what most edits leave as it was. It is never stored."""
+    """Handed on from state to state, for what most edits leave as it was."""
+    _made: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
-        """What `make` gives, which has to follow from this state and the `key`."""
-        if key not in self._made_once:
-            self._made_once[key] = make()
-        return cast(T, self._made_once[key])
-
-    @cached_property
-    def _made_once(self) -> dict[Hashable, object]:
-        return {}
+        """A cached property for other modules. It has to follow from this state and the `key`."""
+        if key not in self._made:
+            self._made[key] = make()
+        made: T = self._made[key]
+        return made
 
     def measurement(self, run: Run) -> Measurement:
         """The run's result for the goal."""
@@ -169,11 +168,9 @@ class State:
         A run stays here after its result is typed, until the next fit has used it.
         """
         return _by_plate(
-            [
-                run
-                for run, status in self._statuses
-                if run.stage in ("draft", "running") or status == "running"
-            ]
+            run
+            for run, status in self._statuses
+            if run.stage in ("draft", "running") or status == "running"
         )
 
     def made(self) -> list[Run]:
@@ -186,11 +183,7 @@ class State:
 
     def blank_rows(self) -> list[Run]:
         """The rows that had no result in the sheet, whatever has become of them since."""
-        return self._blank_rows
-
-    @cached_property
-    def _blank_rows(self) -> list[Run]:
-        return [run for run in self.runs if self._came_blank(run)]
+        return self.once("blank rows", lambda: list(filter(self._came_blank, self.runs)))
 
     def _came_blank(self, run: Run) -> bool:
         """A row with any result has been run, as has a failed reaction without an ee."""
@@ -204,12 +197,11 @@ class State:
 
     @cached_property
     def _measured_columns(self) -> list[str]:
-        # These are known for candidates too.
         others = [n for n in self.setup.named("result") if not _KNOWN_AHEAD.search(n)]
         return [self.setup.goal.result, *others]
 
 
-def _by_plate(runs: list[Run]) -> list[Run]:
+def _by_plate(runs: Iterable[Run]) -> list[Run]:
     return sorted(runs, key=lambda run: (-(run.plate or 0), run.well or 0, run.id))
 
 
