@@ -11,7 +11,7 @@ from itertools import count, groupby
 from statistics import median
 from typing import Literal, NamedTuple
 
-from gollum_core.campaign.columns.results.cells import bare_cell, typed_in
+from gollum_core.campaign.columns.results.cells import read_cell, typed_in
 from gollum_core.campaign.records.state import Run, State
 from gollum_core.sheets.cells import headers, results
 from gollum_core.sheets.cells.numbers import read_quantity
@@ -71,8 +71,7 @@ def scales_of(state: State, result: str) -> Scales:
 
 def _scales(state: State, result: str) -> Scales:
     cells = _cells(state, result)
-    column = state.setup.column(result)
-    header = f"{result} {column.unit}"
+    header = f"{result} {state.setup.column(result).unit}"
     named = (headers.names_percentage, headers.names_excess, headers.names_enantioselectivity)
     is_share = any(test(header) for test in named) or any("%" in cell.text for cell in cells)
     if not is_share or not any(cell.form == "small" for cell in cells):
@@ -136,11 +135,10 @@ def _cells(state: State, result: str) -> list[Cell]:
 @lru_cache(maxsize=2**16)
 def _form(result: str, typed: str) -> tuple[str, Form, float] | None:
     """Nothing for a cell that reads the same in both scales, such as 0 or `n.d.`."""
-    text = bare_cell(result, typed)[0]
+    text, _, quantity, _ = read_cell(result, typed)
     value = results.read_result(text, fractions=False)
     if not value:
         return None
-    quantity = results.named_quantity(text)
     if quantity is None:
         return text, "bound", value
     if results.says_percent(text):
@@ -166,12 +164,10 @@ def _lots(state: State, result: str, cells: Sequence[Cell]) -> Iterator[Lot]:
             later.append(cell)
         else:
             plates.setdefault(run.plate, []).append(cell)
-    groups = [("", sheet), *((f" on plate {n}", plates[n]) for n in sorted(plates))]
-    for where, group in groups:
-        if group:
-            key = f"scale of {result}{where}"
-            lot = Lot(key, group, _answer(state, key))
-            yield from _parts(lot) if group is sheet else [lot]
+    if sheet:
+        yield from _parts(_lot(state, f"scale of {result}", sheet))
+    for plate in sorted(plates):
+        yield _lot(state, f"scale of {result} on plate {plate}", plates[plate])
     for number in count(1):
         if not later:
             return
@@ -179,14 +175,14 @@ def _lots(state: State, result: str, cells: Sequence[Cell]) -> Iterator[Lot]:
         named = state.setup.answers.get(_covered_key(key))
         ids = set(map(int, named.split())) if named else {cell.run.id for cell in later}
         if group := [cell for cell in later if cell.run.id in ids]:
-            yield from _parts(Lot(key, group, _answer(state, key), sorted(ids)))
+            yield from _parts(_lot(state, key, group, sorted(ids)))
         later = [cell for cell in later if cell.run.id not in ids]
 
 
-def _answer(state: State, key: str) -> Written | None:
+def _lot(state: State, key: str, cells: Sequence[Cell], covers: Sequence[int] = ()) -> Lot:
     if not (said := state.setup.answers.get(key)):
-        return None
-    return "fractions" if said == "fractions" else "percent"
+        return Lot(key, cells, None, covers)
+    return Lot(key, cells, "fractions" if said == "fractions" else "percent", covers)
 
 
 def with_scale(state: State, key: str, written: Written, covers: Sequence[int]) -> State:

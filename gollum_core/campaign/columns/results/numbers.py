@@ -2,13 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
+from statistics import median
 
-from gollum_core.campaign.columns.results.cells import typed_in
+from gollum_core.campaign.columns.results.cells import read_cell, typed_in
 from gollum_core.campaign.columns.results.fractions import Written, scales_of
-from gollum_core.campaign.columns.results.reading_rule import Rule, rule_for
+from gollum_core.campaign.columns.results.reading_rule import Ratios, Rule
 from gollum_core.campaign.records.setup import Setup
 from gollum_core.campaign.records.state import Measurement, State
 from gollum_core.sheets.cells import headers
+
+_FIRST = 5
+_HANDS = (("R", "S"), ("R,R", "S,S"), ("+", "-"), ("+", "−"))
 
 
 def rule_of(state: State, result: str) -> Rule:
@@ -16,13 +21,45 @@ def rule_of(state: State, result: str) -> Rule:
 
 
 def _rule(state: State, result: str) -> Rule:
+    column, scales = state.setup.column(result), scales_of(state, result)
+    is_excess, is_percentage = headers.names_excess(result), headers.names_percentage(result)
     # Excluded runs count here, so that the column keeps its unit and form.
     typed = [text for run in state.runs if (text := typed_in(run, result))]
-    scales = scales_of(state, result)
-    rule = rule_for(state.setup.column(result), typed, fractions=scales.fractions)
-    return replace(
-        rule,
-        mainly_percent=rule.mainly_percent and not any(lot.answer for lot in scales.doubtful),
+    read = {text: read_cell(result, text) for text in set(typed)}
+    cells = [read[text] for text in typed if text not in column.readings]
+    units = [cell.quantity.unit for cell in cells if cell.quantity]
+    # The first few cells settle the form, so that a later entry changes no other's number.
+    first = list(islice((cell for cell in cells if cell.quantity or cell.ratio), _FIRST))
+    plain = [cell.quantity for cell in first if cell.quantity]
+    mainly_ratios = len(plain) < len(first) / 2 and not is_excess
+    fractions = scales.fractions and not mainly_ratios
+    unit = headers.unit(result) or headers.unit(f"({column.unit})")
+    if not unit and any(units):
+        # Beside bare yields, the odd `12 mg` does not set the unit.
+        among_bare = sum(not each.unit for each in plain) >= len(plain) / 2 or "%" in units
+        unit = "%" if among_bare and is_percentage else next(filter(None, units))
+
+    ratios: Ratios = "share"
+    if is_excess:
+        ratios = "excess"
+    elif is_percentage and not headers.names_selectivity(result):
+        ratios, mainly_ratios = None, False
+    elif plain and not (mainly_ratios or fractions or unit):
+        ratios = "quotient" if median(each.value for each in plain) < 50 else "share"
+    mirrored = set()
+    if headers.names_enantioselectivity(result) and ratios != "quotient":
+        asides = {cell.aside for cell in read.values()}
+        mirrored = {second for one, second in _HANDS if {one, second} <= asides}
+    answered = any(lot.answer for lot in scales.doubtful)
+    return Rule(
+        column,
+        read,
+        fractions,
+        unit,
+        ratios,
+        mainly_ratios,
+        mainly_percent=not (fractions or answered) and units.count("%") > len(units) / 2,
+        mirrored_asides=frozenset(mirrored),
         zero_is_worst=_zero_is_worst(state.setup, result),
         written_in=scales.written_in,
     )

@@ -1,13 +1,11 @@
 """What the rest of a result column settles about any one of its cells."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
-from statistics import median
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from gollum_core.campaign.columns.results.cells import bare_cell
+from gollum_core.campaign.columns.results.cells import ResultCell, read_cell
 from gollum_core.campaign.columns.results.fractions import HIGHEST_FRACTION, Written
 from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.records.state import Run
@@ -15,24 +13,26 @@ from gollum_core.sheets.cells import headers, results
 from gollum_core.sheets.cells.numbers import Quantity, read_quantity
 from gollum_core.utils.rounding import to_digits, without_noise
 
-_FIRST = 5
-_HANDS = (("R", "S"), ("R,R", "S,S"), ("+", "-"), ("+", "−"))
+Ratios = Literal["share", "quotient", "excess"] | None
+"""Whether `95:5` is 95, 19 or 90. In a yield it is no number."""
+_RACEMIC = re.compile(r"rac(\.|emic)?")
 
 
 @dataclass(frozen=True)
 class Rule:
     column: Column
+    cells: Mapping[str, ResultCell]
+    """What each text in the column says on its own."""
     fractions: bool
     unit: str
-    ratios: Literal["share", "quotient", "excess"] | None
-    """Whether `95:5` is 95, 19 or 90. In a yield it is no number."""
+    ratios: Ratios
     mainly_ratios: bool
     mainly_percent: bool
     mirrored_asides: frozenset[str]
     """`S`, in a column that has both `85 (R)` and `60 (S)`."""
-    zero_is_worst: bool = True
+    zero_is_worst: bool
     """Where it is not, a reaction that gave nothing has no number, since 0 could be the best."""
-    written_in: Mapping[int, Written] = field(default_factory=dict)
+    written_in: Mapping[int, Written]
     """By ID, the scale of those runs that the chemist's answers settle."""
     written: Written | None = None
 
@@ -62,22 +62,14 @@ class Rule:
             return None if isinstance(chosen, str) else chosen
         if results.is_nd(typed):
             return 0.0 if column.nd_is_zero else None
-        bare, aside = bare_cell(column.name, typed)
-        if quantity := results.named_quantity(bare):
+        bare, aside, quantity, ratio = self.cells.get(typed) or read_cell(column.name, typed)
+        if quantity:
             value = self._number(bare, quantity)
-            return self.mirrored(value) if value and aside in self.mirrored_asides else value
-        if ratio := results.read_ratio(bare):
+        elif ratio:
             value = self._ratio(*ratio)
-            return self.mirrored(value) if value and aside in self.mirrored_asides else value
-        if headers.names_enantioselectivity(column.name) and re.fullmatch(
-            r"rac(\.|emic)?", bare.lower()
-        ):
-            return self._ratio(1, 1)
-        # A reaction that gave nothing has no selectivity, and is not the purest either.
-        failed = results.is_no_reaction(bare) and not self.zero_is_worst
-        if failed or headers.names_selectivity(column.name):
-            return None
-        return results.read_result(bare, fractions=self.fractions)
+        else:
+            return self._word(bare)
+        return self.mirrored(value) if value and aside in self.mirrored_asides else value
 
     def is_evident(self, typed: str) -> bool:
         """Whether the cell is blank, or is plainly the number that is used."""
@@ -110,36 +102,11 @@ class Rule:
         part = first - rest if self.ratios == "excess" else first
         return without_noise(self.whole * part / (first + rest)) if self.ratios else None
 
-
-def rule_for(column: Column, typed: Sequence[str], *, fractions: bool = False) -> Rule:
-    name = column.name
-    split = {text: bare_cell(name, text) for text in set(typed)}
-    cells = [split[text][0] for text in typed if text and text not in column.readings]
-    numbers = [quantity for quantity in map(results.named_quantity, cells) if quantity]
-    # The first few cells settle the form, so that a later entry changes no other's number.
-    first = list(
-        islice((c for c in cells if results.named_quantity(c) or results.read_ratio(c)), _FIRST)
-    )
-    plain = [quantity for quantity in map(results.named_quantity, first) if quantity]
-    mainly_ratios = len(plain) < len(first) / 2 and not headers.names_excess(name)
-    fractions = fractions and not mainly_ratios
-    written = [quantity.unit for quantity in numbers if quantity.unit]
-    unit = headers.unit(name) or headers.unit(f"({column.unit})")
-    if not unit and written:
-        # Beside bare yields, the odd `12 mg` does not set the unit.
-        among_bare = sum(not each.unit for each in plain) >= len(plain) / 2 or "%" in written
-        unit = "%" if among_bare and headers.names_percentage(name) else written[0]
-
-    form: Literal["share", "quotient", "excess"] | None = "share"
-    if headers.names_excess(name):
-        form = "excess"
-    elif headers.names_percentage(name) and not headers.names_selectivity(name):
-        form, mainly_ratios = None, False
-    elif plain and not (mainly_ratios or fractions or unit):
-        form = "quotient" if median(each.value for each in plain) < 50 else "share"
-    mainly_percent = not fractions and written.count("%") > len(numbers) / 2
-    asides = (
-        {aside for _, aside in split.values()} if headers.names_enantioselectivity(name) else ()
-    )
-    mirrored = frozenset(b for a, b in _HANDS if a in asides and b in asides and form != "quotient")
-    return Rule(column, fractions, unit, form, mainly_ratios, mainly_percent, mirrored)
+    def _word(self, typed: str) -> float | None:
+        if headers.names_enantioselectivity(self.column.name) and _RACEMIC.fullmatch(typed.lower()):
+            return self._ratio(1, 1)
+        # A reaction that gave nothing has no selectivity, and is not the purest either.
+        failed = results.is_no_reaction(typed) and not self.zero_is_worst
+        if failed or headers.names_selectivity(self.column.name):
+            return None
+        return results.read_result(typed, fractions=self.fractions)

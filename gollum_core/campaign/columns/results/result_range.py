@@ -42,19 +42,16 @@ def scale_of(state: State, result: str | None = None) -> Scale:
     if 0.5 <= high <= 1.1 and sum(value > 0 for value in values) >= 5:
         highest = max(1.0, high) if rule_of(state, result).fractions else highest
     unit = " points" if percent and max(high, -low) > 1.1 else ""
-    decimals = _decimals(set(values), in_points=bool(unit) and _is_share(result))
+    percentage, selectivity = headers.names_percentage(result), headers.names_selectivity(result)
+    decimals = _decimals(set(values), in_points=bool(unit) and (percentage or selectivity))
     if "ee" in headers.words(result):
         floor = 0.0 if state.setup.column(result).either_sign else min(-100.0, low)
         return Scale(floor, highest, unit, decimals)
     # A baseline can put a measured yield just below zero.
-    shares = headers.names_selectivity(result) and rule_of(state, result).mainly_ratios
-    if (shares or headers.names_percentage(result)) and low >= -5:
+    shares = selectivity and rule_of(state, result).mainly_ratios
+    if (shares or percentage) and low >= -5:
         return Scale(min(0.0, low), highest, unit, decimals)
     return Scale(-math.inf, math.inf, "", decimals)
-
-
-def _is_share(result: str) -> bool:
-    return headers.names_percentage(result) or headers.names_selectivity(result)
 
 
 def _decimals(values: Collection[float], *, in_points: bool) -> int:

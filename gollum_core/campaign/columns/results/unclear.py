@@ -1,13 +1,16 @@
 """The result cells that are not plainly numbers, and what each counts as."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from gollum_core.campaign.columns.results.numbers import rule_of
+from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Reading
 from gollum_core.campaign.records.state import Run, State
-from gollum_core.sheets.cells import headers, results
+from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.sheets.cells.results import is_nd
 from gollum_core.utils.rounding import to_digits
 
 Enantiomer = Literal["either", "positive", "negative"]
@@ -26,9 +29,8 @@ class Reread:
 def rereads(state: State, result: str) -> list[Reread]:
     rule = rule_of(state, result)
     by_text: dict[str, list[Run]] = {}
-    for run in state.runs:
-        if result in run.results:
-            by_text.setdefault(run.results[result].typed, []).append(run)
+    for run, typed in _typed(state, result):
+        by_text.setdefault(typed, []).append(run)
     found = []
     for typed, runs in by_text.items():
         if not rule.is_evident(typed):
@@ -45,11 +47,7 @@ def reading_text(reading: Reading) -> str:
 def nd_runs(state: State, result: str) -> list[Run]:
     """The runs whose result reads `n.d.`, and has no reading of its own."""
     own = state.setup.column(result).readings
-    return [
-        run
-        for run in state.runs
-        if (m := run.results.get(result)) and results.is_nd(m.typed) and m.typed not in own
-    ]
+    return [run for run, typed in _typed(state, result) if is_nd(typed) and typed not in own]
 
 
 def other_enantiomer_runs(state: State, result: str) -> list[Run]:
@@ -57,14 +55,20 @@ def other_enantiomer_runs(state: State, result: str) -> list[Run]:
     if not headers.names_enantioselectivity(result):
         return []
     rule = rule_of(state, result)
-    runs = [run for run in state.runs if result in run.results and rule.ratios != "quotient"]
-    signed = ((run, rule.for_run(run).signed(run.results[result].typed)) for run in runs)
+    if rule.ratios == "quotient":
+        return []
+    signed = ((run, rule.for_run(run).signed(typed)) for run, typed in _typed(state, result))
     return [r for r, v in signed if v is not None and rule.mirrored(v) - v > 0.1 * rule.whole]
 
 
 def enantiomer_of(state: State, result: str) -> Enantiomer | None:
-    setup = state.setup
-    if (either := setup.column(result).either_sign) is None:
+    """Which one the chemist wants. None until that has been said."""
+    if (either := state.setup.column(result).either_sign) is None:
         return None
-    lowered = any(goal.result == result and goal.direction == "min" for goal in setup.goals())
-    return "either" if either else "negative" if lowered else "positive"
+    if either:
+        return "either"
+    return "negative" if Goal(result, "min") in state.setup.goals() else "positive"
+
+
+def _typed(state: State, result: str) -> Iterator[tuple[Run, str]]:
+    return ((run, run.results[result].typed) for run in state.runs if result in run.results)
