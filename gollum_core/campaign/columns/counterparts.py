@@ -15,9 +15,9 @@ _SPELLED_OUT = {
     **dict.fromkeys(("yields", "yld", "ausbeute", "rendement"), "yield"),
     **dict.fromkeys(("conv", "umsatz"), "conversion"),
     **dict.fromkeys(("temp", "temperatur"), "temperature"),
-    **{"conc": "concentration", "cat": "catalyst", "solv": "solvent", "sel": "selectivity"},
-    **{"lig": "ligand", "zeit": "time"},
-}
+    "conc": "concentration", "cat": "catalyst", "solv": "solvent", "sel": "selectivity",
+    "lig": "ligand", "zeit": "time",
+}  # fmt: skip
 _QUALIFIERS = {"isolated", "nmr", "gc", "lc", "hplc", "uplc", "assay", "crude", "product"}
 _QUALIFIERS |= {"reaction", "name"}
 """Words without which a header names the same thing."""

@@ -16,11 +16,9 @@ def groups_of(parameter: Parameter, more: Iterable[str] = ()) -> dict[str, str]:
         level: n for level, aim in levels.items() if (n := parameter.number(aim)) is not None
     }
     own = sorted({(numbers[each], levels[each]) for each in parameter.levels if each in numbers})
-    settings = {n: each for each in parameter.choices if (n := parameter.number(each)) is not None}
-    if parameter.measured and 1 < len(settings) <= _MOST_AMOUNTS:
+    if parameter.measured and 1 < len(parameter.settings) <= _MOST_AMOUNTS:
         for level, number in numbers.items():
-            nearest = min((abs(setting - number), setting) for setting in settings)[1]
-            levels[level] = f"≈ {settings[nearest]}"
+            levels[level] = f"≈ {parameter.settings[parameter.nearest_setting(number)]}"
     elif len(own) > _MOST_AMOUNTS:
         cuts = [len(own) * step // _RANGES for step in range(_RANGES + 1)]
         ranges = [(own[cuts[step]], own[cuts[step + 1] - 1]) for step in range(_RANGES)]

@@ -23,8 +23,9 @@ def twins(parameter: Parameter, column: Column) -> list[tuple[str, str]]:
         if not read_quantity(level) and parameter.smiles.get(level) != level:
             alike[plain_name(level)].append(level)
     groups = list(alike.values())
-    for key, levels in alike.items() if len(alike) <= _MOST_FOR_SLIPS else ():
-        groups += [[levels[0], alike[slip][0]] for slip in _slips(key) if slip in alike]
+    if len(alike) <= _MOST_FOR_SLIPS:
+        for key, levels in alike.items():
+            groups += [[levels[0], alike[slip][0]] for slip in _slips(key) if slip in alike]
     pairs = {(min(pair), max(pair)) for group in groups for pair in pairwise(group)}
     return sorted(
         pair
@@ -36,7 +37,9 @@ def twins(parameter: Parameter, column: Column) -> list[tuple[str, str]]:
 
 def _slips(key: str) -> Iterator[str]:
     """With a letter missing, or two swapped. The first letters make ethanol of methanol."""
-    for i in range(2, len(key)) if _SHORTEST_FOR_SLIPS <= len(key) <= 40 else ():
+    if not _SHORTEST_FOR_SLIPS <= len(key) <= 40:
+        return
+    for i in range(2, len(key)):
         if key[i - 2 : i + 1].isalpha():
             yield key[:i] + key[i + 1 :]
             if key[i] != key[i - 1]:

@@ -117,7 +117,7 @@ def with_placeholder_renamed(setup: Setup, old: str, new: str) -> str | None:
     def renamed(found: re.Match[str]) -> str:
         return f"{{{new}}}" if _name_in(found[0]) == old else found[0]
 
-    return setup.template and _token(setup).sub(renamed, setup.template)
+    return None if setup.template is None else _token(setup).sub(renamed, setup.template)
 
 
 def without_placeholders(setup: Setup, names: Collection[str]) -> str | None:
