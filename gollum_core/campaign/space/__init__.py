@@ -1,4 +1,5 @@
 """What may be suggested: the candidates, and the rules and hazards that bear on them.
 
-A space can be far too large to list, so it is counted and sampled.
+The rules are the chemist's own and those inferred from the sheet. A space can be far too large to
+list, so it is counted and sampled.
 """

@@ -12,9 +12,9 @@ from gollum_core.campaign.columns.parameters import BLANK, Parameter, conditions
 from gollum_core.campaign.records.plans import Rule, Sum
 from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.state import State
-from gollum_core.campaign.space.combinations import blocks_of, obey
-from gollum_core.campaign.space.counting import Block
-from gollum_core.campaign.space.inferred_rules import active_ties, sheet_ties, tied_choices
+from gollum_core.campaign.space.combinations import combinations_by_group, obey
+from gollum_core.campaign.space.counting import Combinations
+from gollum_core.campaign.space.inferred_rules import active_ties, choices_under, sheet_ties
 from gollum_core.campaign.space.mixtures.blends import steps_between
 from gollum_core.campaign.space.mixtures.finding import Mixture
 from gollum_core.campaign.space.mixtures.portions import settled
@@ -42,8 +42,8 @@ class Space:
     has_blends_between: bool = False
 
     @cached_property
-    def blocks(self) -> list[Block]:
-        return blocks_of(self.parameters, self.choices, self.rules)
+    def blocks(self) -> list[Combinations]:
+        return combinations_by_group(self.parameters, self.choices, self.rules)
 
     @cached_property
     def _allowed_list(self) -> list[Conditions]:
@@ -55,7 +55,7 @@ class Space:
     def runnable(self, rows: Sequence[Conditions]) -> list[Conditions]:
         """The rows that could be run now, whether or not they have been before."""
         usable = [row for row in rows if _is_usable(self.parameters, row)]
-        exact = [_settled(self.mixtures, self.parameters, row) for row in usable]
+        exact = [settled(self.mixtures, self.parameters, row) for row in usable]
         return list(itertools.compress(usable, obey(self.parameters, exact, self.rules)))
 
     def as_set(self, row: Conditions) -> Conditions | None:
@@ -74,7 +74,7 @@ class Space:
             return len(self._allowed_list)
         allowed = [set(levels) for levels in self.choices]
         inside = [row for row in self.taken if all(map(set.__contains__, allowed, row))]
-        return math.prod(block.count for block in self.blocks) - len(self.obeying(inside))
+        return math.prod(group.count for group in self.blocks) - len(self.obeying(inside))
 
     def count(self) -> int:
         return self._count
@@ -87,7 +87,9 @@ class Space:
             tuple(level for level in own if index not in levels or level in levels[index])
             for index, own in enumerate(self.choices)
         )
-        listed = self.listed and tuple(row for row in self.listed if has_levels(row, levels))
+        if self.listed is None:
+            return replace(self, choices=choices)
+        listed = tuple(row for row in self.listed if has_levels(row, levels))
         return replace(self, choices=choices, listed=listed)
 
     def removed_by(self, *rules: Rule) -> int:
@@ -101,7 +103,7 @@ class Space:
 
     @cached_property
     def _places(self) -> list[int]:
-        order = [index for block in self.blocks for index in block.indices]
+        order = [index for group in self.blocks for index in group.indices]
         return sorted(range(len(order)), key=order.__getitem__)
 
     def __iter__(self) -> Iterator[Conditions]:
@@ -121,7 +123,7 @@ class Space:
             return rows if len(rows) <= most else generator.sample(rows, most)
         drawn: dict[Conditions, None] = {}
         while len(drawn) < min(most, _MOST_SAMPLED_LEVELS // len(self.choices)):
-            row = self._joined([block.draw(generator) for block in self.blocks])
+            row = self._joined([group.draw(generator) for group in self.blocks])
             if row not in self.taken:
                 drawn[row] = None
         return list(drawn)
@@ -136,7 +138,8 @@ class Space:
             source = f"the untested combinations of the levels ({sizes})"
         else:
             source = "the rows of the sheet that have no result"
-        source += " that the rules allow" if self.rules else ""
+        if self.rules:
+            source += " that the rules allow"
         if self.has_blends_between:
             source += ", with blends between those of the sheet"
         sampled = " Each fit says how it searched so many." if count > MAX_SCORED else ""
@@ -146,14 +149,6 @@ class Space:
 def counted_candidates(count: int) -> str:
     """`1,200 candidates`, or `3.1e+42 candidates` where the digits would say nothing."""
     return counted(count, "candidate") if count < 10**15 else f"{Decimal(count):.1e} candidates"
-
-
-def _settled(
-    mixtures: Sequence[Mixture], parameters: Sequence[Parameter], row: Conditions
-) -> Conditions:
-    for mixture in mixtures:
-        row = settled(mixture, parameters, row)
-    return row
 
 
 def has_levels(row: Conditions, levels: Mapping[int, Collection[str]]) -> bool:
@@ -166,29 +161,26 @@ def _is_usable(parameters: Sequence[Parameter], row: Conditions) -> bool:
 
 def space_of(state: State, parameters: tuple[Parameter, ...]) -> Space:
     setup = state.setup
-    made = [run.cells for run in state.with_status("done", "running", "lost")]
-    taken = {conditions_of(cells, parameters) for cells in made}
+    made = state.with_status("done", "running", "lost")
     rejected = frozenset(conditions_of(cells, parameters) for cells in setup.rejected)
-    taken |= rejected
-    choices = tuple(parameter.usable for parameter in parameters)
+    taken = rejected | {conditions_of(run.cells, parameters) for run in made}
     rules = in_force(setup.rules(), parameters)
     if listed := _listed(state, parameters):
         if any(parameter.withdrawn or parameter.given for parameter in parameters):
             listed = {row for row in listed if _is_usable(parameters, row)}
-        return Space(parameters, choices, tuple(sorted(listed)), frozenset(taken), rules, rejected)
+        choices = tuple(parameter.usable for parameter in parameters)
+        return Space(parameters, choices, tuple(sorted(listed)), taken, rules, rejected)
     aims = [{level: p.aimed_at(level) for level in p.levels} for p in parameters]
     taken |= {
         tuple(aim.get(level, level) for aim, level in zip(aims, row, strict=True)) for row in taken
     }
-    ties = active_ties(state, parameters)
-    steps = steps_between(state, parameters, ties)
-    choices = tied_choices(parameters, ties, rules, steps)
-    rules += tuple(rule for tie in ties for rule in tie.rules)
-    mixtures = tuple(m for tie in ties if (m := tie.mixture) and (m.rounding or m.left_blank))
-    taken |= {_settled(mixtures, parameters, row) for row in taken}
-    return Space(
-        parameters, choices, None, frozenset(taken), rules, rejected, mixtures, bool(steps)
-    )
+    kept = active_ties(state, parameters)
+    steps = steps_between(state, parameters, kept)
+    choices = choices_under(parameters, kept, rules, steps)
+    rules += tuple(rule for inferred in kept for rule in inferred.rules)
+    mixtures = tuple(m for each in kept if (m := each.mixture) and (m.rounding or m.left_blank))
+    taken |= {settled(mixtures, parameters, row) for row in taken}
+    return Space(parameters, choices, None, taken, rules, rejected, mixtures, bool(steps))
 
 
 def _listed(state: State, parameters: tuple[Parameter, ...]) -> set[Conditions]:
@@ -201,9 +193,9 @@ def _listed(state: State, parameters: tuple[Parameter, ...]) -> set[Conditions]:
         for level in map(parameter.level, state.setup.column(parameter.name).added):
             rules = [
                 rule
-                for tie in sheet_ties(state, parameters)
-                for rule in tie.rules
-                if not tie.is_question and parameter.name in names_in(rule)
+                for inferred in sheet_ties(state, parameters)
+                for rule in inferred.rules
+                if not inferred.is_question and parameter.name in names_in(rule)
             ]
             rows = [(*row[:index], level, *row[index + 1 :]) for row in listed]
             for rule in rules:

@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 from gollum_core.campaign.columns.parameters import Parameter
 from gollum_core.campaign.records.plans import AtMost, Exclusion, Rule, Sum
 from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.space.counting import Block, Places, Step, spans_of
+from gollum_core.campaign.space.counting import Combinations, Places, Step, spans_of
 from gollum_core.campaign.space.rules import names_in, value_for
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import listing
 
 MAX_COMBINATIONS = 5_000_000
 _TOLERANCE = 1e-9
-
 
 Numbers = NDArray[np.float64]
 
@@ -29,24 +28,27 @@ def check_cases(cases: int, names: Sequence[str]) -> None:
         )
 
 
-def blocks_of(
+def combinations_by_group(
     parameters: Sequence[Parameter], choices: Sequence[Sequence[str]], rules: Sequence[Rule]
-) -> list[Block]:
+) -> list[Combinations]:
     groups = [{parameter.name} for parameter in parameters]
     for names in map(names_in, rules):
         joined = set().union(*(group for group in groups if group & set(names)))
         groups = [group for group in groups if not group & joined] + [joined]
     members = sorted([i for i, p in enumerate(parameters) if p.name in group] for group in groups)
-    return [_block(indices, parameters, choices, rules) for indices in members]
+    return [_combinations(indices, parameters, choices, rules) for indices in members]
 
 
-def _block(
+def _combinations(
     indices: list[int],
     parameters: Sequence[Parameter],
     choices: Sequence[Sequence[str]],
     rules: Sequence[Rule],
-) -> Block:
-    """Join one parameter at a time, and drop at once what can no longer obey."""
+) -> Combinations:
+    """Join one parameter at a time, and drop at once what can no longer obey.
+
+    A parameter's `table` of `value_for` is classes × rules, and `subtotals` is beginnings × rules.
+    """
     own = [parameters[index] for index in indices]
     rules = [rule for rule in rules if names_in(rule)[0] in {p.name for p in own}]
     classes, values = [], []
@@ -58,7 +60,7 @@ def _block(
         values.append(np.array(list(alike), dtype=float).reshape(len(alike), len(rules)))
     if not all(classes):
         nowhere = np.zeros(0, dtype=np.intp)
-        return Block(indices, classes, [Step(nowhere, nowhere, nowhere)] * len(own))
+        return Combinations(indices, classes, [Step(nowhere, nowhere, nowhere)] * len(own))
 
     steps, subtotals = [], np.zeros((1, len(rules)))
     for place, table in enumerate(values):
@@ -75,7 +77,7 @@ def _block(
         ways = np.flatnonzero(keep)[np.lexsort((added[keep], sources[keep]))]
         step, subtotals = _step(rules, subtotals, table, sources[ways], added[ways], most)
         steps.append(step)
-    return Block(indices, classes, _without_dead_ends(steps))
+    return Combinations(indices, classes, _without_dead_ends(steps))
 
 
 def _within_reach(

@@ -1,4 +1,7 @@
-"""Combinations of levels as paths through steps: counted, walked and drawn without a list."""
+"""Combinations of levels as paths through steps: counted, walked and drawn without a list.
+
+A rule bounds a sum over a run's levels, and a subtotal is that sum over the parameters so far.
+"""
 
 import itertools
 import random
@@ -29,14 +32,15 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Block:
-    """The allowed combinations of some parameters, with a step for each.
+class Combinations:
+    """Those that the rules allow within one group of parameters, with a step for each parameter.
 
     Levels that no rule tells apart form one class, and so do beginnings that have come to the
     same subtotal under every rule. Every path goes on to the end.
     """
 
     indices: list[int]
+    """The places of the group's parameters among all."""
     classes: list[list[list[str]]]
     """For each parameter, the levels of each class."""
     steps: list[Step]

@@ -4,11 +4,11 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, permutations
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter, conditions_of
+from gollum_core.campaign.columns.parameters import BLANK, Parameter, by_conditions
 from gollum_core.campaign.records.plans import Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.state import Run, State
@@ -44,17 +44,14 @@ def sheet_ties(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
     runs = [run for run in state.runs if run.sheet_row and not run.excluded]
 
     def find() -> list[Tie]:
-        made: defaultdict[Conditions, list[Run]] = defaultdict(list)
-        for run in runs:
-            made[conditions_of(run.cells, parameters)].append(run)
-        rows = list(made)
-        ties = list(_ingredients(parameters, made))
-        for mixture in (tie.mixture for tie in ties):
-            if mixture and mixture.left_blank:
-                rows = [portions.settled(mixture, parameters, row) for row in rows]
-        return [*ties, *_amounts_of_nothing(parameters, rows), *_absent_pairs(parameters, rows)]
+        made = by_conditions(state, runs)
+        totals = list(_ingredients(parameters, made))
+        with_blanks = [each.mixture for each in totals if each.mixture and each.mixture.left_blank]
+        rows = [portions.settled(with_blanks, parameters, row) for row in made]
+        return [*totals, *_amounts_of_nothing(parameters, rows), *_absent_pairs(parameters, rows)]
 
-    return state.memo.get("ties", (parameters, [(run.cells, run.sheet_row) for run in runs]), find)
+    source = (parameters, [(run.cells, run.sheet_row) for run in runs])
+    return state.memo.get("inferred rules", source, find)
 
 
 def active_ties(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
@@ -65,13 +62,13 @@ def keep_tie(state: State, key: str, kept: bool) -> State:
     return state.with_setup(kept_ties={**state.setup.kept_ties, key: kept})
 
 
-def tied_choices(
+def choices_under(
     parameters: Sequence[Parameter],
-    ties: Sequence[Tie],
+    inferred: Sequence[Tie],
     own_rules: Sequence[Rule],
     steps: Mapping[str, float],
 ) -> tuple[tuple[str, ...], ...]:
-    """The levels to combine, given the sheet's links and the chemist's own rules.
+    """The levels to combine, given the sheet's rules and the chemist's own.
 
     `steps` gives some ingredients the amounts in between, at multiples of a step.
     """
@@ -79,14 +76,13 @@ def tied_choices(
     choices = {parameter.name: parameter.usable for parameter in parameters}
     for name, step in steps.items():
         choices[name] = portions.in_steps(by_name[name], step)
-    rules = [rule for tie in ties for rule in tie.rules]
+    rules = [rule for each in inferred for rule in each.rules]
     for rule in [*own_rules, *rules]:
         if isinstance(rule, Sum):
             choices |= portions.weighable(rule, by_name, choices)
-    for tie in ties:
-        if tie.mixture:
-            choices |= portions.with_zeros(tie.mixture, by_name, choices)
-            choices |= portions.making_up(tie.mixture, by_name, choices)
+    for mixture in (each.mixture for each in inferred if each.mixture):
+        choices |= portions.with_zeros(mixture, by_name, choices)
+        choices |= portions.making_up(mixture, by_name, choices)
     for clause in (rule.clauses[-1] for rule in rules if isinstance(rule, Exclusion)):
         if clause.levels == (BLANK,) and clause.negated:
             choices[clause.parameter] += (BLANK,)
@@ -121,9 +117,9 @@ def _amounts_of_nothing(
 ) -> Iterator[Tie]:
     """No ligand, so no equivalents of it."""
     for (i, reagent), (j, amount) in permutations(enumerate(parameters), 2):
-        nones = (
-            tuple(filter(is_none, reagent.levels)) if amount.numeric and not reagent.numeric else ()
-        )
+        if reagent.numeric or not amount.numeric:
+            continue
+        nones = tuple(filter(is_none, reagent.levels))
         zeros = tuple(sorted({row[j] for row in rows if row[i] in nones})) if nones else ()
         if not zeros or any(map(amount.number, zeros)):
             continue
@@ -132,14 +128,10 @@ def _amounts_of_nothing(
         if _is_named_after(amount, reagent) and used.count(BLANK) <= _FEW_BLANKS * len(used):
             used = [level for level in used if level != BLANK]
         if set(used).isdisjoint(zeros):
-            rules = tuple(
-                Exclusion(
-                    (
-                        Clause(reagent.name, nones, negated=not none),
-                        Clause(amount.name, zeros, negated=none),
-                    )
-                )
-                for none in (True, False)
+            no_reagent, no_amount = Clause(reagent.name, nones), Clause(amount.name, zeros)
+            rules = (
+                Exclusion((no_reagent, replace(no_amount, negated=True))),
+                Exclusion((replace(no_reagent, negated=True), no_amount)),
             )
             zero = " or ".join(each or "blank" for each in zeros)
             text = f"{amount.name} is {zero} exactly where there is no {reagent.name}."
@@ -176,11 +168,9 @@ def _absent_pairs(parameters: Sequence[Parameter], rows: Sequence[Conditions]) -
         for first in firsts:
             by_partners[tuple(s for s in seconds if (first, s) not in seen)].append(first)
         one, other = parameters[i].name, parameters[j].name
-        blocks = [(tuple(own), partners) for partners, own in by_partners.items() if partners]
-        rules = tuple(
-            Exclusion((Clause(one, own), Clause(other, partners))) for own, partners in blocks
-        )
-        examples = listing((f"{own[0]} with {partners[0]}" for own, partners in blocks), 3)
+        gaps = [(tuple(own), partners) for partners, own in by_partners.items() if partners]
+        rules = tuple(Exclusion((Clause(one, own), Clause(other, theirs))) for own, theirs in gaps)
+        examples = listing((f"{own[0]} with {theirs[0]}" for own, theirs in gaps), 3)
         text = (
             f"The sheet is well filled, but never has {counted(absent, 'pairing')} of {one} and "
             f"{other}, such as {examples}."

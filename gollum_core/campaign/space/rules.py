@@ -1,4 +1,4 @@
-"""Rules on combinations: what they mean, how they read, and changing them."""
+"""Rules on combinations: what they mean, and how they read."""
 
 from collections.abc import Iterable, Sequence
 
@@ -46,17 +46,16 @@ def describe(rule: Rule) -> str:
 
 
 def _describe_clause(clause: Clause) -> str:
-    low, high = (
-        None if end is None else write_number(end) for end in (clause.lowest, clause.highest)
-    )
+    name, negated = clause.parameter, clause.negated
     if clause.levels:
         which = listing((level or "blank" for level in clause.levels), 8).replace(", ", " or ")
-        return f"{clause.parameter} {'other than ' * clause.negated}{which}"
+        return f"{name} other than {which}" if negated else f"{name} {which}"
+    low, high = (None if n is None else write_number(n) for n in (clause.lowest, clause.highest))
     if low and high:
-        return f"{clause.parameter} {'outside' if clause.negated else 'from'} {low} to {high}"
-    if clause.negated:
-        return f"{clause.parameter} {f'below {low}' if low else f'above {high}'}"
-    return f"{clause.parameter} {f'{low} or above' if low else f'{high} or below'}"
+        return f"{name} {'outside' if negated else 'from'} {low} to {high}"
+    if low:
+        return f"{name} below {low}" if negated else f"{name} {low} or above"
+    return f"{name} above {high}" if negated else f"{name} {high} or below"
 
 
 def can_be_left_out(parameter: Parameter) -> bool:

@@ -7,8 +7,8 @@ from itertools import islice
 
 from gollum_core.campaign.columns.parameters import Parameter, conditions_of
 from gollum_core.campaign.records.state import State
-from gollum_core.campaign.space.combinations import blocks_of
-from gollum_core.campaign.space.inferred_rules import Tie, tied_choices
+from gollum_core.campaign.space.combinations import combinations_by_group
+from gollum_core.campaign.space.inferred_rules import Tie, choices_under
 from gollum_core.campaign.space.mixtures.portions import own_amounts
 
 _ENOUGH_UNTESTED = 8
@@ -21,7 +21,7 @@ _MOST_CASES = 100_000
 
 
 def steps_between(
-    state: State, parameters: Sequence[Parameter], ties: Sequence[Tie]
+    state: State, parameters: Sequence[Parameter], inferred: Sequence[Tie]
 ) -> dict[str, float]:
     """By ingredient, the roundest step that leaves enough to choose from.
 
@@ -29,7 +29,7 @@ def steps_between(
     """
     free = {p.name: replace(p, withdrawn=frozenset(), given=None) for p in parameters}
     blends = []
-    for mixture in (tie.mixture for tie in ties):
+    for mixture in (each.mixture for each in inferred):
         if mixture and not mixture.is_one_of:
             parts = [free[name] for name in mixture.rule.parameters]
             if _is_continuous(state, parts):
@@ -40,11 +40,11 @@ def steps_between(
     if not blends or len(runs) > _MOST_ROWS or _cases(others, {}) > _MOST_CASES:
         return {}
     tested = {conditions_of(run.cells, parameters) for run in runs}
-    rules = [rule for tie in ties for rule in tie.rules]
+    rules = [rule for each in inferred for rule in each.rules]
     steps: dict[str, float] = {}
     for round_steps in zip(*map(_round_steps, blends), strict=True):
-        choices = tied_choices(list(free.values()), ties, (), steps)
-        count = math.prod(block.count for block in blocks_of(parameters, choices, rules))
+        choices = choices_under(list(free.values()), inferred, (), steps)
+        count = math.prod(each.count for each in combinations_by_group(parameters, choices, rules))
         finer = {
             part.name: step
             for parts, step in zip(blends, round_steps, strict=True)

@@ -83,8 +83,16 @@ def making_up(mixture: Mixture, parameters: Mapping[str, Parameter], choices: Ch
     return {last.name: _levels(last, rests)}
 
 
-def settled(mixture: Mixture, parameters: Sequence[Parameter], row: Conditions) -> Conditions:
-    """A run as it would be suggested: with 0 for a blank, and with the exact total."""
+def settled(
+    mixtures: Iterable[Mixture], parameters: Sequence[Parameter], row: Conditions
+) -> Conditions:
+    """A run as it would be suggested: with 0 for a blank, and with the exact totals."""
+    for mixture in mixtures:
+        row = _settled(mixture, parameters, row)
+    return row
+
+
+def _settled(mixture: Mixture, parameters: Sequence[Parameter], row: Conditions) -> Conditions:
     parts = {i: p for i, p in enumerate(parameters) if p.name in mixture.rule.parameters}
     amounts = [parameter.amount(row[index]) or 0 for index, parameter in parts.items()]
     miss = round(mixture.rule.total - sum(amounts), 9)
