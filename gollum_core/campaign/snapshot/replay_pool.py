@@ -1,9 +1,7 @@
 """The terms of a replay: which conditions take part, and how many runs a search gets."""
 
 import random
-from collections import defaultdict
 from dataclasses import dataclass
-from statistics import fmean
 
 from gollum_core.campaign.records.plans import MAX_BATCH
 from gollum_core.campaign.records.requests import Conditions
@@ -30,10 +28,7 @@ class Rules:
 
 def pool_of(snapshot: Snapshot) -> dict[Conditions, float]:
     """The mean result of each set of conditions, the best first."""
-    results = defaultdict(list)
-    for row, value in zip(snapshot.measured, snapshot.values, strict=True):
-        results[row].append(value)
-    means = {row: fmean(values) for row, values in results.items()}
+    means = snapshot.aims[0].means()
     return dict(sorted(means.items(), key=lambda each: -snapshot.goal.merit(each[1])))
 
 

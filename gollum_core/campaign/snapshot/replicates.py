@@ -1,12 +1,11 @@
 """Running conditions more than once: which to repeat, their spread, and controls that drift."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.columns.parameters import by_conditions
 from gollum_core.campaign.records.plans import Limit
 from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.state import Run, State
@@ -23,7 +22,7 @@ def closest_to_goal(snapshot: Snapshot) -> list[Conditions]:
     of the best result and of the limits. Those that gave nothing come last.
     """
     goal, aims = snapshot.goal, {aim.goal.result: aim for aim in snapshot.aims}
-    means = _means(aims[goal.result])
+    means = aims[goal.result].means()
     best = max(map(goal.merit, means.values()), default=0.0)
     behind = _shares({row: best - goal.merit(mean) for row, mean in means.items()})
     misses = [
@@ -41,17 +40,10 @@ def closest_to_goal(snapshot: Snapshot) -> list[Conditions]:
     return sorted(means, key=rank)
 
 
-def _means(aim: Aim) -> dict[Conditions, float]:
-    values = defaultdict(list)
-    for row, value in zip(aim.measured, aim.values, strict=True):
-        values[row].append(value)
-    return {row: fmean(own) for row, own in values.items()}
-
-
 def _misses(limit: Limit, aim: Aim) -> dict[Conditions, float]:
     low = -math.inf if limit.lowest is None else limit.lowest
     high = math.inf if limit.highest is None else limit.highest
-    gaps = {row: max(low - mean, mean - high, 0.0) for row, mean in _means(aim).items()}
+    gaps = {row: max(low - mean, mean - high, 0.0) for row, mean in aim.means().items()}
     return _shares(gaps, max(aim.values, default=0.0) - min(aim.values, default=0.0))
 
 
@@ -61,12 +53,9 @@ def _shares(gaps: Mapping[Conditions, float], span: float = 0.0) -> dict[Conditi
     return {row: gap / widest for row, gap in gaps.items()}
 
 
-def replicates(state: State, fewest: int = 2) -> dict[Conditions, list[Run]]:
-    parameters = parameters_of(state)
-    groups = defaultdict(list)
-    for run in state.with_status("done"):
-        groups[conditions_of(run.cells, parameters)].append(run)
-    return {conditions: runs for conditions, runs in groups.items() if len(runs) >= fewest}
+def replicates(state: State) -> dict[Conditions, list[Run]]:
+    groups = by_conditions(state, state.with_status("done"))
+    return {conditions: runs for conditions, runs in groups.items() if len(runs) > 1}
 
 
 def values_of(state: State, runs: list[Run]) -> list[float]:
@@ -84,13 +73,12 @@ class Drift:
 
 def drifts(state: State) -> list[Drift]:
     """The plates whose control lies further from its earlier runs than scatter explains."""
-    groups, values = list(replicates(state, fewest=1).values()), state.values()
+    groups, values = by_conditions(state, state.with_status("done")).values(), state.values()
     least = _LEAST_DRIFT * (max(values, default=0) - min(values, default=0))
     found = []
     for runs in groups:
-        for plate, control in {
-            run.plate or 0: run for run in runs if run.kind == "control"
-        }.items():
+        controls = {run.plate or 0: run for run in runs if run.kind == "control"}
+        for plate, control in controls.items():
             now = values_of(state, [run for run in runs if run.plate == plate])
             before = values_of(state, [run for run in runs if (run.plate or 0) < plate])
             if not before:

@@ -1,24 +1,32 @@
 """What the engine sees of a campaign: parameters, the goal's results, and nothing else."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
+from statistics import fmean
 
-from gollum_core.campaign.columns.parameters import Parameter, conditions_of, parameters_of
+from gollum_core.campaign.columns.parameters import (
+    Parameter,
+    check_parameters,
+    conditions_of,
+    parameters_of,
+)
 from gollum_core.campaign.columns.results.result_range import Scale, scale_of
 from gollum_core.campaign.columns.template import Template, parse_template
 from gollum_core.campaign.records.methods import Method
 from gollum_core.campaign.records.model_settings import ModelSettings
 from gollum_core.campaign.records.plans import Goal, Limit, check_batch
 from gollum_core.campaign.records.requests import Conditions, Request
+from gollum_core.campaign.records.setup import Setup
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.backgrounds import as_campaign
 from gollum_core.campaign.space.candidates import MAX_SCORED, Space, space_of
 from gollum_core.chemistry.structures import is_reaction
 from gollum_core.errors import InputError
-from gollum_core.utils.wording import counted, listing
+from gollum_core.utils.wording import counted
 
 MAX_RESULTS = 6_000
 MAX_RUNNING = 2_000
@@ -30,7 +38,7 @@ class NothingLeftError(InputError):
 
 @dataclass(frozen=True)
 class Aim:
-    """A further result with a goal or a limit."""
+    """A result with a goal or a limit."""
 
     goal: Goal
     """For a mere limit, the way to meeting it."""
@@ -41,6 +49,13 @@ class Aim:
     measured: tuple[Conditions, ...]
     values: tuple[float, ...]
     background: tuple["Snapshot", ...]
+
+    def means(self) -> dict[Conditions, float]:
+        """The mean result of each set of conditions."""
+        values = defaultdict(list)
+        for row, value in zip(self.measured, self.values, strict=True):
+            values[row].append(value)
+        return {row: fmean(own) for row, own in values.items()}
 
 
 @dataclass(frozen=True)
@@ -142,12 +157,7 @@ class Snapshot:
                 f"{counted(request.size, 'well')} cannot hold the "
                 f"{request.size - request.new} pinned runs, controls and replicates."
             )
-        parameters = {parameter.name: parameter for parameter in self.parameters}
-        for name in [*request.holds, *request.most_levels]:
-            if name not in parameters:
-                raise InputError(
-                    f"“{name}” is not a parameter. These are: {listing(parameters, 20)}."
-                )
+        check_parameters([*request.holds, *request.most_levels], [p.name for p in self.parameters])
         if request.new and not (request.refill and request.kept) and self.space.count() == 0:
             raise NothingLeftError(
                 "No candidates are left: all have been run, are running or are ruled out. To go "
@@ -156,13 +166,13 @@ class Snapshot:
 
 
 def snapshot_of(state: State) -> Snapshot:
-    setup = state.setup
-    backgrounds = _backgrounds(state)
-    parameters = parameters_of(state)
+    setup, parameters = state.setup, parameters_of(state)
     if not parameters:
         raise InputError(
             "No column is a parameter. At least one column of conditions has to vary between rows."
         )
+    goals = _goals(setup)
+    backgrounds = _backgrounds(state, goals) if setup.background else {}
 
     def aim(goal: Goal) -> Aim:
         results = sorted(
@@ -180,7 +190,7 @@ def snapshot_of(state: State) -> Snapshot:
             backgrounds.get(goal.result, ()),
         )
 
-    main, *others = map(aim, _aims(state))
+    main, *others = map(aim, goals)
     running = sorted(conditions_of(run.cells, parameters) for run in state.with_status("running"))
     return Snapshot(
         parameters=parameters,
@@ -199,9 +209,10 @@ def snapshot_of(state: State) -> Snapshot:
     )
 
 
-def _aims(state: State) -> list[Goal]:
-    goals = {goal.result: goal for goal in state.setup.goals()}
-    for limit in state.setup.limits:
+def _goals(setup: Setup) -> list[Goal]:
+    """The chemist's own and, for a result that only has a limit, the way to meeting that."""
+    goals = {goal.result: goal for goal in setup.goals()}
+    for limit in setup.limits:
         towards = Goal(limit.result, "min" if limit.lowest is None else "max")
         if limit.lowest is not None and limit.highest is not None:
             towards = Goal(limit.result, "target", (limit.lowest + limit.highest) / 2)
@@ -209,16 +220,14 @@ def _aims(state: State) -> list[Goal]:
     return list(goals.values())
 
 
-def _backgrounds(state: State) -> dict[str, tuple[Snapshot, ...]]:
-    """By result."""
-    setup, goals = state.setup, _aims(state)
+def _backgrounds(state: State, goals: list[Goal]) -> dict[str, tuple[Snapshot, ...]]:
+    """For each goal's result, the related campaigns that say something about it."""
+    setup = state.setup
 
     def snapshots(goal: Goal) -> tuple[Snapshot, ...]:
         campaigns = (as_campaign(source, setup, goal) for source in setup.background)
         return tuple(snapshot_of(each) for each in campaigns if each)
 
-    if not setup.background:
-        return {}
     source = (setup.background, setup.columns, goals, setup.model, setup.method)
     return state.memo.get(
         "backgrounds", source, lambda: {goal.result: snapshots(goal) for goal in goals}

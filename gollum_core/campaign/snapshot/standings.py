@@ -1,8 +1,10 @@
 """Which runs are the best so far, by the goals and limits."""
 
 from collections.abc import Sequence
+from operator import ge
 
 from gollum_core.campaign.columns.parameters import Parameter, conditions_of, cost_of, parameters_of
+from gollum_core.campaign.records.plans import Limit
 from gollum_core.campaign.records.state import Run, State
 
 
@@ -22,15 +24,12 @@ def contenders(state: State) -> list[Run]:
 def within_limits(state: State) -> list[Run]:
     """The contenders that were measured to meet every limit, the best first."""
     parameters, setup = parameters_of(state), state.setup
-    runs = [
-        run
-        for run in contenders(state)
-        if all(
-            (value := result_of(state, run, limit.result, parameters)) is not None
-            and limit.holds(value)
-            for limit in setup.limits
-        )
-    ]
+
+    def meets(run: Run, limit: Limit) -> bool:
+        value = result_of(state, run, limit.result, parameters)
+        return value is not None and limit.holds(value)
+
+    runs = [run for run in contenders(state) if all(meets(run, limit) for limit in setup.limits)]
     return sorted(runs, key=lambda run: -setup.goal.merit(state.measurement(run).value or 0))
 
 
@@ -50,6 +49,6 @@ def pareto_front(state: State) -> list[Run]:
             scored.append((merits, run))
     front: list[tuple[tuple[float, ...], Run]] = []
     for merits, run in sorted(scored, key=lambda each: each[0], reverse=True):
-        if not any(b != merits and all(map(float.__ge__, map(float, b), merits)) for b, _ in front):
+        if not any(b != merits and all(map(ge, b, merits)) for b, _ in front):
             front.append((merits, run))
     return [run for _, run in front]
