@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from gollum_core.campaign.columns.parameters import parameters_of
+from gollum_core.campaign.columns.parameters import parameters_by_name
 from gollum_core.campaign.records.plans import Reagent
 from gollum_core.campaign.records.state import Dose, State
 from gollum_core.campaign.weighing import units
@@ -21,10 +21,12 @@ def rounded(amount: float) -> float:
 
 
 class Balance:
+    """Works out doses for any cells, from one state's scale and reagents."""
+
     def __init__(self, state: State) -> None:
         setup = state.setup
         self._state, self.scale = state, setup.millimoles or 0.0
-        self._parameters = {p.name: p for p in parameters_of(state)}
+        self._parameters = parameters_by_name(state)
         self._constants = {c.name: c.constant or "" for c in setup.columns}
         self._reagents = {reagent.name: reagent for reagent in setup.reagents}
         self._units = {r.name: units.unit_of(state, r) for r in setup.reagents}
@@ -75,16 +77,16 @@ class Balance:
         unknown = not level and reagent.name not in self._parameters
         if (is_none(level) and not unknown) or (amount and not amount.value):
             return None
-        stock = reagent.stocks.get(level)
         absolute = None if unknown else self._absolute(reagent, cells)
         if absolute and absolute.unit == "µL":
             return Dose(level, rounded(absolute.value), "µL")
-        if stock:
+        if stock := reagent.stocks.get(level):
             millimoles = self._in_unit(reagent, cells, absolute, "mmol")
-            return Dose(level, millimoles and rounded(1000 * millimoles / stock), "µL")
+            volume = None if millimoles is None else rounded(1000 * millimoles / stock)
+            return Dose(level, volume, "µL")
         weight = self._in_unit(reagent, cells, absolute, "mg")
-        by_volume = amount and amount.unit == units.BY_VOLUME
-        return Dose(level, weight and rounded(weight), "µL" if by_volume else "mg")
+        unit = "µL" if amount and amount.unit == units.BY_VOLUME else "mg"
+        return Dose(level, None if weight is None else rounded(weight), unit)
 
     def _amount(self, reagent: Reagent, cells: Cells) -> Quantity | None:
         unit = self._units[reagent.name]

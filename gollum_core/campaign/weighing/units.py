@@ -9,8 +9,8 @@ from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity
 from gollum_core.sheets.cells.units import convert
 
-BY_MASS, BY_VOLUME, MASS_IN_VOLUME = "% w/w", "% v/v", "% w/v"
-SHARES = (BY_MASS, BY_VOLUME, MASS_IN_VOLUME)
+BY_MASS, BY_VOLUME = "% w/w", "% v/v"
+SHARES = (BY_MASS, BY_VOLUME, "% w/v")
 PERCENTAGES = ("mol%", *SHARES)
 
 _PERCENT_WORDS = {"%", "pct", "percent"}
@@ -56,9 +56,8 @@ def usual_spelling(unit: str) -> str:
 def _percentage(title: str) -> str | None:
     words = headers.words(title)
     if ratio := _RATIO.search(title):
-        by_volume = tuple(part.lower().startswith("v") for part in ratio.groups())
-        kinds = {(False, False): BY_MASS, (True, True): BY_VOLUME, (False, True): MASS_IN_VOLUME}
-        return kinds.get((by_volume[0], by_volume[1]), "% v/w")
+        part, whole = ("v" if each[0] in "vV" else "w" for each in ratio.groups())
+        return f"% {part}/{whole}"
     if words & {"wt", "weight", "mass", "w", "ww"}:
         return BY_MASS
     if words & {"vol", "volume", "v", "vv"}:
