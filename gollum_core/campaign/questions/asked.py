@@ -17,6 +17,10 @@ from gollum_core.utils.wording import listing
 
 def all_questions(state: State) -> list[Question]:
     """In the order to answer them, with those whose answer can still be changed."""
+    return state.once("questions", lambda: _questions_of(state))
+
+
+def _questions_of(state: State) -> list[Question]:
     topics = [rows, goal]
     # What the other questions are about depends on the goal.
     if not state.setup.goal_candidates:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from gollum_core.campaign.columns.parameters import BLANK, Parameter, conditions_of, parameters_of
+from gollum_core.campaign.deviations.finding import sheet_runs
 from gollum_core.campaign.edits import levels
 from gollum_core.campaign.questions.question import Choice, Question
 from gollum_core.campaign.records.plans import Clause, Exclusion
@@ -52,14 +53,15 @@ def _looks_merged(state: State, parameter: Parameter, blanks: Sequence[Run]) -> 
 
     An additive is often written so too. Its blanks also have to hide what tells runs apart.
     """
-    runs = sorted((run for run in state.runs if run.sheet_row), key=lambda run: run.sheet_row or 0)
+    runs = sheet_runs(state)
     cells = [run.cells.get(parameter.name, BLANK) for run in runs]
     filled = [cell for cell in cells if cell]
     if not (cells[0] and len(set(filled)) == len(filled) <= len(blanks) and len(blanks) > 2):
         return False
     if not headers.words(parameter.name) & _OPTIONAL:
         return True
-    parameters, above = parameters_of(state), BLANK
+    parameters = parameters_of(state)
+    above = BLANK
     first_under: dict[Conditions, str] = {}
     for run, cell in zip(runs, cells, strict=True):
         above = cell or above

@@ -1,7 +1,6 @@
 """Whether a table of deviations was read right, and where its doubtful entries belong."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 
 from gollum_core.campaign.deviations.finding import sheet_runs
 from gollum_core.campaign.deviations.layout import ABOVE, OUT, OWN, STANDARD, Doubt, Layout
@@ -15,7 +14,7 @@ from gollum_core.campaign.edits.deviations import (
     with_answer,
     with_controls_judged,
 )
-from gollum_core.campaign.questions.question import Choice, Question
+from gollum_core.campaign.questions.question import Question, choices_of
 from gollum_core.campaign.records.state import State
 from gollum_core.utils.wording import listing
 
@@ -30,27 +29,21 @@ _LABELS = {
 def questions(state: State) -> Iterator[Question]:
     if (text := text_column(state)) is None:
         return
-    layout, answer = layout_of(state, text), state.setup.answers.get(KEY)
+    layout = layout_of(state, text)
+    answer = state.setup.answers.get(KEY)
     names = {} if answer == AS_TEXT else names_in_campaign(state, layout.columns)
     labels = {ACCEPT: "Yes, use these columns", AS_TEXT: "No, keep the text as one parameter"}
     accepted = with_controls_judged(state, layout) if answer is None else state
     yield Question(
         KEY,
         f"“{text}” lists changes to standard conditions. Are these the things that it varies?",
-        _choices(text, KEY, labels),
+        choices_of(labels, with_answer, text, KEY),
         answer,
         tuple(_details(accepted, layout, names)),
     )
     if answer != AS_TEXT:
         for doubt in layout.doubts:
             yield _about_entry(state, text, layout, doubt, names)
-
-
-def _choices(text: str, key: str, labels: Mapping[str, str]) -> tuple[Choice, ...]:
-    return tuple(
-        Choice(word, label, partial(with_answer, text=text, key=key, word=word))
-        for word, label in labels.items()
-    )
 
 
 def _details(state: State, layout: Layout, names: Mapping[str, str]) -> Iterator[str]:
@@ -88,4 +81,4 @@ def _about_entry(
         asked = f"What does {said} change?"
         if any(len(entry.changes) > 1 for entry in entries):
             asked += f" The part in doubt is “{doubt.subject}”."
-    return Question(doubt.key, asked, _choices(text, doubt.key, labels), answer)
+    return Question(doubt.key, asked, choices_of(labels, with_answer, text, doubt.key), answer)

@@ -1,7 +1,6 @@
 """What the cells of a result with a goal or a limit mean, where they could mean two things."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from gollum_core.campaign.columns.results.fractions import Cell, Lot, Written, scales_of, with_scale
 from gollum_core.campaign.columns.results.numbers import read_results
@@ -11,9 +10,8 @@ from gollum_core.campaign.columns.results.unclear import (
     nd_runs,
     other_enantiomer_runs,
 )
-from gollum_core.campaign.edits import readings
-from gollum_core.campaign.edits.readings import set_enantiomer
-from gollum_core.campaign.questions.question import Choice, Question
+from gollum_core.campaign.edits.readings import set_enantiomer, set_nd
+from gollum_core.campaign.questions.question import Option, Question, choices_of
 from gollum_core.campaign.records.setup import Reading
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.data_checks import places
@@ -23,16 +21,12 @@ from gollum_core.sheets.cells.results import DASHES
 from gollum_core.utils.rounding import without_noise
 from gollum_core.utils.wording import listing
 
-_ENANTIOMERS: dict[Enantiomer, str] = {
-    "either": "Yes, either will do",
-    "positive": "No, I need the first, or positive, one",
-    "negative": "No, I need the second, or negative, one",
+_DASH_LABELS = {
+    "zero": "It gave nothing: count it as 0",
+    "missing": "It was not measured: leave those runs out",
+    "pending": "There is no result yet",
 }
-_DASHES: dict[str, tuple[Reading, str]] = {
-    "zero": (0.0, "It gave nothing: count it as 0"),
-    "missing": ("lost", "It was not measured: leave those runs out"),
-    "pending": ("pending", "There is no result yet"),
-}
+_DASH_READINGS: dict[str, Reading] = {"zero": 0.0, "missing": "lost", "pending": "pending"}
 _MOST_DASHES = 0.75
 """Where more of a column than this is dashes, they stand for its blanks."""
 
@@ -56,45 +50,60 @@ def _dashes(state: State, result: str) -> Iterator[Question]:
     said = {own.get(run.results[result].typed) for run in runs}
     if not runs or (said == {None} and len(runs) > _MOST_DASHES * len(typed)):
         return
-    words = [word for word in _DASHES if word != "zero" or not is_selectivity]
-    answer = next((word for word in words if said == {_DASHES[word][0]}), None)
+    labels = dict(_DASH_LABELS)
+    if is_selectivity:
+        del labels["zero"]
+    answer = next((word for word in labels if said == {_DASH_READINGS[word]}), None)
     if answer is None and None not in said:
         # The chemist has given the dashes readings of their own.
         return
     yield Question(
         f"dashes in {result}",
         f"“{result}” has a dash in {places(runs, 12)}. What does that mean?",
-        tuple(
-            Choice(word, _DASHES[word][1], partial(_set_dashes, result, _DASHES[word][0]))
-            for word in words
-        ),
+        choices_of(labels, _set_dashes, result),
         answer,
     )
 
 
-def _set_dashes(result: str, reading: Reading, state: State) -> State:
+def _set_dashes(state: State, result: str, word: str) -> State:
     dashes = DASHES & {run.results[result].typed for run in state.runs if result in run.results}
-    own = {**state.setup.column(result).readings, **dict.fromkeys(sorted(dashes), reading)}
+    said = dict.fromkeys(sorted(dashes), _DASH_READINGS[word])
+    own = {**state.setup.column(result).readings, **said}
     return read_results(state.with_column(result, readings=own), [result])
 
 
 def _nd(state: State, result: str) -> Iterator[Question]:
     if not (runs := nd_runs(state, result)):
         return
-    is_zero = state.setup.column(result).nd_is_zero
-    set_nd = partial(readings.set_nd, result=result)
+    answer = None
+    if (is_zero := state.setup.column(result).nd_is_zero) is not None:
+        answer = "zero" if is_zero else "missing"
     yield Question(
         f"n.d. in {result}",
         f"“{result}” reads “n.d.” in {places(runs, 12)}. What does that mean?",
-        (
-            Choice("zero", "Not detected: count it as 0", partial(set_nd, is_zero=True)),
-            Choice(
-                "missing", "Not determined: leave those runs out", partial(set_nd, is_zero=False)
-            ),
-        ),
-        {True: "zero", False: "missing", None: None}[is_zero],
-        option="nd",
+        choices_of(ND.labels, _set_nd, result),
+        answer,
+        option=ND.name,
     )
+
+
+def _set_nd(state: State, result: str, word: str) -> State:
+    return set_nd(state, result, is_zero=word == "zero")
+
+
+def _set_all_nd(state: State, word: str) -> State:
+    for result in state.setup.measured_aims():
+        # An ee that was not detected is not 0.
+        state = _set_nd(state, result, "missing" if headers.names_selectivity(result) else word)
+    return state
+
+
+ND = Option(
+    "nd",
+    {"zero": "Not detected: count it as 0", "missing": "Not determined: leave those runs out"},
+    "“n.d.” counts as",
+    _set_all_nd,
+)
 
 
 def _scales(state: State, result: str) -> Iterator[Question]:
@@ -108,21 +117,15 @@ def _scales(state: State, result: str) -> Iterator[Question]:
         details = [f"Could be either: {_cells(result, small)}."]
         if others:
             details.append(f"In per cent: {_cells(result, others)}.")
-        set_scale = partial(_set_scale, result, lot)
+        labels = {
+            "percent": f"Per cent: {example} is {example}%",
+            "fractions": f"Fractions: {example} is {hundredfold}%",
+        }
         yield Question(
             lot.key,
             f"“{result}” has small numbers in {places(cell.run for cell in small)}. "
             "Are those per cent, or fractions of one?",
-            (
-                Choice(
-                    "percent", f"Per cent: {example} is {example}%", partial(set_scale, "percent")
-                ),
-                Choice(
-                    "fractions",
-                    f"Fractions: {example} is {hundredfold}%",
-                    partial(set_scale, "fractions"),
-                ),
-            ),
+            choices_of(labels, _set_scale, result, lot),
             lot.answer,
             tuple(details),
         )
@@ -132,7 +135,7 @@ def _cells(result: str, cells: Sequence[Cell]) -> str:
     return listing(f"{cell.run.results[result].typed} ({cell.run.place})" for cell in cells)
 
 
-def _set_scale(result: str, lot: Lot, word: Written, state: State) -> State:
+def _set_scale(state: State, result: str, lot: Lot, word: Written) -> State:
     return read_results(with_scale(state, lot.key, word, lot.covers), [result])
 
 
@@ -146,10 +149,25 @@ def _enantiomer(state: State, result: str) -> Iterator[Question]:
     yield Question(
         f"enantiomer of {result}",
         f"“{result}” favours the other enantiomer in {places(runs)}. Will either one do?",
-        tuple(
-            Choice(word, label, partial(set_enantiomer, result=result, wanted=word))
-            for word, label in _ENANTIOMERS.items()
-        ),
+        choices_of(ENANTIOMER.labels, set_enantiomer, result),
         answer,
-        option="enantiomer",
+        option=ENANTIOMER.name,
     )
+
+
+def _set_all_enantiomers(state: State, word: Enantiomer) -> State:
+    for result in filter(headers.names_enantioselectivity, state.setup.measured_aims()):
+        state = set_enantiomer(state, result, word)
+    return state
+
+
+ENANTIOMER = Option(
+    "enantiomer",
+    {
+        "either": "Yes, either will do",
+        "positive": "No, I need the first, or positive, one",
+        "negative": "No, I need the second, or negative, one",
+    },
+    "The enantiomer is",
+    _set_all_enantiomers,
+)

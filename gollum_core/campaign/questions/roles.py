@@ -1,11 +1,11 @@
 """What a column is, where the sheet leaves that open."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from typing import Literal
 
 from gollum_core.campaign.edits.columns import meant_cells, set_role
-from gollum_core.campaign.questions.question import Choice, Question
-from gollum_core.campaign.records.setup import Column, Doubt, Role
+from gollum_core.campaign.questions.question import Question, choices_of
+from gollum_core.campaign.records.setup import Column, Doubt
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.roles.derived_columns import is_free_setting
 from gollum_core.sheets.cells import headers
@@ -17,11 +17,17 @@ _TEXTS: dict[Doubt, str] = {
     "set or bookkeeping": "Is {column} something that you set, or only bookkeeping?",
     "set or worked out": "{column} seems to follow from other amounts. Do you set it on its own?",
 }
-_LABELS: dict[Role, str] = {
+_LABELS = {
     "parameter": "I set it, so vary it",
     "result": "I measured it",
     "ignored": "Leave it out",
 }
+_LABELS_FOR_ALL = {
+    "parameter": "I set them all",
+    "result": "I measured them all",
+    "each": "Some of each",
+}
+_LABELS_FOR_SET = {"apart": "Yes, suggest new combinations", "together": "No, they belong together"}
 _ALL = "roles"
 _MOST_ONE_BY_ONE = 2
 
@@ -30,7 +36,9 @@ def questions(state: State) -> Iterator[Question]:
     doubtful = [column for column in state.setup.columns if column.doubt]
     measurable = [column.name for column in doubtful if column.doubt == "set or measured"]
     if len(measurable) > _MOST_ONE_BY_ONE and _ALL not in state.setup.answers:
-        yield _about_all(measurable)
+        text = f"Did you set or measure {_quoted(measurable)}?"
+        choices = choices_of(_LABELS_FOR_ALL, _set_all, measurable)
+        yield Question(_ALL, text, choices, option="parameters")
         doubtful = [column for column in doubtful if column.name not in measurable]
     for column in doubtful:
         if column.doubt == "together or apart":
@@ -41,59 +49,48 @@ def questions(state: State) -> Iterator[Question]:
 
 def _about_one(state: State, name: str, doubt: Doubt) -> Question:
     cells = list(dict.fromkeys(filter(None, (run.cells.get(name) for run in state.runs[:50]))))
-    examples = [shortened(cell, 20) for cell in cells[:3]] + (["…"] if cells[3:] else [])
-    choices = (
-        Choice(role, label, partial(set_role, name=name, role=role))
-        for role, label in _LABELS.items()
-        if role != "result" or doubt == "set or measured"
-    )
+    examples = [shortened(cell, 20) for cell in cells[:3]]
+    if len(cells) > 3:
+        examples.append("…")
+    labels = dict(_LABELS)
+    if doubt != "set or measured":
+        del labels["result"]
     text = _TEXTS[doubt].format(column=f"“{name}” ({', '.join(examples)})")
-    return Question(f"role of {name}", text, tuple(choices), option="parameters")
+    choices = choices_of(labels, set_role, name)
+    return Question(f"role of {name}", text, choices, option="parameters")
 
 
-def _about_all(names: Sequence[str]) -> Question:
-    def all_as(state: State, role: Role) -> State:
-        for name in names:
-            state = set_role(state, name, role)
-        return state
-
-    return Question(
-        _ALL,
-        f"Did you set or measure {_quoted(names)}?",
-        (
-            Choice("parameter", "I set them all", partial(all_as, role="parameter")),
-            Choice("result", "I measured them all", partial(all_as, role="result")),
-            Choice("each", "Some of each", lambda state: state.with_answer(_ALL, "each")),
-        ),
-        option="parameters",
-    )
+def _set_all(
+    state: State, names: Sequence[str], word: Literal["parameter", "result", "each"]
+) -> State:
+    if word == "each":
+        return state.with_answer(_ALL, word)
+    for name in names:
+        state = set_role(state, name, word)
+    return state
 
 
 def _about_set(state: State, owner: Column) -> Question:
     followers = [c.name for c in state.setup.columns if c.follows == owner.name]
-    is_label = headers.may_name_recipe(owner.name)
-    amounts = [name for name in followers if holds_numbers(name, meant_cells(state, name))]
-    if not is_label and not owner.numeric:
+    if owner.numeric or headers.may_name_recipe(owner.name):
+        amounts = [name for name in followers if holds_numbers(name, meant_cells(state, name))]
+    else:
         # A reagent's other numbers describe it.
         amounts = [name for name in followers if is_free_setting(name)]
-
-    def apart(state: State) -> State:
-        for name in amounts:
-            state = set_role(state, name, "parameter")
-        return set_role(
-            state, owner.name, "ignored" if is_label and not owner.numeric else "parameter"
-        )
-
-    together = partial(set_role, name=owner.name, role="parameter")
     return Question(
         f"columns with {owner.name}",
         f"In this sheet, “{owner.name}” decides {_quoted(amounts)}. Can each be set on its own?",
-        (
-            Choice("apart", "Yes, suggest new combinations", apart),
-            Choice("together", "No, they belong together", together),
-        ),
+        choices_of(_LABELS_FOR_SET, _settle_set, owner, amounts),
         option="parameters",
     )
+
+
+def _settle_set(state: State, owner: Column, amounts: Sequence[str], word: str) -> State:
+    if word == "apart":
+        state = _set_all(state, amounts, "parameter")
+        if headers.may_name_recipe(owner.name) and not owner.numeric:
+            return set_role(state, owner.name, "ignored")
+    return set_role(state, owner.name, "parameter")
 
 
 def _quoted(names: Sequence[str]) -> str:

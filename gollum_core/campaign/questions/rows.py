@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 from gollum_core.campaign.columns.results.numbers import read_results
-from gollum_core.campaign.questions.question import Choice, Question
+from gollum_core.campaign.questions.question import Question, choices_of
 from gollum_core.campaign.records.state import Run, State, with_runs
 from gollum_core.campaign.reports.data_checks import places
 from gollum_core.utils.wording import shortened
@@ -15,20 +14,17 @@ _ASKED = {
     "struck through": ("struck rows", "The workbook has {} struck through."),
     "partly struck through": ("struck cells", "The workbook has a cell struck through in {}."),
 }
+_LABELS = {"exclude": "No, leave them out", "use": "Yes, use them like the others"}
 _MOST_SHOWN = 5
 
 
 def questions(state: State) -> Iterator[Question]:
     for mark, (key, text) in _ASKED.items():
         if runs := _marked(state, mark):
-            settle = partial(_settle, mark, key)
             yield Question(
                 key,
                 f"{text.format(places(runs, 12))} Are those rows to be used?",
-                (
-                    Choice("exclude", "No, leave them out", partial(settle, "exclude")),
-                    Choice("use", "Yes, use them like the others", partial(settle, "use")),
-                ),
+                choices_of(_LABELS, _settle, mark, key),
                 state.setup.answers.get(key),
                 tuple(_line(state, run) for run in runs[:_MOST_SHOWN]),
             )
@@ -45,7 +41,7 @@ def _line(state: State, run: Run) -> str:
     return f"Row {run.sheet_row}: {shortened(cells, 160)}"
 
 
-def _settle(mark: str, key: str, word: str, state: State) -> State:
+def _settle(state: State, mark: str, key: str, word: str) -> State:
     # A first “use” leaves alone a run that was excluded for another reason.
     if word != state.setup.answers.get(key, "use"):
         runs = [replace(run, excluded=word == "exclude") for run in _marked(state, mark)]

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Callable, Mapping
 
 from gollum_core.campaign.questions.asked import all_questions, answer, open_questions
-from gollum_core.campaign.questions.question import Question
+from gollum_core.campaign.questions.question import Option, Question
 from gollum_core.campaign.records.state import State
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import counted, listing
@@ -27,6 +27,14 @@ def with_answers(state: State, answers: Mapping[str, str]) -> tuple[State, list[
             break
         state = answer(state, key, unused.pop(key))
     return state, [f"“{key}” was answered, but is not asked." for key in unused]
+
+
+def with_option(state: State, option: Option, word: str) -> State:
+    words = list(option.labels)
+    if word not in words:
+        allowed = _either([f"“{each}”" for each in words])
+        raise InputError(f"{option.refusal} {allowed}, not “{word}”.")
+    return option.answer_all(state, word)
 
 
 def needed_answers(state: State, advice: Advice) -> list[str]:
@@ -64,9 +72,8 @@ def by_option(state: State, question: Question) -> str:
         both = (_quoted(f"{_goal_name(state)}:{way}") for way in ("max", "min"))
         return f"Add {' or '.join(f'--target {each}' for each in both)}{_among(state)}."
     if question.option not in (None, "parameters"):
-        return (
-            f"Add {_either([f'--{question.option} {word}'.replace('_', '-') for word in words])}."
-        )
+        flag = f"--{question.option}".replace("_", "-")
+        return f"Add {_either([f'{flag} {word}' for word in words])}."
     options = _either([f"--answer {_quoted(f'{question.key}={word}')}" for word in words])
     return f"Add {options}{', or name all to vary with --parameters' if question.option else ''}."
 

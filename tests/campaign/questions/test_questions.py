@@ -1,6 +1,7 @@
 """One list of questions, by one rule, for the command line and `Campaign`."""
 
 import io
+import pickle
 import re
 import shlex
 from pathlib import Path
@@ -12,7 +13,10 @@ from conftest import SAMPLES
 from gollum_core import Campaign, InputError
 from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.history.events import logged
-from gollum_core.campaign.questions.asked import open_questions
+from gollum_core.campaign.questions.asked import all_questions, answer, open_questions
+from gollum_core.campaign.questions.candidates import ABSENT_PAIRS, BLANK_ROWS
+from gollum_core.campaign.questions.results import ENANTIOMER, ND
+from gollum_core.campaign.questions.scripts import with_option
 from gollum_core.campaign.storage import store
 from gollum_core.cli.main import main
 from gollum_core.sheets.read import read_sheet
@@ -144,3 +148,49 @@ def test_one_rule_for_enantiomers(options, keywords, asks):
             Campaign.from_table(table(text), **keywords)
     else:
         assert Campaign.from_table(table(text), **keywords).questions.empty
+
+
+def test_the_questions_are_worked_out_once_for_a_state_and_pickle_with_it():
+    recipes = {"M1": "5,20", "M2": "10,35", "M3": "15,10", "M4": "25,30"}
+    rows = [
+        f"{label},{amounts},{hours},{7 * place + hours}.{place}"
+        for place, (label, amounts) in enumerate(recipes.items())
+        for hours in (1, 2, 4, 8, 16, 24)
+    ]
+    text = "\n".join(["Mix ID,clay,ash,time (h),yield", *rows])
+    state = start_campaign(read_sheet(text.encode()), "")
+    assert all_questions(state) is all_questions(state)
+    copy = pickle.loads(pickle.dumps(state))
+    assert [question.key for question in open_questions(copy)] == ["columns with Mix ID"]
+    apart = answer(copy, "columns with Mix ID", "apart")
+    assert apart.setup.named("parameter") == ["clay", "ash", "time (h)"]
+    assert open_questions(apart) == []
+
+
+def test_an_option_also_answers_what_later_results_raise():
+    campaign = Campaign.from_table(
+        table("x,y,yield,ee\na,p,30,60\nb,q,4,20\nc,p,9,5"),
+        {"yield": "max", "ee": "max"},
+        method="random",
+    )
+    campaign.state = with_option(with_option(campaign.state, ND, "zero"), ENANTIOMER, "either")
+    campaign.record(campaign.suggest(2).assign(**{"yield": ["n.d.", "50"], "ee": ["n.d.", "-80"]}))
+    assert campaign.questions.empty
+    assert sorted(campaign.state.values()) == [0, 4, 9, 30, 50]
+    assert sorted(campaign.state.values("ee")) == [5, 20, 60, 80]
+
+
+@pytest.mark.parametrize(
+    ("option", "start"),
+    [
+        (BLANK_ROWS, "Rows without a result are “candidates” or “running”"),
+        (ABSENT_PAIRS, "Absent pairs are to “exclude” or “offer”"),
+        (ND, "“n.d.” counts as “zero” or “missing”"),
+        (ENANTIOMER, "The enantiomer is “either”, “positive” or “negative”"),
+    ],
+)
+def test_an_option_refuses_another_word(option, start):
+    state = start_campaign(read_sheet(b"x,ee\na,60\nb,3"), "")
+    with pytest.raises(InputError) as refusal:
+        with_option(state, option, "maybe")
+    assert str(refusal.value) == f"{start}, not “maybe”."
