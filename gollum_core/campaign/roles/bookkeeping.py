@@ -4,15 +4,12 @@ import re
 from collections.abc import Mapping
 
 from gollum_core.campaign.records.setup import Column, ColumnKind
-from gollum_core.campaign.roles.derived_columns import decides
+from gollum_core.campaign.roles.derived_columns import is_one_to_one
 from gollum_core.campaign.roles.evidence import Evidence
+from gollum_core.campaign.roles.round_settings import SCATTER, roundest
 from gollum_core.chemistry.structures import holds_smiles
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
-from gollum_core.utils.rounding import to_digits
-
-SCATTER = 0.02
-"""The range of a setting that was weighed or logged in each run, as a share of its size."""
 
 
 def bookkeeping_column(
@@ -44,9 +41,8 @@ def _kind(name: str, sheet: Mapping[str, Evidence]) -> ColumnKind | None:
         return "bookkeeping"
     if own.holds_reactions:
         return "reaction"
-    if own.holds_file_names or (
-        headers.names_identifier(name) and not names_compounds(name, sheet)
-    ):
+    labels = headers.names_identifier(name) and not _names_compounds(name, sheet)
+    if labels or own.holds_file_names:
         return "identifier"
     if is_named_as_condition(name, sheet):
         return None
@@ -69,11 +65,10 @@ def _labels_runs(name: str, sheet: Mapping[str, Evidence]) -> bool:
     return own.is_counter or (own.is_serial and not screened) or labelled_id
 
 
-def names_compounds(name: str, sheet: Mapping[str, Evidence]) -> bool:
+def _names_compounds(name: str, sheet: Mapping[str, Evidence]) -> bool:
     """Whether a column headed `name` goes one to one with a column of SMILES."""
-    own = sheet[name].cells
     return headers.words(name) == {"name"} and any(
-        holds_smiles(other.distinct) and decides(own, other.cells) and decides(other.cells, own)
+        holds_smiles(other.distinct) and is_one_to_one(sheet[name].cells, other.cells)
         for other in sheet.values()
     )
 
@@ -82,7 +77,7 @@ def is_named_as_condition(name: str, sheet: Mapping[str, Evidence]) -> bool:
     tests = (headers.names_condition, headers.names_structure, headers.names_descriptor)
     return (
         any(test(name) for test in tests)
-        or names_compounds(name, sheet)
+        or _names_compounds(name, sheet)
         or (not sheet[name].holds_numbers and holds_smiles(sheet[name].distinct))
     )
 
@@ -95,6 +90,5 @@ def nearly_constant(name: str, own: Evidence) -> Column | None:
     if "K" in (first.unit, headers.unit(name)) and own.scatter > SCATTER / 5:
         return None
     low, high = float(own.values.min()), float(own.values.max())
-    options = (to_digits((low + high) / 2, digits) for digits in range(1, 18))
-    meant = write_number(next(value for value in options if low <= value <= high))
+    meant = write_number(roundest((low + high) / 2, low, high))
     return Column(name, "ignored", "nearly constant", constant=f"{meant} {first.unit}".strip())

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import median
 
@@ -15,6 +15,7 @@ from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity
 
 _CHANCE = 1e-4
+"""A link holds where its p-value, under independent columns, is below this."""
 _CHANCE_IF_NAMED = 0.02
 """Where the header holds the parameter's, as `Ligand Mr` does."""
 _FEWEST_DESCRIPTORS = 3
@@ -59,7 +60,8 @@ def link_followers(
             if owner.numeric and name in ingredients:
                 continue
             kind = _follows(columns[name], owner, distinct, numeric=numeric)
-            if kind and (columns[name].role != "result" or decides(cells[owner.name], cells[name])):
+            is_result = columns[name].role == "result"
+            if kind and (not is_result or _decides(cells[owner.name], cells[name])):
                 for each in [name, *(follower.name for follower in followers)]:
                     columns[each] = Column(each, "ignored", kind, follows=owner.name)
                 break
@@ -86,20 +88,17 @@ def _doubt_recipes(columns: dict[str, Column], cells: Cells) -> None:
     """Recipes that were each tried several times look like reagents with their descriptors."""
     for name, column in columns.items():
         unnamed = column.numeric and not headers.names_condition(name)
-        if (
-            column.kind != "varies"
-            or column.doubt
-            or not (unnamed or headers.may_name_recipe(name))
-        ):
+        may_be_recipe = unnamed or headers.may_name_recipe(name)
+        if column.kind != "varies" or column.doubt or not may_be_recipe:
             continue
         followers = [c.name for c in columns.values() if c.follows == name and c.role == "ignored"]
-        numbers = [set(_numbers([*set(cells[each]) - {""}])) for each in followers]
+        numbers = [_numbers(set(cells[each]) - {""}) for each in followers]
         amounts = [own for own in numbers if None not in own]
         if len(amounts) > 1 and all((number or 0) >= 0 for own in amounts for number in own):
             columns[name] = replace(column, doubt="together or apart")
 
 
-def _rows(cells: Cells, names: Sequence[str]) -> "zip[tuple[str, ...]]":
+def _rows(cells: Cells, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
     return zip(*(cells[name] for name in names), strict=True)
 
 
@@ -113,7 +112,7 @@ def _follows(column: Column, owner: Column, cells: Cells, *, numeric: bool) -> C
     if owner.settings or (owner.numeric and not numeric):
         return None
     # A blank in the parameter is one of its levels. One in this column may be an oversight.
-    if not _decides_filled(other, own):
+    if not _decides(other, own, with_blanks=True):
         loosely = numeric and not owner.numeric and column.role != "result"
         return "mostly follows" if loosely and _nearly_decides(other, own) else None
     if owner.numeric and constant_sums({name: _numbers(own), owner.name: _numbers(other)}):
@@ -121,9 +120,10 @@ def _follows(column: Column, owner: Column, cells: Cells, *, numeric: bool) -> C
         return None
     # Some ligands were screened in one solvent and the rest in another, which ties neither.
     related = bool(headers.words(name) & headers.words(owner.name) - {"%", "smiles", "name", "cas"})
-    if headers.names_only_a_condition(name) and not related and not decides(own, other):
+    mutual = _decides(own, other)
+    if headers.names_only_a_condition(name) and not related and not mutual:
         return None
-    one_to_one = decides(own, other) and len(set(own) - {""}) > 1
+    one_to_one = mutual and len(set(own) - {""}) > 1
     if headers.names_descriptor(name) and not owner.numeric and (related or one_to_one):
         return "follows" if sum(map(bool, own)) <= sum(map(bool, other)) else None
     describes = related and one_to_one and not owner.numeric and not headers.names_amount(name)
@@ -147,11 +147,11 @@ def _link_descriptors(columns: dict[str, Column], cells: Cells, free: Sequence[s
             if other != name
             and columns[other].role == "parameter"
             and not headers.names_condition(other)
-            and _decides_filled(cells[name], cells[other])
+            and _decides(cells[name], cells[other], with_blanks=True)
         ]
-        evidence = sum((rows - sizes[name]) * _log_agreement(cells[other]) for other in decided)
+        log_p = sum((rows - sizes[name]) * _log_collision(cells[other]) for other in decided)
         block = {each: _numbers(cells[each]) for each in [name, *decided]}
-        if len(block) < _FEWEST_DESCRIPTORS or evidence > math.log(_CHANCE) or constant_sums(block):
+        if len(block) < _FEWEST_DESCRIPTORS or log_p > math.log(_CHANCE) or constant_sums(block):
             continue
         columns[name] = Column(name, "parameter", "varies", numeric=True)
         for other in columns.values():
@@ -170,35 +170,34 @@ def structure_owner(name: str, cells: Cells, parameters: Sequence[Column]) -> st
             return owner
     elif not holds_smiles(cells[name]):
         return None
-    return next(
-        (
-            p.name
-            for p in parameters
-            if not p.numeric
-            and decides(cells[p.name], cells[name])
-            and decides(cells[name], cells[p.name])
-            and not holds_smiles(cells[p.name])
-        ),
-        None,
-    )
+    for owner in (p.name for p in parameters if not p.numeric):
+        if is_one_to_one(cells[owner], cells[name]) and not holds_smiles(cells[owner]):
+            return owner
+    return None
 
 
-def decides(first: Sequence[str], second: Sequence[str]) -> bool:
-    """Whether each value of the first column goes with at most one value of the second."""
+def _decides(first: Sequence[str], second: Sequence[str], *, with_blanks: bool = False) -> bool:
+    """Whether each value of the first column goes with at most one value of the second.
+
+    A blank goes with anything, except that `with_blanks` it is a value of the first column.
+    """
     seen: dict[str, str] = {}
-    return all(seen.setdefault(a, b) == b for a, b in zip(first, second, strict=True) if a and b)
+    pairs = zip(first, second, strict=True)
+    return all(seen.setdefault(a, b) == b for a, b in pairs if b and (a or with_blanks))
 
 
-def _decides_filled(first: Sequence[str], second: Sequence[str]) -> bool:
-    """The same, where a blank in the first column is a value too."""
-    seen: dict[str, str] = {}
-    return all(seen.setdefault(a, b) == b for a, b in zip(first, second, strict=True) if b)
+def is_one_to_one(first: Sequence[str], second: Sequence[str]) -> bool:
+    return _decides(first, second) and _decides(second, first)
 
 
 def is_beyond_chance(
     cells: Sequence[str], parameter: Sequence[str], *, named: bool = False
 ) -> bool:
-    """Whether a parameter decides this column in too many rows for that to be a coincidence."""
+    """Whether a parameter decides this column in too many rows for that to be a coincidence.
+
+    Of n rows with k levels, n − k repeat a level, and each of those matches its first by chance
+    with the column's collision probability c. So p = c^(n − k).
+    """
     pairs = list(zip(parameter, cells, strict=True))
     if len(set(pairs)) > len(set(parameter)):
         # The blanks are not decided, and so say nothing.
@@ -210,12 +209,12 @@ def is_beyond_chance(
     repeated = sum(count > 1 for count in Counter(level for level, _ in pairs).values())
     if repeated < 2 or (levels > len(pairs) / 2 and not named):
         return False
-    chance = (len(pairs) - levels) * _log_agreement([cell for _, cell in pairs])
-    return chance < math.log(_CHANCE_IF_NAMED if named else _CHANCE)
+    log_p = (len(pairs) - levels) * _log_collision([cell for _, cell in pairs])
+    return log_p < math.log(_CHANCE_IF_NAMED if named else _CHANCE)
 
 
-def _log_agreement(cells: Sequence[str]) -> float:
-    """The logarithm of the chance that two rows have the same cell."""
+def _log_collision(cells: Sequence[str]) -> float:
+    """The log of the chance that two rows have the same cell: log Σ fᵢ², for frequencies fᵢ."""
     return math.log(sum((count / len(cells)) ** 2 for count in Counter(cells).values()))
 
 
@@ -229,13 +228,13 @@ def _nearly_decides(parameter: Sequence[str], cells: Sequence[str]) -> bool:
     values = [value for group in groups.values() for value in group]
     tolerance = 0.02 * (max(values) - min(values))
 
-    def usual(group: list[float]) -> float:
+    def near_median(group: list[float]) -> float:
         middle = median(group)
         return sum(abs(value - middle) <= tolerance for value in group) / len(values)
 
     # An amount that is the same in most runs agrees with any parameter.
-    return sum(map(usual, groups.values())) >= 0.95 and usual(values) < 0.6
+    return sum(map(near_median, groups.values())) >= 0.95 and near_median(values) < 0.6
 
 
-def _numbers(cells: Sequence[str]) -> list[float | None]:
-    return [quantity and quantity.value for quantity in map(read_quantity, cells)]
+def _numbers(cells: Iterable[str]) -> list[float | None]:
+    return [quantity.value if quantity else None for quantity in map(read_quantity, cells)]

@@ -77,6 +77,7 @@ class Evidence:
 
     @cached_property
     def values(self) -> NDArray[np.float64]:
+        """The `numbers` without the NaNs."""
         return self.numbers[~np.isnan(self.numbers)]
 
     @cached_property
@@ -99,6 +100,15 @@ class Evidence:
         count = self.count - min(zeros, self.count // 2)
         return len(self._entries) > max(3, min(count / 2, 20))
 
+    @property
+    def holds_free_numbers(self) -> bool:
+        return self.holds_numbers and self.varies_freely
+
+    @property
+    def holds_round_levels(self) -> bool:
+        """Whether a few round numbers repeat, as settings do."""
+        return not self.varies_freely and self.is_round
+
     @cached_property
     def is_round(self) -> bool:
         """Whether its numbers are such as people choose: 2.5, 40 or 125."""
@@ -110,7 +120,7 @@ class Evidence:
 
     @cached_property
     def scatter(self) -> float | None:
-        """The range as a share of the size, for tries at one setting: 0.2001, 0.1998, 0.2003."""
+        """The relative range, (max − min) / max |x|, of tries at one setting: 0.2001, 0.1998."""
         values = np.unique(self.values)
         if len(values) < 4 or len(self.values) < self.count or not values.all():
             return None
@@ -119,27 +129,28 @@ class Evidence:
             return None
         return float((values[-1] - values[0]) / np.abs(values).max())
 
+    def _never_repeats(self, fewest_cells: float) -> bool:
+        return len(self.distinct) == len(self.filled) >= fewest_cells
+
     @cached_property
     def is_counter(self) -> bool:
         """Whole numbers that never repeat, and leave few out."""
-        filled = self.filled
-        if len(filled) < max(4, len(self.cells) / 2) or len(self.distinct) < len(filled):
+        if not self._never_repeats(max(4, len(self.cells) / 2)):
             return False
-        if not all(cell.isdecimal() and len(cell) < 16 for cell in filled):
+        if not all(cell.isdecimal() and len(cell) < 16 for cell in self.filled):
             return False
-        numbers = list(map(int, filled))
-        room = 1.25 if self.rises and len(filled) > 7 else 1
+        numbers = list(map(int, self.filled))
+        room = 1.25 if self.rises and len(numbers) > 7 else 1
         return max(numbers) - min(numbers) < room * len(self.cells)
 
     @cached_property
     def is_serial(self) -> bool:
         """Codes such as `AB-101`, `AB-102` that never repeat."""
-        filled = self.filled
-        if len(filled) < max(6, len(self.cells) / 2) or len(self.distinct) < len(filled):
+        if not self._never_repeats(max(6, len(self.cells) / 2)):
             return False
-        if all(map(read_quantity, filled)):
+        if all(map(read_quantity, self.filled)):
             return False
-        shapes = {re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", cell)) for cell in filled}
+        shapes = {re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", cell)) for cell in self.filled}
         return len(shapes) <= 2 and all("0" in shape for shape in shapes)
 
     @cached_property
@@ -159,12 +170,11 @@ class Evidence:
     @cached_property
     def holds_times_of_day(self) -> bool:
         """Clock times that never repeat and nearly always rise, and so are no durations."""
-        filled = self.filled
-        if len(filled) < 6 or len(self.distinct) < len(filled):
+        if not self._never_repeats(6):
             return False
-        if not all(is_clock(cell) or _TIME_OF_DAY.fullmatch(cell) for cell in filled):
+        if not all(is_clock(cell) or _TIME_OF_DAY.fullmatch(cell) for cell in self.filled):
             return False
-        times = [list(map(int, re.findall(r"\d+", cell))) for cell in filled]
+        times = [list(map(int, re.findall(r"\d+", cell))) for cell in self.filled]
         return sum(a < b for a, b in pairwise(times)) >= 0.8 * (len(times) - 1)
 
     @cached_property

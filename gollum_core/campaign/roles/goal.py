@@ -60,18 +60,18 @@ def is_direction_sure(result: str, own: Evidence) -> bool:
     return headers.sure_direction(result) is not None and (signed or not turned_over)
 
 
+def _is_label(name: str) -> bool:
+    return headers.names_identifier(name) or headers.names_remark(name)
+
+
 def _is_named(name: str, own: Evidence) -> bool:
-    labels = headers.names_identifier(name) or headers.names_remark(name)
-    return is_named_result(name, own) and not labels
+    return is_named_result(name, own) and not _is_label(name)
 
 
 def _may_be_result(name: str, sheet: Mapping[str, Evidence]) -> bool:
     """An empty column may await its results."""
     column = bookkeeping_column(name, sheet)
-    if column is None:
-        return True
-    labels = headers.names_identifier(name) or headers.names_remark(name)
-    return column.kind in ("empty", "constant") and not labels
+    return column is None or (column.kind in ("empty", "constant") and not _is_label(name))
 
 
 def _may_be_measured(column: Column) -> bool:
@@ -107,13 +107,11 @@ def _best_unnamed(numbers: list[str], sheet: Mapping[str, Evidence]) -> str | No
     unknown = [name for name in numbers if not headers.names_condition(name)]
     last = next((name for name in reversed(numbers) if sheet[name].filled), None)
     # The last column is a result despite its name where it is sparse or varies as results do.
-    at_end = last is not None and not any(sheet[n].filled for n in _after(last, sheet, numbers))
-    if last and at_end and last not in unknown:
+    if last and last not in unknown and _is_last_but_for_bookkeeping(last, sheet):
         own = sheet[last]
+        finely_spread = own.varies_freely and not own.is_round
         sparse = len(own.filled) < len(own.cells)
-        if (own.varies_freely and not own.is_round) or (
-            not unknown and (sparse or own.varies_freely)
-        ):
+        if finely_spread or (not unknown and (sparse or own.varies_freely)):
             unknown.append(last)
     return max(
         reversed(unknown),
@@ -126,10 +124,9 @@ def _best_unnamed(numbers: list[str], sheet: Mapping[str, Evidence]) -> str | No
     )
 
 
-def _after(name: str, sheet: Mapping[str, Evidence], numbers: list[str]) -> list[str]:
-    """The columns to its right that are no bookkeeping."""
+def _is_last_but_for_bookkeeping(name: str, sheet: Mapping[str, Evidence]) -> bool:
     later = list(sheet)[list(sheet).index(name) + 1 :]
-    return [other for other in later if other in numbers or not bookkeeping_column(other, sheet)]
+    return all(bookkeeping_column(other, sheet) for other in later)
 
 
 def _is_sure(
@@ -146,14 +143,14 @@ def _is_sure(
     # An unknown header is the goal where it closes the sheet, and does not look like a setting.
     order = list(sheet)
     closes = all(order.index(name) < order.index(result) for name in parameters)
-    looks_set = own.count == len(own.cells) and own.is_round and not own.varies_freely
+    looks_set = own.count == len(own.cells) and own.holds_round_levels
     if not closes or looks_set or headers.names_condition(result):
         return False
     # Free numbers of unknown meaning just before it may be further results.
     before = max(parameters, key=order.index, default=None)
     return (
         before is None
-        or not (sheet[before].holds_numbers and sheet[before].varies_freely)
+        or not sheet[before].holds_free_numbers
         or headers.names_condition(before)
         or headers.sure_direction(result) is not None
     )
@@ -167,11 +164,9 @@ def _contests(rival: str, result: str, sheet: Mapping[str, Evidence]) -> bool:
     if other.count < own.count / 2:
         return False
     # Beside `Soap yield`, what is wanted may well be `Biodiesel (%)`.
-    if not headers.is_plain(result) and headers.sure_direction(rival) is None:
+    may_be_wanted = headers.sure_direction(rival) is None or "assay" in headers.words(rival)
+    if may_be_wanted and not headers.is_plain(result):
         return True
-    if not headers.is_plain(result) and "assay" in headers.words(rival):
-        return True
-    alike = _standing(rival) >= _standing(result)
-    if headers.qualifiers(result) and headers.names_product(rival):
-        alike = True
+    other_product = bool(headers.qualifiers(result)) and headers.names_product(rival)
+    alike = other_product or _standing(rival) >= _standing(result)
     return alike and own.correlation(other) < _AGREEING

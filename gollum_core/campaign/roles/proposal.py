@@ -20,15 +20,15 @@ def propose_columns(
 ) -> tuple[Column, ...]:
     """A role for every column. `results`, the goal first, and any `parameters` are as given."""
     known = surf.known_columns(sheet)
-    known |= {
-        name: Column(name, "ignored", "metadata") for name in units if units[name] == "METADATA"
-    }
+    for name, unit in units.items():
+        if unit == "METADATA":
+            known[name] = Column(name, "ignored", "metadata")
     known |= {name: Column(name, "result", "chosen") for name in results}
     known[results[0]] = Column(results[0], "result", "measured")
     layout = Layout(sheet, results, known)
     columns = {name: known.get(name) or layout.column(name) for name in sheet}
     if parameters is not None:
-        columns = _as_chosen(columns, sheet, parameters)
+        _choose(columns, sheet, parameters)
     elif not any(column.role == "parameter" for column in columns.values()):
         # A plain list of compounds, where the name or the reaction is all that varies.
         for name, own in sheet.items():
@@ -57,18 +57,15 @@ def propose_columns(
     )
 
 
-def _as_chosen(
-    columns: Mapping[str, Column], sheet: Mapping[str, Evidence], parameters: Sequence[str]
-) -> dict[str, Column]:
-    chosen = {}
+def _choose(
+    columns: dict[str, Column], sheet: Mapping[str, Evidence], parameters: Sequence[str]
+) -> None:
+    """Make these columns the parameters, and no others."""
     for name, column in columns.items():
         if name in parameters:
-            chosen[name] = as_parameter(name, sheet[name].cells, "chosen")
+            columns[name] = as_parameter(name, sheet[name].cells, "chosen")
         elif column.role == "parameter" or (column.follows and column.follows not in parameters):
-            chosen[name] = Column(name, "ignored", "not chosen")
-        else:
-            chosen[name] = column
-    return chosen
+            columns[name] = Column(name, "ignored", "not chosen")
 
 
 def _doubt_what_tells_runs_apart(columns: dict[str, Column], sheet: Mapping[str, Evidence]) -> None:
@@ -79,7 +76,8 @@ def _doubt_what_tells_runs_apart(columns: dict[str, Column], sheet: Mapping[str,
         return len(set(zip(*(sheet[name].cells for name in names), strict=True)))
 
     for name, column in columns.items():
-        own, rows = sheet[name], len(sheet[name].cells)
+        own = sheet[name]
+        rows = len(own.cells)
         if rows < 8 or own.holds_numbers or column.doubt:
             continue
         if column.kind == "varies" and len(own.distinct) > 0.9 * rows:

@@ -6,39 +6,43 @@ from itertools import pairwise
 
 from gollum_core.utils.rounding import to_digits, without_noise
 
+SCATTER = 0.02
+"""The range of a setting that was weighed or logged in each run, as a share of its size."""
 _MOST_SETTINGS = 8
 _MOST_LEVELS = 12
-_SCATTER = 0.02
 _MANY_BELOW = 0.3
 
 
 def propose_settings(values: Sequence[float]) -> tuple[float, ...] | None:
-    """A few round values within the range, or None where the values are settings already."""
+    """A few round values within the range, or None where the values are settings already.
+
+    The values are clustered by single linkage. A few tight clusters give a setting each, and any
+    other spread gives a grid, which is logarithmic where the median is under a tenth of the top.
+    """
     distinct = sorted(set(map(without_noise, values)))
     if len(distinct) < 3:
         return None
-    span = distinct[-1] - distinct[0]
-    clusters = [[distinct[0]]]
-    for low, high in pairwise(distinct):
-        if _is_scatter(low, high, span):
-            clusters[-1].append(high)
+    low, middle, high = distinct[0], distinct[len(distinct) // 2], distinct[-1]
+    span = high - low
+    clusters = [[low]]
+    for before, value in pairwise(distinct):
+        if _is_scatter(before, value, span):
+            clusters[-1].append(value)
         else:
-            clusters.append([high])
+            clusters.append([value])
 
     fine = sum(_digits(value) > 3 for value in distinct) > len(distinct) / 2
     seldom_repeated = len(distinct) > len(values) / 2
-    gaps = {f"{high - low:.6g}" for low, high in pairwise(distinct)}
+    gaps = {to_digits(value - before, 6) for before, value in pairwise(distinct)}
     uneven = sum(_digits(2 * value) > 2 and _digits(value) > 2 for value in distinct)
     crowded = len(distinct) > _MOST_LEVELS and len(gaps) > 3 and uneven > len(distinct) / 2
-    if len(gaps) == 1 or not (
-        len(clusters) < len(distinct) or (seldom_repeated and (fine or crowded))
-    ):
+    measured = len(clusters) < len(distinct) or (seldom_repeated and (fine or crowded))
+    if len(gaps) == 1 or not measured:
         return None
     tight = all(each[-1] - each[0] <= 0.1 * span for each in clusters)
-    aimed_at = len(clusters) <= len(values) / 2 or not fine or len(clusters) <= 3
-    if tight and aimed_at and len(clusters) <= _MOST_SETTINGS:
-        return tuple(sorted({_roundest(each, distinct[0], distinct[-1]) for each in clusters}))
-    low, middle, high = distinct[0], distinct[len(distinct) // 2], distinct[-1]
+    recurring = len(clusters) <= len(values) / 2 or not fine or len(clusters) <= 3
+    if tight and recurring and len(clusters) <= _MOST_SETTINGS:
+        return tuple(sorted({_aimed_at(each, span) for each in clusters}))
     if low > 0 and middle < high / 10:
         return _log_grid(low, high)
     first, second, *others = _grid(low, high)
@@ -47,7 +51,7 @@ def propose_settings(values: Sequence[float]) -> tuple[float, ...] | None:
     for end in (low, high):
         tries = sorted(value for value in values if abs(value - end) <= 0.01 * span)
         if len(tries) > 2 and min(abs(setting - end) for setting in grid) > 0.05 * span:
-            grid.add(_roundest(tries, low, high))
+            grid.add(_aimed_at(tries, span))
     # Where many runs had less than any setting, as a mixture's ingredients do, a little is one.
     below = sum(value < first for value in values)
     if low > 0 and min(grid) == first and below > _MANY_BELOW * len(values):
@@ -56,38 +60,44 @@ def propose_settings(values: Sequence[float]) -> tuple[float, ...] | None:
     return tuple(sorted(grid))
 
 
+def roundest(value: float, low: float, high: float) -> float:
+    """The value to the fewest significant digits that leave it between `low` and `high`."""
+    options = (to_digits(value, digits) for digits in range(1, 18))
+    return next(option for option in options if low <= option <= high)
+
+
 def _digits(value: float) -> int:
+    """How many significant digits it has, up to 12."""
     return len(f"{abs(value):.11e}".split("e")[0].replace(".", "").rstrip("0"))
+
+
+def _slack(value: float, span: float) -> float:
+    """How far apart two tries at a setting of this size may be, in a column of this range."""
+    return min(SCATTER * abs(value), 0.03 * span)
 
 
 def _is_scatter(low: float, high: float, span: float) -> bool:
     """Whether two values look like two tries at one setting."""
-    near = high - low <= min(_SCATTER * max(abs(low), abs(high)), 0.03 * span)
+    near = high - low <= _slack(max(abs(low), abs(high)), span)
     return near and max(_digits(low), _digits(high)) > 2
 
 
-def _roundest(cluster: list[float], lowest: float, highest: float) -> float:
-    """The value with the fewest digits that the cluster was plausibly aimed at."""
+def _aimed_at(cluster: list[float], span: float) -> float:
+    """The roundest setting that a sorted cluster of values was plausibly aimed at."""
     middle = cluster[len(cluster) // 2]
-    slack = min(_SCATTER * abs(middle), 0.03 * (highest - lowest))
-    options = (to_digits(middle, digits) for digits in range(1, 13))
-    return next(v for v in options if cluster[0] - slack <= v <= cluster[-1] + slack)
+    slack = _slack(middle, span)
+    return roundest(middle, cluster[0] - slack, cluster[-1] + slack)
 
 
 def _grid(low: float, high: float) -> tuple[float, ...]:
     """The finest even grid of round values that has only a few between the ends."""
     unit = 10.0 ** math.floor(math.log10((high - low) / _MOST_SETTINGS))
     slack = 0.005 * (high - low)
-    grids = (
-        [
-            without_noise(index * step)
-            for index in range(
-                math.ceil((low - slack) / step), math.floor((high + slack) / step) + 1
-            )
-        ]
-        for step in (unit, 2 * unit, 2.5 * unit, 5 * unit, 10 * unit, 20 * unit)
-    )
-    grid = next(grid for grid in grids if len(grid) < _MOST_SETTINGS)
+    for step in (unit, 2 * unit, 2.5 * unit, 5 * unit, 10 * unit, 20 * unit):
+        multiples = range(math.ceil((low - slack) / step), math.floor((high + slack) / step) + 1)
+        if len(multiples) < _MOST_SETTINGS:
+            break
+    grid = [without_noise(multiple * step) for multiple in multiples]
     # None of a reagent is another experiment than a little of it.
     return tuple(value for value in grid if value or low <= 0 <= high)
 
@@ -97,7 +107,7 @@ def _log_grid(low: float, high: float) -> tuple[float, ...]:
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     for steps in ((1, 2, 5), (1, 3), (1,)):
         values = (float(f"{step}e{decade}") for decade in decades for step in steps)
-        grid = tuple(v for v in values if low * (1 - _SCATTER) <= v <= high * (1 + _SCATTER))
+        grid = tuple(v for v in values if low * (1 - SCATTER) <= v <= high * (1 + SCATTER))
         if len(grid) <= _MOST_SETTINGS + 1:
             break
     return grid

@@ -7,7 +7,7 @@ are one sign among these, and where the signs disagree the column gets a doubt.
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -30,13 +30,8 @@ def as_parameter(name: str, cells: Sequence[str], kind: ColumnKind) -> Column:
         return Column(name, "parameter", kind)
     unit = common_unit(name, set(cells))
     values = [quantity.in_unit(unit) or 0.0 for quantity in map(read_quantity, cells) if quantity]
-    return Column(
-        name,
-        "parameter",
-        kind,
-        numeric=True,
-        settings=None if headers.names_compound(name) else propose_settings(values),
-    )
+    settings = None if headers.names_compound(name) else propose_settings(values)
+    return Column(name, "parameter", kind, numeric=True, settings=settings)
 
 
 def is_named_result(name: str, own: Evidence) -> bool:
@@ -53,30 +48,29 @@ class Layout:
         self, sheet: Mapping[str, Evidence], results: Sequence[str], known: Mapping[str, Column]
     ) -> None:
         self._sheet, self._known = sheet, known
-        self._goal_name, self._goal = results[0], sheet[results[0]]
+        self._goal_name = results[0]
+        self._goal = sheet[results[0]]
         self._places = {name: place for place, name in enumerate(sheet)}
         self._first_result = min(self._places[name] for name in results)
-        self._bookkeeping = {
-            name: column
-            for name in sheet
-            if name not in known
-            and not is_named_result(name, sheet[name])
-            and (column := bookkeeping.bookkeeping_column(name, sheet, self._goal))
-        }
-        self.ingredients = self._ingredients()
+        unknown = [name for name in sheet if name not in known]
+        self._named_results = {name for name in unknown if is_named_result(name, sheet[name])}
+        unnamed = [name for name in unknown if name not in self._named_results]
+        found = {name: bookkeeping.bookkeeping_column(name, sheet, self._goal) for name in unnamed}
+        self._bookkeeping = {name: column for name, column in found.items() if column}
+        self.ingredients = self._ingredients(unnamed)
         """The columns before the results that add up to a constant."""
         for name in self.ingredients:
             self._bookkeeping.pop(name, None)
-        self._varying = [name for name in sheet if name not in {**known, **self._bookkeeping}]
+        self._varying = [name for name in unknown if name not in self._bookkeeping]
 
     def column(self, name: str) -> Column:
         own = self._sheet[name]
         if name in self._bookkeeping:
             return self._bookkeeping[name]
-        if is_named_result(name, own):
+        if name in self._named_results:
             # `Purity` with a few levels, left of the solvent, may be that of a reagent.
             among = self._places[name] < min(self._last_setting, self._first_result)
-            if among and own.count > 7 and own.is_round and not own.varies_freely:
+            if among and own.count > 7 and own.holds_round_levels:
                 return self._parameter(name, "set or measured")
             return Column(name, "result", "measured")
         if self._may_report_failure(name):
@@ -95,9 +89,8 @@ class Layout:
             return self._parameter(name)
         seldom_repeats = len(own.distinct) > len(own.filled) / 2
         sparse = len(own.filled) < len(own.cells) / 4
-        if self._is_after_results(name) or headers.names_result(name):
-            return Column(name, "ignored", "notes")
-        if own.is_wordy and (seldom_repeats or sparse):
+        among_results = self._is_after_results(name) or headers.names_result(name)
+        if among_results or (own.is_wordy and (seldom_repeats or sparse)):
             return Column(name, "ignored", "notes")
         if own.is_in_blocks and headers.may_name_stage(name):
             return self._parameter(name, "set or bookkeeping")
@@ -107,7 +100,7 @@ class Layout:
         own = self._sheet[name]
         conditional = bookkeeping.is_named_as_condition(name, self._sheet)
         if headers.names_analyte(name) or headers.names_leftover(name):
-            unclear = own.is_round and not own.varies_freely
+            unclear = own.holds_round_levels
         elif conditional and (own.is_round or not own.varies_freely):
             # What changes once in a long sheet, far from the other parameters, may be a remark.
             aside = own.is_in_blocks and not headers.names_only_a_condition(name)
@@ -115,7 +108,7 @@ class Layout:
         elif headers.names_only_a_condition(name) or (conditional and not self._is_designed):
             unclear = not self._tracks_goal(name)
         else:
-            unclear = not own.varies_freely and own.is_round and own.count == len(own.cells) > 7
+            unclear = own.holds_round_levels and own.count == len(own.cells) > 7
         return Column(name, "result", "measured", doubt="set or measured" if unclear else None)
 
     def _before_results(self, name: str) -> Column:
@@ -123,19 +116,20 @@ class Layout:
             return self._parameter(name, "set or bookkeeping")
         if self._is_surely_ingredient(name):
             return self._parameter(name)
+        is_free = self._sheet[name].holds_free_numbers
         aside = headers.names_side_result(name) and not self._is_named_setting(name)
-        if self._is_like_goal(name) or (aside and self._is_loose(name)):
+        if self._is_like_goal(name) or (aside and is_free):
             return Column(name, "result", "measured")
         if self._seems_measured(name):
             return Column(name, "result", "measured", doubt="set or measured")
-        if self._is_loose(name) and 0 <= self._last_setting <= self._places[name]:
+        if is_free and 0 <= self._last_setting <= self._places[name]:
             return self._at_the_border(name)
         return self._parameter(name)
 
     def _at_the_border(self, name: str) -> Column:
         """A free number between the last sure parameter and the goal."""
-        own, beside_yield = self._sheet[name], headers.names_product(self._goal_name)
-        stands_out = self._is_designed and (not own.is_round or "%" in name)
+        beside_yield = headers.names_product(self._goal_name)
+        stands_out = self._is_designed and (not self._sheet[name].is_round or "%" in name)
         if self._is_named_setting(name):
             # Among levels and beside no yield, a free `gel time` may be measured too.
             plain = headers.names_only_a_condition(name) or beside_yield
@@ -166,15 +160,11 @@ class Layout:
             return True
         return any(
             self._last_plain_setting < self._places[other] < self._places[name]
-            and is_named_result(other, self._sheet[other])
-            for other in self._varying
+            for other in self._named_results
         )
 
     def _parameter(self, name: str, doubt: Doubt | None = None) -> Column:
         return replace(as_parameter(name, self._sheet[name].cells, "varies"), doubt=doubt)
-
-    def _is_loose(self, name: str) -> bool:
-        return self._sheet[name].holds_numbers and self._sheet[name].varies_freely
 
     def _is_named_setting(self, name: str) -> bool:
         """By a condition's word or by a unit of dosing, and not as in `product conc`."""
@@ -189,51 +179,50 @@ class Layout:
         def is_setting(name: str) -> bool:
             if name in self._known:
                 return self._known[name].role == "parameter"
-            if name in self._bookkeeping or is_named_result(name, self._sheet[name]):
+            if name in self._bookkeeping or name in self._named_results:
                 return False
+            own = self._sheet[name]
             if self._places[name] > self._first_result:
-                return headers.names_only_a_condition(name) and not self._is_loose(name)
-            return self._is_named_setting(name) or not self._is_loose(name)
+                return headers.names_only_a_condition(name) and not own.holds_free_numbers
+            return self._is_named_setting(name) or not own.holds_free_numbers
 
         return list(filter(is_setting, self._sheet))
 
-    @cached_property
-    def _last_setting(self) -> int:
-        """The place of the last sure parameter before the results, or −1."""
-        places = (self._places[name] for name in self._settings)
+    def _last_before_results(self, names: Iterable[str]) -> int:
+        """The place of the last of these columns that stands before the results, or −1."""
+        places = (self._places[name] for name in names)
         return max((place for place in places if place < self._first_result), default=-1)
 
     @cached_property
+    def _last_setting(self) -> int:
+        return self._last_before_results(self._settings)
+
+    @cached_property
     def _last_plain_setting(self) -> int:
-        """The same among those with words, or with a header that names nothing but a condition."""
-        places = (
-            self._places[name]
+        """Of the settings with words, or with a header that names nothing but a condition."""
+        return self._last_before_results(
+            name
             for name in self._settings
             if headers.names_only_a_condition(name) or not self._sheet[name].holds_numbers
         )
-        return max((place for place in places if place < self._first_result), default=-1)
+
+    @cached_property
+    def _up_to_last_setting(self) -> list[str]:
+        return [name for name in self._varying if self._places[name] <= self._last_setting]
 
     @cached_property
     def _is_designed(self) -> bool:
         """Whether the parameters come in levels, so that a column that does not stands out."""
-        before = [
-            name
-            for name in self._varying
-            if self._places[name] <= self._last_setting
-            and not is_named_result(name, self._sheet[name])
-        ]
-        loose = [self._sheet[name] for name in before if self._is_loose(name)]
-        fine = [own for own in loose if not own.is_round or (own.values % 1).any()]
+        before = [self._sheet[n] for n in self._up_to_last_setting if n not in self._named_results]
+        free = [own for own in before if own.holds_free_numbers]
+        fine = [own for own in free if not own.is_round or (own.values % 1).any()]
         return self._last_setting >= 0 and len(fine) <= len(before) / 4
 
     @cached_property
     def _results_lead(self) -> bool:
-        before = (n for n in self._sheet if self._places[n] < self._first_result)
-        return not any(
-            name in self._settings
-            or (name in self._varying and not is_named_result(name, self._sheet[name]))
-            for name in before
-        )
+        """Whether nothing that could be a parameter stands before the results."""
+        others = [name for name in self._varying if name not in self._named_results]
+        return self._last_before_results([*self._settings, *others]) < 0
 
     def _is_after_results(self, name: str) -> bool:
         """Whether it stands right of the results, where those follow the parameters."""
@@ -241,14 +230,12 @@ class Layout:
 
     def _may_report_failure(self, name: str) -> bool:
         """A yes or no just before the results, which says whether there was anything to measure."""
-        if len(self._sheet[name].distinct) != 2 or self._is_named_setting(name):
+        own, place = self._sheet[name], self._places[name]
+        if len(own.distinct) != 2 or place >= self._first_result or self._is_named_setting(name):
             return False
-        later = list(self._sheet)[self._places[name] + 1 :][:1]
-        return self._places[name] < self._first_result and any(
-            (other == self._goal_name or self._is_loose(other))
-            and self._sheet[name].marks_failures(self._sheet[other])
-            for other in later
-        )
+        following = list(self._sheet)[place + 1]
+        may_be_result = following == self._goal_name or self._sheet[following].holds_free_numbers
+        return may_be_result and own.marks_failures(self._sheet[following])
 
     def _tracks_goal(self, name: str) -> bool:
         others_vary = len(self._settings) > 1 or name not in self._settings
@@ -260,11 +247,10 @@ class Layout:
 
     def _is_like_a_setting(self, name: str) -> bool:
         """As `X3` is like `X1`, and `salt B (g)` like `salt A (g)`."""
-        before = [n for n in self._varying if self._places[n] <= self._last_setting]
         unit = headers.unit(name)
         return any(
             _stem(other) == _stem(name) or (unit not in ("", "%") and headers.unit(other) == unit)
-            for other in before
+            for other in self._up_to_last_setting
         )
 
     def _may_count_runs(self, name: str) -> bool:
@@ -277,17 +263,16 @@ class Layout:
         timed = headers.names_time(name) or not self._is_named_setting(name)
         return own.rises and timed and not own.is_round
 
-    def _ingredients(self) -> set[str]:
+    def _ingredients(self, names: Iterable[str]) -> set[str]:
         def may_be_one(name: str) -> bool:
             own, column = self._sheet[name], self._bookkeeping.get(name)
             # `NR` may be a number, or natural rubber.
             labels = column and (column.kind != "identifier" or own.is_counter)
-            taken = name in self._known or labels or is_named_result(name, own)
-            return own.holds_numbers and self._places[name] < self._first_result and not taken
+            return own.holds_numbers and self._places[name] < self._first_result and not labels
 
         amounts = {
             name: [None if math.isnan(value) else value for value in self._sheet[name].numbers]
-            for name in filter(may_be_one, self._sheet)
+            for name in filter(may_be_one, names)
         }
         return {name for rule in constant_sums(amounts) for name in rule.parameters}
 

@@ -23,13 +23,10 @@ def is_surf(names: Iterable[str]) -> bool:
     return numbered and named and any(found[1].lower().startswith("product") for found in fields)
 
 
-def is_main_product(name: str) -> bool:
-    found = _FIELD.fullmatch(name)
-    return found is not None and found[1].lower() in ("product", "product_1")
-
-
 def is_other_product(name: str) -> bool:
-    return name.lower().startswith("product_") and not is_main_product(name)
+    found = _FIELD.fullmatch(name)
+    is_main = found is not None and found[1].lower() in ("product", "product_1")
+    return name.lower().startswith("product_") and not is_main
 
 
 def known_columns(sheet: Mapping[str, Evidence]) -> dict[str, Column]:
@@ -44,11 +41,9 @@ def known_columns(sheet: Mapping[str, Evidence]) -> dict[str, Column]:
             continue
         if not own.filled:
             columns[name] = Column(name, "ignored", "empty")
-        elif _BOOKKEEPING.fullmatch(name):
-            columns[name] = Column(
-                name, "ignored", "identifier" if name == "rxn_id" else "metadata"
-            )
-        elif found and found[2].lower() in _DESCRIBING:
+        elif name == "rxn_id":
+            columns[name] = Column(name, "ignored", "identifier")
+        elif _BOOKKEEPING.fullmatch(name) or (found and found[2].lower() in _DESCRIBING):
             columns[name] = Column(name, "ignored", "metadata")
         elif found and found[2].lower() in _NAMING:
             substances[found[1].lower()][found[2].lower()] = name
@@ -67,10 +62,8 @@ def _substance(fields: Mapping[str, str], sheet: Mapping[str, Evidence]) -> dict
         for field in _NAMING
         if field in fields
     }
-    owner = next(name for name, count in counts.items() if count == max(counts.values()))
+    owner = max(counts, key=counts.__getitem__)
     columns = {name: Column(name, "ignored", "follows", follows=owner) for name in counts}
-    if "smiles" in fields:
-        columns[fields["smiles"]] = Column(
-            fields["smiles"], "structure", "structure", follows=owner
-        )
+    if smiles := fields.get("smiles"):
+        columns[smiles] = Column(smiles, "structure", "structure", follows=owner)
     return columns | {owner: Column(owner, "parameter", "varies")}
