@@ -18,7 +18,8 @@ def dose_columns(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
     doses = doses_of(state, runs)
     listed = [reagent.name for reagent in state.setup.reagents]
     columns: dict[str, list[Value]] = {}
-    for name in dict.fromkeys([*listed, *(name for own in doses for name in own if name != SCALE)]):
+    dosed = [name for own in doses for name in own if name != SCALE]
+    for name in dict.fromkeys(listed + dosed):
         each = [own.get(name) for own in doses]
         for unit in sorted({dose.unit for dose in each if dose}):
             columns[f"{name}: add ({unit})"] = [_cell(dose, unit) for dose in each]

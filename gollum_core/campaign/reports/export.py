@@ -1,9 +1,13 @@
-"""Runs as a table for the bench."""
+"""A campaign as tables by header: its runs, the texts for a model, and its sheet as understood.
+
+`run_sheet` adds to the table of runs what the bench needs.
+"""
 
 from collections.abc import Sequence
 
 from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.columns.results.result_range import scale_of
+from gollum_core.campaign.deviations.finding import sheet_runs
 from gollum_core.campaign.records.plans import COST
 from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.records.state import RUN_ID, Prediction, Run, State
@@ -13,7 +17,7 @@ from gollum_core.sheets.cells.numbers import read_quantity, write_number
 from gollum_core.sheets.write import Value
 from gollum_core.utils.rounding import without_noise
 
-_SUFFIXES = ("_predicted", "_lower_90", "_upper_90")
+_OWN_KINDS = ("identifier", "notes", "chosen", "empty", "deviations")
 
 
 def prediction_columns(
@@ -22,10 +26,10 @@ def prediction_columns(
     def rounded(value: float) -> float:
         return value if decimals is None else round(value, decimals)
 
-    rows = [(p.value, p.lower, p.upper) if p else None for p in predictions]
     return {
-        result + suffix: [rounded(row[index]) if row else None for row in rows]
-        for index, suffix in enumerate(_SUFFIXES)
+        f"{result}_predicted": [rounded(p.value) if p else None for p in predictions],
+        f"{result}_lower_90": [rounded(p.lower) if p else None for p in predictions],
+        f"{result}_upper_90": [rounded(p.upper) if p else None for p in predictions],
     }
 
 
@@ -44,21 +48,16 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
         for column in setup.columns
         if column.role == "ignored"
         and column.kind != "prediction"
-        and (
-            column.kind in ("identifier", "notes", "chosen", "empty", "deviations")
-            or column.name in brought
-        )
+        and (column.kind in _OWN_KINDS or column.name in brought)
         and any(run.cells.get(column.name) for run in runs)
     ]
     for column in conditions:
-        if column.name == RUN_ID:
-            own = [run.cells.get(RUN_ID, str(run.id)) for run in runs]
-            if any(not label.isdecimal() for label in own):
-                table["own ID"] = [run.cells.get(RUN_ID) for run in runs]
-        else:
+        if column.name != RUN_ID:
             usual = column.constant or column.aliases.get("", "")
             cells = [run.cells.get(column.name) or usual for run in runs]
             table[column.name] = [cell_value(cell, column) for cell in cells]
+        elif not all(run.cells.get(RUN_ID, str(run.id)).isdecimal() for run in runs):
+            table["own ID"] = [run.cells.get(RUN_ID) for run in runs]
     for result in setup.measured_aims():
         decimals = scale_of(state, result).decimals + 1 if rounded else None
         table |= prediction_columns(result, [run.predictions.get(result) for run in runs], decimals)
@@ -88,7 +87,7 @@ def understood_table(state: State) -> dict[str, list[Value]]:
 
     A lost run keeps its text, since a blank would say that it has not been run.
     """
-    runs = sorted((run for run in state.runs if run.sheet_row), key=lambda run: run.sheet_row or 0)
+    runs = sheet_runs(state)
     parameters = {parameter.name: parameter for parameter in parameters_of(state)}
     table: dict[str, list[Value]] = {}
     for column in state.setup.columns:

@@ -16,7 +16,7 @@ _LONGEST_NAME = 60
 @dataclass(frozen=True)
 class Summary:
     aims: tuple[tuple[str, str, str], ...]
-    """For each goal its verb, its result and any value to hit. None while that is a guess."""
+    """For each goal its verb, its result and any value to hit. Empty while that is a guess."""
     parameters: tuple[str, ...]
     measured: tuple[str, ...]
     left_out: tuple[str, ...]
@@ -39,7 +39,9 @@ def summary_of(setup: Setup) -> Summary:
 def _aim(goal: Goal, is_guess: bool) -> tuple[str, str, str]:
     if goal.target is not None:
         return "bring", goal.result, f" to {write_number(goal.target)}"
-    return "improve" if is_guess else "raise" if goal.sign > 0 else "lower", goal.result, ""
+    if is_guess:
+        return "improve", goal.result, ""
+    return "raise" if goal.sign > 0 else "lower", goal.result, ""
 
 
 def _left_out(columns: list[Column]) -> tuple[str, ...]:

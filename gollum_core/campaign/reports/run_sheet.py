@@ -18,7 +18,8 @@ _MOST_PRINTED_EXTRAS = 4
 
 def run_sheet(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
     """The runs' table with their wells and amounts, and what each is flagged for."""
-    table, parameters = run_table(state, runs), parameters_of(state)
+    table = run_table(state, runs)
+    parameters = parameters_of(state)
     results = {name: table.pop(name) for name in state.setup.named("result")}
     places: dict[str, list[Value]] = {
         "plate": [run.plate if well_name(run) else None for run in runs],
@@ -58,7 +59,8 @@ def _unprinted(state: State) -> set[str]:
         [c for c in setup.columns if c.constant is not None],
     ):
         others = [c for c in extras if c.role != "structure" and not names_structure(c.name)]
-        names |= {c.name for c in extras if c not in others or len(others) > _MOST_PRINTED_EXTRAS}
+        printed = others if len(others) <= _MOST_PRINTED_EXTRAS else []
+        names |= {c.name for c in extras if c not in printed}
     return names
 
 
@@ -69,14 +71,11 @@ def _purpose(run: Run) -> str:
 def plate_layout(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
     """One plate as a grid. What all wells share is left out."""
     names = [n for n in state.setup.named("parameter") if len({r.cells.get(n) for r in runs}) > 1]
-    wells = {well_name(run): run for run in runs}
-    letters = sorted({name[0] for name in wells})
-
-    def text(run: Run) -> str:
+    texts = {}
+    for run in runs:
         title = f"run {run.id} {_purpose(run)}".strip()
-        return "\n".join([title, *(run.cells.get(name, "") for name in names)])
-
-    texts = {name: text(run) for name, run in wells.items()}
+        texts[well_name(run)] = "\n".join([title, *(run.cells.get(name, "") for name in names)])
+    letters = sorted({well[0] for well in texts})
     grid: dict[str, list[Value]] = {f"plate {runs[0].plate}": list(letters)}
     for column in range(1, runs[0].per_row + 1):
         grid[str(column)] = [texts.get(f"{letter}{column}") for letter in letters]
@@ -102,8 +101,9 @@ def run_workbook(state: State, runs: Sequence[Run]) -> bytes:
     more: dict[str, tuple[str, Table]] = {}
     for plate, own in by_plate(runs).items():
         shared = ", ".join(shared_conditions(state, own))
-        heading = f"{f'In all wells: {shared}. ' * bool(shared)}{NO_ASSESSMENT}"
+        heading = f"In all wells: {shared}. {NO_ASSESSMENT}" if shared else NO_ASSESSMENT
         more[f"Plate {plate}"] = heading, plate_layout(state, own)
-    if (totals := dose_totals(state, runs))["reagent"]:
+    totals = dose_totals(state, runs)
+    if totals["reagent"]:
         more["Totals"] = about_totals(state, runs), totals
     return to_excel(run_sheet(state, runs), more, footer=NO_ASSESSMENT, folded=_unprinted(state))
