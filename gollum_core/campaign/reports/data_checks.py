@@ -1,4 +1,7 @@
-"""What a chemist should look at before trusting how the sheet was read."""
+"""What a chemist should look at before trusting how the sheet was read.
+
+These are remarks, which hold nothing up. What needs an answer first is in `questions`.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,9 +9,8 @@ from itertools import product
 from statistics import median
 
 from gollum_core.campaign.columns.parameters import Parameter, parameters_of
-from gollum_core.campaign.columns.results import unclear
 from gollum_core.campaign.columns.results.numbers import rule_of
-from gollum_core.campaign.columns.results.unclear import reading_text
+from gollum_core.campaign.columns.results.unclear import reading_text, rereads
 from gollum_core.campaign.columns.spellings import twins
 from gollum_core.campaign.edits import levels
 from gollum_core.campaign.records.state import Run, State
@@ -94,12 +96,12 @@ def _about_results(state: State) -> Iterator[str]:
 
 
 def _about_readings(state: State, result: str) -> Iterator[str]:
-    rereads = unclear.rereads(state, result)
-    if lost := [run for each in rereads if each.reading == "lost" for run in each.runs]:
+    texts = rereads(state, result)
+    if lost := [run for each in texts if each.reading == "lost" for run in each.runs]:
         yield f"No number for “{result}”, so left out and not counted as 0: {_cells(result, lost)}."
     said = [
         f"“{each.typed}” as {reading_text(each.reading)} ({places(each.runs, 3)})"
-        for each in rereads
+        for each in texts
         if each.reading != "lost" and not is_pending(each.typed)
     ]
     if said:
@@ -108,14 +110,12 @@ def _about_readings(state: State, result: str) -> Iterator[str]:
 
 def rereadings(runs: Iterable[Run], results: Iterable[str]) -> str:
     """The runs' results that were not typed as their number, as in `“trace” as 0`."""
-    cells = (run.results.get(result) for run, result in product(runs, results))
-    reread = {
-        m.typed: m.value
-        for m in cells
-        if m
-        and m.value is not None
-        and ((q := read_quantity(m.typed)) is None or q.value != m.value)
-    }
+    reread = {}
+    for run, result in product(runs, results):
+        if (cell := run.results.get(result)) and cell.value is not None:
+            quantity = read_quantity(cell.typed)
+            if quantity is None or quantity.value != cell.value:
+                reread[cell.typed] = cell.value
     return listing((f"“{typed}” as {reading_text(v)}" for typed, v in reread.items()), 8)
 
 
@@ -167,14 +167,12 @@ def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
         if odd:
             yield f"“{column}” in {places(odd)} differs from other rows with that {name}."
     if parameter.numeric:
-        amounts = (
-            (cell, level, read_quantity(cell)) for cell, level in parameter.known_cells.items()
-        )
-        if converted := [
-            f"“{c}” as {level}"
-            for c, level, q in amounts
-            if q and q.unit not in ("", parameter.unit)
-        ]:
+        converted = []
+        for cell, level in parameter.known_cells.items():
+            quantity = read_quantity(cell)
+            if quantity and quantity.unit not in ("", parameter.unit):
+                converted.append(f"“{cell}” as {level}")
+        if converted:
             yield f"In “{name}”, read {listing(converted)}."
         return
     aliases = state.setup.column(name).aliases
