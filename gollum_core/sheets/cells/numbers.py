@@ -16,7 +16,7 @@ _GROUPED = {
 _PLAIN = re.compile(r"(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _THREE_DIGITS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _NUMBER = re.compile(
-    rf"([+\-−–]?)((?>[\d.,](?:[\d.,']| (?=\d))*(?:[eE][+-]?\d+)?)) ?({UNIT.pattern}|)"
+    rf"([+\-−–]?)((?>[\d.,](?:[\d.,']| (?=\d))*(?:[eE][+-]?\d+)?)) ?(|{UNIT.pattern})"
 )
 """Its sign, its digits and its unit."""
 _GAP = re.compile(r"[-–—]?|n/?a|nan|#[A-Z/0]+[!?]?", re.IGNORECASE)

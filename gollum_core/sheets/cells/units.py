@@ -1,6 +1,7 @@
 """Units as chemists write them, and converting between those of one kind."""
 
 import re
+from functools import lru_cache
 
 from gollum_core.utils.rounding import without_noise
 
@@ -47,6 +48,7 @@ _ZEROS = {"°C": 273.15}
 _KINDS = {unit: kind for kind, sizes in _SIZES.items() for unit in sizes}
 
 
+@lru_cache(maxsize=500)
 def same_unit(unit: str) -> str:
     """One spelling for each unit: `h` for `hrs`, `µL` for `ul`."""
     known = next((name for name, spelling in _SYNONYMS.items() if spelling.fullmatch(unit)), None)
