@@ -1,7 +1,7 @@
 import streamlit as st
 
-from gollum_core.ui.campaigns import start
-from gollum_core.ui.common import session
+from gollum_core.ui import campaigns
+from gollum_core.ui.common.refusals import show_refusal
 from gollum_core.ui.common.text import say
 
 st.title("GOLLuM Lab")
@@ -10,16 +10,16 @@ say("From your results to the experiments worth running next. Your data stays on
 own, nothing, example = st.columns([4, 3, 3], border=True)
 with own:
     st.subheader("Start from your sheet")
-    start.upload()
-    start.paste()
+    campaigns.upload()
+    campaigns.paste()
 with nothing:
     st.subheader("Or from nothing")
-    start.from_nothing()
+    campaigns.from_nothing()
 with example:
     st.subheader("Or try it first")
-    start.offer_example()
+    campaigns.offer_example()
 
 st.subheader("Your campaigns")
-session.show_refusal()
-start.saved_campaigns()
-start.at_rest()
+show_refusal()
+campaigns.saved_campaigns()
+campaigns.at_rest()

@@ -1,12 +1,10 @@
 import streamlit as st
 
+from gollum_core.ui import goals
 from gollum_core.ui.common import session
-from gollum_core.ui.common.text import say
-from gollum_core.ui.planning import goals
 
 campaign = session.open_campaign()
-say("", "title", lead=campaign.state.setup.name)
-session.show_refusal()
+session.show_title(campaign)
 
 results, earlier = st.columns([3, 1], gap="medium")
 with results:

@@ -1,12 +1,10 @@
 import streamlit as st
 
-from gollum_core.ui.campaigns import history
+from gollum_core.ui import history
 from gollum_core.ui.common import session
-from gollum_core.ui.common.text import say
 
 campaign = session.open_campaign()
-say("", "title", lead=campaign.state.setup.name)
-session.show_refusal()
+session.show_title(campaign)
 
 changes, whole = st.columns([3, 2], gap="large")
 with changes:

@@ -1,12 +1,11 @@
 import streamlit as st
 
-from gollum_core.ui.common import session
-from gollum_core.ui.experiments import fit
-from gollum_core.ui.results import insights
+from gollum_core.ui import insights
+from gollum_core.ui.common import fitting, session
 
 campaign_id = session.campaign_id()
-drawn = fit.news(campaign_id)
-campaign = fit.ready_campaign()
+drawn = fitting.news(campaign_id)
+campaign = fitting.ready_campaign()
 
 subject, progress = insights.heading(campaign)
 matters, trust, replay = st.tabs(
@@ -22,4 +21,4 @@ if replay.open:
     with replay:
         insights.replay(campaign, subject)
 with progress:
-    fit.follow(campaign_id, drawn, replay=True)
+    fitting.follow(campaign_id, drawn, replay=True)

@@ -1,20 +1,21 @@
 import streamlit as st
 
-from gollum_core.ui.common import session
-from gollum_core.ui.experiments import bench, fit, map_panel
+from gollum_core.ui.common import fitting, session
+from gollum_core.ui.common.refusals import show_refusal
+from gollum_core.ui.next_experiments import controls, latent_map, suggestions
 
 campaign_id = session.campaign_id()
-drawn = fit.news(campaign_id)
-campaign = fit.ready_campaign()
+drawn = fitting.news(campaign_id)
+campaign = fitting.ready_campaign()
 
-suggestions, latent_space = st.columns([61, 39], gap="medium")
-with suggestions:
-    fit.heading(campaign)
-    progress = fit.controls(campaign)
-    session.show_refusal()
-    bench.suggestions(campaign)
-with latent_space:
-    map_panel.verdict(campaign)
-    map_panel.latent_map(campaign)
+left, right = st.columns([61, 39], gap="medium")
+with left:
+    controls.heading(campaign)
+    progress = controls.controls(campaign)
+    show_refusal()
+    suggestions.suggestions(campaign)
+with right:
+    latent_map.verdict(campaign)
+    latent_map.latent_map(campaign)
 with progress:
-    fit.follow(campaign_id, drawn)
+    fitting.follow(campaign_id, drawn)

@@ -1,19 +1,17 @@
 import streamlit as st
 
 from gollum_core.ui.common import session
-from gollum_core.ui.common.text import say
-from gollum_core.ui.planning import dosing, plate
+from gollum_core.ui.plate import amounts, plan
 
 campaign = session.open_campaign()
-say("", "title", lead=campaign.state.setup.name)
-session.show_refusal()
+session.show_title(campaign)
 
-plan, amounts = st.columns(2, gap="large")
-with plan:
+left, right = st.columns(2, gap="large")
+with left:
     st.subheader("Each plate")
-    plate.plan(campaign)
+    plan.plan(campaign)
     session.link("next", "Continue to the next experiments")
-    plate.layouts(campaign)
-with amounts:
+    plan.layouts(campaign)
+with right:
     st.subheader("Amounts")
-    dosing.amounts(campaign)
+    amounts.amounts(campaign)

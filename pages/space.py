@@ -1,18 +1,16 @@
 import streamlit as st
 
 from gollum_core.ui.common import session
-from gollum_core.ui.common.text import say
-from gollum_core.ui.planning import rules, space
+from gollum_core.ui.space import parameters, rules
 
 campaign = session.open_campaign()
-say("", "title", lead=campaign.state.setup.name)
-session.show_refusal()
+session.show_title(campaign)
 
 levels, allowed = st.columns([11, 9], gap="large")
 with levels:
     st.subheader("Parameters and levels")
-    space.new_parameter(campaign)
-    space.levels(campaign)
+    parameters.new_parameter(campaign)
+    parameters.levels(campaign)
 with allowed:
     st.subheader("Rules")
     with st.container():

@@ -1,12 +1,11 @@
 import streamlit as st
 
+from gollum_core.ui import template
 from gollum_core.ui.common import session
 from gollum_core.ui.common.text import say
-from gollum_core.ui.planning import template
 
 campaign = session.open_campaign()
-say("", "title", lead=campaign.state.setup.name)
-session.show_refusal()
+session.show_title(campaign)
 
 text, preview = st.columns(2, gap="large")
 with text:

@@ -1,4 +1,5 @@
-"""The widgets that `pages/` are made of, in a folder for each step of the work.
+"""The widgets that `pages/` are made of: a module or a folder for each page, under its name.
 
+`common` has what several pages share, `frame` surrounds every page and `server` starts the app.
 This is the only package that imports Streamlit. It holds no logic that a program could want.
 """

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from gollum_core.errors import GollumError
-from gollum_core.ui.common import entries, session, widgets
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common import entries, session
+from gollum_core.ui.common.text import showing_errors
+from gollum_core.ui.common.widgets import component
 from gollum_core.utils.paths import app_folder
 
 
@@ -21,12 +21,11 @@ def run_pages(titles: Mapping[str, str]) -> None:
         st.html(assets / name)
     session.follow_address()
     entries.receive()
-    widgets.component("refusal", isolated=False)(key="refusal-placer")
+    component("refusal", isolated=False)(key="refusal-placer")
     above = st.container()
     try:
-        current.run()
-    except GollumError as error:
-        say(str(error), "error")
+        with showing_errors():
+            current.run()
     finally:
         session.lab().warm_up()
     with above:

@@ -1,1 +1,1 @@
-"""What several pages share: the open campaign, safe text, questions and the table of runs."""
+"""What several pages share: the open campaign, saving, safe text and the table of runs."""

@@ -1,9 +1,10 @@
-"""Buttons that export runs."""
+"""Buttons that download a file."""
 
 import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -24,9 +25,19 @@ _FORMATS: list[tuple[str, str, Convert]] = [
 _MOST_READY = 300
 
 
-def file_name(campaign: Opened, title: str, ending: str) -> str:
+def download_button(
+    campaign: Opened,
+    label: str,
+    title: str,
+    ending: str,
+    content: bytes | Callable[[], bytes],
+    on_click: Callable[[], None] | None = None,
+    **looks: Any,
+) -> None:
+    """The file is named after the campaign and the `title`."""
     stem = re.sub(r"\W+", "-", f"{campaign.state.setup.name[:60]} {title}").strip("-")
-    return f"{stem or 'campaign'}.{ending}"
+    name = f"{stem or 'campaign'}.{ending}"
+    st.download_button(label, content, name, icon=_ICON, on_click=on_click or "ignore", **looks)
 
 
 def _ready_made(state: State, runs: Sequence[Run]) -> list[bytes]:
@@ -37,7 +48,7 @@ def _ready_made(state: State, runs: Sequence[Run]) -> list[bytes]:
     )
 
 
-def download_buttons(
+def run_sheet_buttons(
     campaign: Opened,
     runs: Sequence[Run],
     title: str,
@@ -56,11 +67,7 @@ def download_buttons(
     # redraws the page, and a fit keeps redrawing it, that can be before the browser has it.
     ready = _ready_made(campaign.state, runs) if on_click and len(runs) <= _MOST_READY else None
     for index, (label, ending, convert) in enumerate(_FORMATS):
+        content = ready[index] if ready else partial(build, convert)
+        text = "Download and run them anyway" if question else label
         with question(label, _ICON) if question else nullcontext():
-            st.download_button(
-                "Download and run them anyway" if question else label,
-                ready[index] if ready else partial(build, convert),
-                file_name(campaign, title, ending),
-                icon=_ICON,
-                on_click=on_click or "ignore",
-            )
+            download_button(campaign, text, title, ending, content, on_click)

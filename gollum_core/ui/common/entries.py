@@ -15,7 +15,8 @@ from gollum_core.campaign.records.state import State
 from gollum_core.errors import GollumError, InputError
 from gollum_core.sheets.table import tidy
 from gollum_core.ui.common import focus, widgets
-from gollum_core.ui.common.session import lab, opened, refuse, start_fit
+from gollum_core.ui.common.refusals import attempt
+from gollum_core.ui.common.session import lab, opened, start
 from gollum_core.ui.common.text import say
 
 _OUTBOX = "outbox"
@@ -86,9 +87,7 @@ def show_refused_elsewhere() -> None:
         if box not in inbox.on_page:
             with widgets.row():
                 say(refusal.reason, "error", lead=f"“{refusal.text}” was not saved.")
-                st.button(
-                    "Discard it", key=f"discard-{hash(box)}", on_click=inbox.discard, args=(box,)
-                )
+                st.button("Discard it", f"discard-{hash(box)}", on_click=inbox.discard, args=(box,))
 
 
 def _take(entry: Mapping[str, Any], inbox: Inbox) -> None:
@@ -98,14 +97,11 @@ def _take(entry: Mapping[str, Any], inbox: Inbox) -> None:
     elif action == "Discard":
         inbox.discard(Box(campaign_id, run, entry["result"]))
     else:
-        try:
-            _act(campaign_id, run, action)
-        except GollumError as error:
-            refuse(str(error))
+        attempt(_act, campaign_id, run, action)
 
 
 def _enter(box: Box, typed: str, seen: list[str], inbox: Inbox) -> None:
-    text, known = tidy(typed), {*seen, *map(tidy, seen)}
+    text = tidy(typed)
 
     def edit(state: State) -> State:
         # The browser keeps an entry for as long as it takes, and the campaign may have changed.
@@ -113,7 +109,7 @@ def _enter(box: Box, typed: str, seen: list[str], inbox: Inbox) -> None:
             raise InputError(f"Run {box.run}: “{box.result}” is no longer a result.")
         if all(run.id != box.run for run in state.runs):
             raise InputError(f"Run {box.run} is no longer in the campaign.")
-        return enter_result(state, box.result, box.run, text, known)
+        return enter_result(state, box.result, box.run, text, {*seen, *map(tidy, seen)})
 
     event = f"Entered {box.result} “{text}” for run {box.run}"
     try:
@@ -130,4 +126,4 @@ def _act(campaign_id: str, run: int, action: str) -> None:
     done, edit = _ACTIONS[action]
     lab().shelf.update(campaign_id, lambda state: edit(state, run), f"{done} run {run}")
     if action == "Reject":
-        start_fit(campaign_id, None)
+        start(lab().suggest, campaign_id, None)

@@ -30,5 +30,6 @@ def on_run(campaign: Opened, run_id: int) -> None:
 
 def run_ids(campaign: Opened, runs: Sequence[Run]) -> list[int]:
     """Those of the runs that are in focus."""
-    points, parameters = set(get(campaign)), campaign.snapshot.parameters
-    return [run.id for run in runs if points and conditions_of(run.cells, parameters) in points]
+    if not (points := set(get(campaign))):
+        return []
+    return [r.id for r in runs if conditions_of(r.cells, campaign.snapshot.parameters) in points]

@@ -7,6 +7,7 @@ import streamlit as st
 
 from gollum_core.campaign.questions.asked import answer
 from gollum_core.campaign.questions.question import Question
+from gollum_core.ui.common.saving import Field
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
 from gollum_core.utils.wording import counted
@@ -25,38 +26,23 @@ def ask(campaign: Opened, questions: Sequence[Question], most: int = _AT_ONCE) -
 
 def _ask(campaign: Opened, question: Question) -> None:
     labels = {choice.word: choice.label for choice in question.choices}
-    words = list(labels)
     # A widget's own label would read the column's name as Markdown.
     say("", lead=question.text)
     if question.details:
         say("\n".join(question.details))
-    saving = campaign.saving(
-        f"question-{hash(question.key)}",
-        (question.answer, *words),
-        f"Answered the question on {question.key}",
-        lambda state, word: answer(state, question.key, word),
-    )
-    label = "Your answer"
+    event = f"Answered the question on {question.key}"
+    field = Field(campaign, question.answer, event, answer, question.key, depends_on=tuple(labels))
     # So would a pill's, while a menu shows text as it is.
-    if len(words) > _MOST_BUTTONS or any(map(_MARKUP.search, labels.values())):
-        index = words.index(question.answer) if question.answer in words else None
-        st.selectbox(
-            label,
-            words,
-            index,
-            labels.__getitem__,
-            label_visibility="collapsed",
-            width=420,
-            **saving,
-        )
+    if len(labels) > _MOST_BUTTONS or any(map(_MARKUP.search, labels.values())):
+        field.menu("Your answer", labels, labels.__getitem__, bare=True, width=420)
     else:
         # Radio buttons would save each answer that the arrow keys pass over.
-        st.pills(
-            label,
-            words,
+        field.show(
+            st.pills,
+            "Your answer",
+            bare=True,
+            options=list(labels),
             default=question.answer,
             required=True,
             format_func=labels.__getitem__,
-            label_visibility="collapsed",
-            **saving,
         )

@@ -1,6 +1,6 @@
 """A table of runs in which results are typed. `assets/run_table.js` draws it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import streamlit as st
@@ -25,38 +25,45 @@ _KINDS = {"own": "own idea", "control": "control", "replicate": "replicate"}
 
 def run_table(campaign: Opened, runs: Sequence[Run], height: int, *, whole: bool = False) -> None:
     """The bench's table or, if `whole`, one with the sheet's IDs and its further results too."""
-    state, setup = campaign.state, campaign.state.setup
-    results = setup.measured_aims()
-    others = [name for name in setup.named("result") if whole and name not in results]
-    results += others[: max(0, _MOST_RESULTS - len(results))]
+    state = campaign.state
+    results = state.setup.measured_aims()
+    if whole:
+        others = [name for name in state.setup.named("result") if name not in results]
+        results += others[: max(0, _MOST_RESULTS - len(results))]
     inbox = entries.tab_inbox()
     inbox.on_page = {entries.Box(campaign.id, run.id, name) for run in runs for name in results}
-    odd = {(run.id, result) for result in results for run in odd_results(state, result)}
-    data = _table(state, runs, results, whole=whole)
-    for run, row in zip(runs, data["rows"], strict=True):
-        for result, box in zip(results, row["boxes"], strict=True):
-            box["tone"] = "odd" if (run.id, result) in odd else ""
-    data |= {"campaign": campaign.id, "results": results, "height": height}
-    data["answered"] = inbox.answered
+    odd = {(run.id, name): run for name in results for run in odd_results(state, name)}
+    data = _table(state, runs, results, odd, whole=whole) | {
+        "campaign": campaign.id,
+        "results": results,
+        "height": height,
+        "answered": inbox.answered,
+        "shown": None if whole else focus.run_ids(campaign, runs),
+    }
     data["refused"] = [
         box._asdict() | refusal._asdict()
         for box, refusal in list(inbox.refused.items())
         if box.campaign == campaign.id
     ]
-    data["shown"] = None if whole else focus.run_ids(campaign, runs)
     component("run_table")(key=f"runs-{campaign.id}-{hash(tuple(results))}-{whole}", data=data)
     with st.container():
         if odd:
-            typed = {(r.id, n): m.typed for r in state.runs for n, m in r.results.items()}
-            named = listing(f"run {run} ({typed[run, result]})" for run, result in sorted(odd))
+            typed = ((run, odd[run, name].results[name].typed) for run, name in sorted(odd))
+            named = listing(f"run {run} ({text})" for run, text in typed)
             say(f"Kept, but unlike the other results: {named}.", "warning", lead="Please check.")
         if reread := rereadings(runs, results):
             say(f"Read {reread}.", "quiet")
 
 
 def _table(
-    state: State, runs: Sequence[Run], results: Sequence[str], *, whole: bool
+    state: State,
+    runs: Sequence[Run],
+    results: list[str],
+    odd: Container[tuple[int, str]],
+    *,
+    whole: bool,
 ) -> dict[str, Any]:
+    """The headers and the rows, as the script takes them. `odd` has run IDs with a result."""
     setup, parameters = state.setup, parameters_of(state)
     columns = [
         c for c in setup.columns if c.role == "parameter" or (whole and c.kind == "identifier")
@@ -65,25 +72,23 @@ def _table(
     predicted = any(results[0] in run.predictions for run in runs)
     flags = flag_texts(setup, parameters, [conditions_of(run.cells, parameters) for run in runs])
     costs = {} if whole else over_cost_limit(state, runs)
-    plated = (
-        len({run.plate for run in runs if plates.well_name(run)} | ({None} if whole else set())) > 1
-    )
+    names_plates = whole or len({run.plate for run in runs if plates.well_name(run)}) > 1
 
     def forecast(run: Run, result: str) -> tuple[str, str]:
+        """The prediction, in short and with its interval."""
         text, p = scales[result].text, run.predictions.get(result)
-        return (
-            (f"≈{text(p.value)}", f"{text(p.value)} ({text(p.lower)} to {text(p.upper)})")
-            if p
-            else ("", "")
-        )
+        if p is None:
+            return "", ""
+        return f"≈{text(p.value)}", f"{text(p.value)} ({text(p.lower)} to {text(p.upper)})"
 
     def row(run: Run, flagged: Sequence[str]) -> dict[str, object]:
         status, well, cost = state.status(run), plates.well_name(run), costs.get(run.id)
-        label = _KINDS.get(run.kind) or ("pinned" if run.pinned and status == "draft" else "")
+        pinned = "pinned" if run.pinned and status == "draft" else ""
+        label = _KINDS.get(run.kind, pinned)
         cells = [
             str(run.id),
             f"{status}, {label}" if label else status,
-            f"{run.plate}·{well}" if well and plated else well,
+            f"{run.plate}·{well}" if well and names_plates else well,
             *(run.cells.get(c.name) or c.aliases.get("", "") for c in columns),
         ]
         if predicted:
@@ -92,10 +97,13 @@ def _table(
             {
                 "typed": run.results[result].typed if result in run.results else "",
                 "hint": forecast(run, result) if result != results[0] else ("", ""),
+                "tone": "odd" if (run.id, result) in odd else "",
             }
             for result in results
         ]
-        actions = ["Unpin" if run.pinned else "Pin", "Reject"] if status == "draft" else []
+        actions = []
+        if status == "draft":
+            actions += ["Unpin" if run.pinned else "Pin", "Reject"]
         if whole:
             actions.append("Include" if run.excluded else "Exclude")
         return {

@@ -1,15 +1,14 @@
-"""The open campaign, and changes to it."""
+"""The campaign that a browser tab has open: changing it, fitting it, going between its pages."""
 
-import uuid
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVarTuple
 
 import streamlit as st
 
+from gollum_core.campaign.columns.parameters import Parameter, parameters_of
 from gollum_core.campaign.edits.setup import set_deleted
 from gollum_core.campaign.history.events import Change, check_unseen
 from gollum_core.campaign.records.state import State
@@ -18,9 +17,13 @@ from gollum_core.errors import GollumError
 from gollum_core.insight.view import View
 from gollum_core.jobs.lab import Lab
 from gollum_core.language.time_estimate import Cost, cost_of
+from gollum_core.ui.common.refusals import clear_refusal, refuse, show_refusal
 from gollum_core.ui.common.text import say
 from gollum_core.utils.paths import app_folder, data_folder
 
+Arguments = TypeVarTuple("Arguments")
+"""What an edit takes after the state."""
+_Work = ParamSpec("_Work")
 _CAMPAIGN = "campaign"
 
 
@@ -48,6 +51,10 @@ class Opened:
     def snapshot(self) -> Snapshot:
         return snapshot_of(self.state)
 
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        return {parameter.name: parameter for parameter in parameters_of(self.state)}
+
     @property
     def view(self) -> View:
         return lab().views.get(self.id).about(self.state.setup)
@@ -56,10 +63,24 @@ class Opened:
     def cost(self) -> Cost:
         return cost_of(self.snapshot)
 
+    @property
+    def active_jobs(self) -> set[str]:
+        """Which of `fit`, `survey`, `map` and `verdict` are under way."""
+        return set(lab().round(self.id).active())
+
+    def is_surveyed(self) -> bool:
+        """Whether there are predictions, and they are for the results and settings of now."""
+        survey = self.view.survey
+        return survey is not None and survey.digest == self.snapshot.digest
+
     def change(
-        self, event: str, edit: Callable[..., State], *arguments: Any, box: str = ""
-    ) -> None:
-        """Save `edit(state, *arguments)`, or have the page say why not, beside its `box`."""
+        self,
+        event: str,
+        edit: Callable[[State, *Arguments], State],
+        *arguments: *Arguments,
+        box: str = "",
+    ) -> bool:
+        """Save `edit(state, *arguments)`. If that fails, the page says why, beside its `box`."""
         own = st.session_state.setdefault(f"own changes {self.id}", {})
         made: list[Change] = []
 
@@ -72,39 +93,27 @@ class Opened:
             lab().shelf.update(self.id, checked, event)
         except GollumError as error:
             refuse(str(error), box)
-            return
-        if (refusal := st.session_state.get("refusal")) and refusal.box == box:
-            del st.session_state["refusal"]
+            return False
+        clear_refusal(box)
         # A second change can come in before the page has shown the first.
         own.update((change.fact, change.new) for change in made)
+        return True
+
+    def change_and_refill(self, event: str, edit: Callable[..., State], *arguments: Any) -> None:
+        """Save a change to the drafts, and have the model complete their plate."""
+        if self.change(event, edit, *arguments):
+            start(lab().suggest, self.id, None)
 
     def form_key(self, name: str) -> str:
         """A key for a form, which is emptied after `submit` has saved it and not otherwise."""
         return f"{name}-{self.id}-{st.session_state.get('forms saved', 0)}"
 
-    def submit(self, event: str, edit: Callable[..., State], *arguments: Any) -> None:
-        self.change(event, edit, *arguments)
-        if not was_refused():
+    def submit(self, event: str, edit: Callable[..., State], *arguments: Any) -> bool:
+        """As `change`, for what was entered in a form."""
+        saved = self.change(event, edit, *arguments)
+        if saved:
             st.session_state["forms saved"] = st.session_state.get("forms saved", 0) + 1
-
-    def key(self, name: str, *shown: object) -> str:
-        """A key that renews its widget when the stored value changes or an entry is refused."""
-        box, refusals = self._box(name), _refusals()
-        return f"{box}{hash(shown)}-{refusals[box]}-{refusals['']}"
-
-    def _box(self, name: str) -> str:
-        return f"{name}-{self.id}-"
-
-    def saving(
-        self, name: str, shown: object, event: str, edit: Callable[[State, Any], State]
-    ) -> dict[str, Any]:
-        """The arguments that make a widget save its value as soon as it changes."""
-        key = self.key(name, shown)
-
-        def save() -> None:
-            self.change(event, edit, st.session_state[key], box=self._box(name))
-
-        return {"key": key, "on_change": save}
+        return saved
 
 
 def follow_address() -> None:
@@ -145,56 +154,24 @@ def open_campaign() -> Opened:
     if campaign.state.setup.deleted:
         say("has been deleted.", "info", lead=campaign.state.setup.name)
         show_refusal()
-        restore = ("Restored the campaign", set_deleted, False)
-        st.button("Restore it", on_click=campaign.change, args=restore)
+
+        def restore() -> None:
+            campaign.change("Restored the campaign", set_deleted, False)
+
+        st.button("Restore it", on_click=restore)
         st.stop()
     return campaign
 
 
-def start_fit(campaign_id: str, size: int | None, *, repeats_only: bool = False) -> None:
-    start(partial(lab().suggest, campaign_id, size, repeats_only=repeats_only))
+def show_title(campaign: Opened) -> None:
+    """The top of a page: the campaign's name, and the place for a refusal."""
+    say("", "title", lead=campaign.state.setup.name)
+    show_refusal()
 
 
-def start(work: Callable[[], None]) -> None:
+def start(work: Callable[_Work, None], *arguments: _Work.args, **options: _Work.kwargs) -> None:
     """Start background work, or have the page say why not."""
     try:
-        work()
+        work(*arguments, **options)
     except GollumError as error:
         st.session_state["not started"] = str(error)
-
-
-@dataclass(frozen=True)
-class _Refusal:
-    id: str
-    message: str
-    box: str
-
-
-def _refusals() -> Counter[str]:
-    counts: Counter[str] = st.session_state.setdefault("refusals", Counter())
-    return counts
-
-
-def refuse(message: str, box: str = "") -> None:
-    """Show why an entry was not taken, and put its widget back to what is stored.
-
-    `box` is how the widget's key begins. Without it, all widgets are put back, and the message
-    goes beside what was last pressed.
-    """
-    st.session_state["refusal"] = _Refusal(uuid.uuid4().hex, message, box)
-    st.session_state["refused"] = True
-    _refusals()[box] += 1
-
-
-def was_refused() -> bool:
-    return "refused" in st.session_state
-
-
-def show_refusal() -> None:
-    """`assets/refusal.js` moves it to its box, and takes it away once the chemist has gone on."""
-    st.session_state.pop("refused", None)
-    # The container is always there, so that what follows it keeps its place and its focus.
-    with st.container(key="refusal"):
-        if refusal := st.session_state.get("refusal"):
-            about = {"refusal": refusal.id, "box": refusal.box}
-            say(refusal.message, "error", lead="Not saved.", data=about)

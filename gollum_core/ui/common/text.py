@@ -1,11 +1,14 @@
 """Shows text as it is. Streamlit's own messages would read a SMILES as Markdown."""
 
 import html
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Literal
 
 import streamlit as st
+
+from gollum_core.errors import GollumError
 
 Tone = Literal[
     "plain",
@@ -37,6 +40,15 @@ def say(
     for name, value in (data or {}).items():
         attributes += f' data-{name}="{html.escape(value)}"'
     st.html(f'<div class="say {tone}"{attributes}>{start}{html.escape(text)}</div>')
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """A fault that the chemist can put right ends the block, and is shown in its place."""
+    try:
+        yield
+    except GollumError as error:
+        say(str(error), "error")
 
 
 def local_time(stored: str) -> str:

@@ -1,19 +1,18 @@
-"""Small arrangements that several pages share."""
+"""Rows, long lists, the labels of menus, and the widgets that `assets/` draws."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.state import State
-from gollum_core.sheets.cells.amounts import read_amount, write_amount
-from gollum_core.sheets.table import tidy
-from gollum_core.ui.common.session import Opened
 from gollum_core.utils.paths import app_folder
 from gollum_core.utils.wording import shortened
+
+Item = TypeVar("Item")
 
 
 @st.cache_resource(show_spinner=False)
@@ -27,42 +26,17 @@ def row(key: str | None = None) -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center", wrap=False, key=key)
 
 
-def action(
-    campaign: Opened, label: str, event: str, edit: Callable[..., State], *arguments: Any
-) -> None:
-    """A button that saves `edit(state, *arguments)`."""
-    key = campaign.key(label, repr(arguments))
-    st.button(label, key=key, on_click=campaign.change, args=(event, edit, *arguments))
+def labelled_row(*, wrap: bool = True) -> DeltaGenerator:
+    """A row in which a button lines up with boxes that have their labels above them."""
+    return st.container(horizontal=True, vertical_alignment="bottom", wrap=wrap)
 
 
-def number(
-    campaign: Opened,
-    label: str,
-    value: float | None,
-    event: str,
-    edit: Callable[[State, float | None], State],
-    *,
-    about: object = "",
-    placeholder: str = "",
-    unit: str = "",
-) -> None:
-    """A narrow box that may be empty. `about` tells it from others with its label.
-
-    The value is in `unit`. The box shows that, and converts what is typed in another.
-    """
-
-    def save(state: State, text: str) -> State:
-        return edit(state, read_amount(text, unit) if tidy(text) else None)
-
-    # Streamlit's number box cannot be emptied once it has a value.
-    st.text_input(
-        label,
-        "" if value is None else write_amount(value, unit),
-        placeholder=placeholder or unit,
-        label_visibility="collapsed",
-        width=110,
-        **campaign.saving(f"{label}-{hash(about)}", value, event, save),
-    )
+def paged(items: Sequence[Item], size: int, key: str) -> Sequence[Item]:
+    """Show the page numbers of a long list, and return the items on the chosen page."""
+    with st.container():
+        pages = math.ceil(len(items) / size)
+        page = st.pagination(pages, key=f"{key}-{pages}") if pages > 1 else 1
+    return items[(page - 1) * size : page * size]
 
 
 def in_order(levels: Iterable[str], parameter: Parameter) -> list[str]:
@@ -76,7 +50,7 @@ def in_order(levels: Iterable[str], parameter: Parameter) -> list[str]:
 
 def labels(levels: Iterable[str]) -> Callable[[str], str]:
     """Short labels for a menu. Streamlit finds the choice by its label, so no two are alike."""
-    whole: Sequence[str] = list(levels)
-    short = {level: shortened(level, 60) or "(blank)" for level in whole}
-    unique = len(set(short.values())) == len(short)
-    return lambda level: short.get(level, level) if unique else level or "(blank)"
+    short = {level: shortened(level, 60) or "(blank)" for level in levels}
+    if len(set(short.values())) < len(short):
+        return lambda level: level or "(blank)"
+    return lambda level: short.get(level, level)

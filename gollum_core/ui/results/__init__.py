@@ -1,1 +1,1 @@
-"""The Results and Insights pages: what came out, and what it shows."""
+"""The Results page: what stands around its table of runs, which is in `common`."""

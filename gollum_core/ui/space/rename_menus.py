@@ -1,20 +1,20 @@
-"""Menus that rename or delete a parameter or a level."""
+"""Menus that rename or delete a parameter or a level. Each closes once its change is saved."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import streamlit as st
 
 from gollum_core.campaign.columns.parameters import Parameter
 from gollum_core.campaign.edits.naming import levels, parameters
-from gollum_core.campaign.records.state import State
 from gollum_core.sheets.table import tidy
-from gollum_core.ui.common.session import Opened, was_refused
+from gollum_core.ui.common import widgets
+from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
 from gollum_core.utils.wording import shortened
 
 
-def chosen_parameter(campaign: Opened, names: Sequence[str]) -> str:
-    return st.selectbox("Parameter", names, key=_choice_key(campaign))
+def chosen_parameter(campaign: Opened) -> str:
+    return st.selectbox("Parameter", list(campaign.parameters), key=_choice_key(campaign))
 
 
 def _choice_key(campaign: Opened) -> str:
@@ -26,19 +26,21 @@ def parameter_menu(campaign: Opened, name: str) -> None:
     menu = st.popover("Rename or delete", key=key, on_change="rerun")
     if not menu.open:
         return
+    stays = parameters.why_parameter_stays(campaign.state, name)
+    label, done = ("Ignore it", "Ignored") if stays else ("Delete it", "Deleted")
 
     def rename(new: str) -> None:
         event = f"Renamed the parameter {name} to {new}"
-        campaign.submit(event, parameters.rename_parameter, name, new)
-        if not was_refused():
+        if campaign.submit(event, parameters.rename_parameter, name, new):
             st.session_state[_choice_key(campaign)] = new
 
-    stays = parameters.why_parameter_stays(campaign.state, name)
+    def delete() -> None:
+        campaign.submit(f"{done} the parameter {name}", parameters.delete_parameter, name)
+
     with menu:
         _renaming(key, name, rename)
         say(stays or "Its rules and the drafts go with it. History can undo that.", "quiet")
-        label, done = ("Ignore it", "Ignored") if stays else ("Delete it", "Deleted")
-        _button(campaign, label, f"{done} the parameter {name}", parameters.delete_parameter, name)
+        st.button(label, f"{key} delete", on_click=delete)
 
 
 def level_menu(campaign: Opened, parameter: Parameter, level: str) -> None:
@@ -47,34 +49,26 @@ def level_menu(campaign: Opened, parameter: Parameter, level: str) -> None:
     menu = st.popover("Edit", key=key, on_change="rerun")
     if not menu.open:
         return
+    stays = levels.why_level_stays(campaign.state, name, level)
+    label, done = ("Withdraw it", "Withdrew") if stays else ("Delete it", "Deleted")
 
     def rename(new: str) -> None:
         event = f"Renamed {short} to {shortened(new, 40)}"
         campaign.submit(event, levels.rename_level, name, level, new)
 
-    stays = levels.why_level_stays(campaign.state, name, level)
+    def delete() -> None:
+        campaign.submit(f"{done} {short}", levels.delete_level, name, level)
+
     with menu:
         if levels.can_rename(parameter, level):
             _renaming(key, level, rename)
         say(stays or "Drafts that have it go with it. History can undo that.", "quiet")
-        label, done = ("Withdraw it", "Withdrew") if stays else ("Delete it", "Deleted")
-        _button(campaign, label, f"{done} {short}", levels.delete_level, name, level)
+        st.button(label, f"{key} delete", on_click=delete)
 
 
 def _renaming(key: str, name: str, rename: Callable[[str], None]) -> None:
-    with (
-        st.form(f"{key} form", border=False),
-        st.container(horizontal=True, vertical_alignment="bottom", wrap=False),
-    ):
+    with st.form(f"{key} form", border=False), widgets.labelled_row(wrap=False):
         st.text_input("New name", name, key=f"{key} name", width=300)
         st.form_submit_button(
             "Rename", on_click=lambda: rename(tidy(st.session_state[f"{key} name"]))
         )
-
-
-def _button(
-    campaign: Opened, label: str, event: str, edit: Callable[..., State], *arguments: str
-) -> None:
-    """It closes its menu once the change is saved."""
-    key = campaign.key(label, arguments)
-    st.button(label, key=key, on_click=campaign.submit, args=(event, edit, *arguments))

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from gollum_core.campaign.columns.results import unclear
-from gollum_core.campaign.columns.results.unclear import Reread, reading_text
-from gollum_core.campaign.edits import readings
+from gollum_core.campaign.columns.results.unclear import Reread, reading_text, rereads
+from gollum_core.campaign.edits.readings import set_reading
 from gollum_core.campaign.reports.data_checks import places
 from gollum_core.sheets.cells.results import DASHES
-from gollum_core.ui.common.paging import paged
+from gollum_core.ui.common import widgets
+from gollum_core.ui.common.saving import Field
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
 from gollum_core.utils.wording import shortened
@@ -19,8 +19,8 @@ _WIDTH = 150
 def result_cells(campaign: Opened) -> None:
     setup = campaign.state.setup
     results = sorted(setup.named("result"), key=lambda name: name != setup.goal.result)
-    rereads = [each for result in results for each in unclear.rereads(campaign.state, result)]
-    if not rereads:
+    found = [each for result in results for each in rereads(campaign.state, result)]
+    if not found:
         return
     st.subheader("Results that are not plain numbers")
     say(
@@ -29,34 +29,21 @@ def result_cells(campaign: Opened) -> None:
         "yet. Empty the box to go back.",
         "quiet",
     )
-    for index, reread in paged(list(enumerate(rereads)), _AT_ONCE, "readings"):
-        with st.container(
-            horizontal=True, vertical_alignment="center", key=f"reading-{index}", wrap=False
-        ):
+    for index, reread in widgets.paged(list(enumerate(found)), _AT_ONCE, "readings"):
+        with widgets.row(f"reading-{index}"):
             _reading(campaign, index, reread)
 
 
 def _reading(campaign: Opened, index: int, reread: Reread) -> None:
     result, typed, shown = reread.result, reread.typed, reading_text(reread.reading)
     changed = typed in campaign.state.setup.column(result).readings
-    saving = campaign.saving(
-        f"reading-{index}",
-        (result, typed, shown, changed),
-        f"Changed what “{shortened(typed, 60)}” counts as in {result}",
-        lambda state, text: readings.set_reading(state, result, typed, text),
-    )
+    event = f"Changed what “{shortened(typed, 60)}” counts as in {result}"
+    field = Field(campaign, shown, event, set_reading, result, typed, depends_on=changed)
     label = f"Reading {index + 1}"
     if typed in DASHES:
-        options = list(dict.fromkeys(["0", "lost", "pending", shown]))
-        st.selectbox(
-            label,
-            options,
-            options.index(shown),
-            format_func=lambda option: "gave nothing" if option == "0" else option,
-            label_visibility="collapsed",
-            width=_WIDTH,
-            **saving,
-        )
+        words = {"0": "gave nothing", "lost": "lost", "pending": "pending"}
+        words.setdefault(shown, shown)
+        field.menu(label, words, words.__getitem__, bare=True, width=_WIDTH)
     else:
-        st.text_input(label, shown, label_visibility="collapsed", width=_WIDTH, **saving)
+        field.box(st.text_input, label, bare=True, width=_WIDTH)
     say(f"· {result}, {places(reread.runs, 4)}", lead=shortened(typed, 60))

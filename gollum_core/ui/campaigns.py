@@ -1,4 +1,4 @@
-"""Starting a campaign, and opening a saved one."""
+"""The Campaigns page: starting a campaign, and opening a saved one."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -14,13 +14,11 @@ from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.storage import store
 from gollum_core.campaign.storage.folder import Entry
-from gollum_core.errors import GollumError
-from gollum_core.sheets.formats.workbook import SeveralSheetsError
 from gollum_core.sheets.limits import MAX_MEGABYTES
-from gollum_core.sheets.read import read_sheet
-from gollum_core.sheets.table import Sheet
-from gollum_core.ui.common.session import go_to, lab, refuse
-from gollum_core.ui.common.text import local_time, say
+from gollum_core.ui.common.refusals import attempt
+from gollum_core.ui.common.session import go_to, lab
+from gollum_core.ui.common.text import local_time, say, showing_errors
+from gollum_core.ui.common.uploads import chosen_sheet
 from gollum_core.utils.wording import counted
 
 
@@ -75,25 +73,11 @@ def paste() -> None:
 
 def _start(data: bytes, name: str) -> None:
     source = hash(data), name
-    try:
-        with st.spinner("Reading the sheet"):
-            if store.is_campaign(data):
-                go_to(
-                    "next", _add(source, lambda: store.from_bytes(data, name), "Opened from a file")
-                )
-            if sheet := chosen_sheet(data):
-                go_to("data", _add(source, lambda: start_campaign(sheet, PurePath(name).stem)))
-    except GollumError as error:
-        say(str(error), "error")
-
-
-def chosen_sheet(data: bytes) -> Sheet | None:
-    """The file's table, once the chemist has chosen among a workbook's sheets."""
-    try:
-        return read_sheet(data)
-    except SeveralSheetsError as several:
-        tab = st.selectbox("Which sheet holds the runs?", several.names, index=None)
-        return None if tab is None else read_sheet(data, tab)
+    with showing_errors(), st.spinner("Reading the sheet"):
+        if store.is_campaign(data):
+            go_to("next", _add(source, lambda: store.from_bytes(data, name), "Opened from a file"))
+        if sheet := chosen_sheet(data):
+            go_to("data", _add(source, lambda: start_campaign(sheet, PurePath(name).stem)))
 
 
 def from_nothing() -> None:
@@ -118,9 +102,10 @@ def offer_example() -> None:
 
 def saved_campaigns() -> None:
     entries = lab().shelf.entries()
-    if all(entry.deleted for entry in entries):
+    kept = [entry for entry in entries if not entry.deleted]
+    if not kept:
         say("None yet. A campaign is saved as you work, and is listed here.", "quiet")
-    for entry in (entry for entry in entries if not entry.deleted):
+    for entry in kept:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             if entry.problem:
                 say(entry.problem, "warning")
@@ -136,17 +121,10 @@ def saved_campaigns() -> None:
 
 def _deleted(entry: Entry) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        restore = (lambda: lab().shelf.set_deleted(entry.id, False),)
-        st.button("Restore", key=f"restore-{entry.id}", on_click=_attempt, args=restore)
+        restore = (lab().shelf.set_deleted, entry.id, False)
+        st.button("Restore", key=f"restore-{entry.id}", on_click=attempt, args=restore)
         with st.popover("Erase for good", type="tertiary", key=f"erasing-{entry.id}"):
             say("This removes the campaign and all its results. It cannot be undone.")
-            erase = (lambda: lab().erase(entry.id),)
-            st.button("Erase it", key=f"erase-{entry.id}", on_click=_attempt, args=erase)
+            erase = (lab().erase, entry.id)
+            st.button("Erase it", key=f"erase-{entry.id}", on_click=attempt, args=erase)
         say(f"· deleted {local_time(entry.changed)}", lead=entry.name)
-
-
-def _attempt(action: Callable[[], None]) -> None:
-    try:
-        action()
-    except GollumError as error:
-        refuse(str(error))

@@ -1,16 +1,19 @@
 """The suggested and running experiments."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import streamlit as st
 
 from gollum_core.campaign.columns.parameters import conditions_of
 from gollum_core.campaign.edits import example
 from gollum_core.campaign.edits.bench import plates
-from gollum_core.campaign.edits.bench import starting as bench
-from gollum_core.campaign.edits.bench.starting import replaced_by_a_fit
+from gollum_core.campaign.edits.bench.starting import (
+    describe_ruled_out,
+    replaced_by_a_fit,
+    ruled_out,
+)
 from gollum_core.campaign.edits.parameters import lacking_partners
-from gollum_core.campaign.records.plans import Exclusion
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.costs import cost_warnings
 from gollum_core.campaign.snapshot.goal_wording import describe_goals
@@ -19,30 +22,30 @@ from gollum_core.campaign.space.hazards import flags_of
 from gollum_core.campaign.space.rules import describe
 from gollum_core.insight.predictions import superseded
 from gollum_core.ui.common import focus, widgets
+from gollum_core.ui.common.fitting import warn_of_long_fit
 from gollum_core.ui.common.run_table import run_table
-from gollum_core.ui.common.session import Opened, lab, start_fit, was_refused
+from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
-from gollum_core.ui.experiments.bench_buttons import bench_buttons
-from gollum_core.ui.experiments.card import card
-from gollum_core.ui.planning.template import reading_notice
+from gollum_core.ui.next_experiments.selection_card import selection_card
+from gollum_core.ui.next_experiments.start_buttons import start_buttons
 from gollum_core.utils.wording import counted, listing
 
 
 def suggestions(campaign: Opened) -> None:
-    state, view = campaign.state, lab().views.get(campaign.id)
+    state, view = campaign.state, campaign.view
     runs = state.bench()
     fitted = state.setup.fitted or view.digest
     stale = fitted != campaign.snapshot.digest or bool(plates.against_plan(state))
     if runs:
         say(_about(state), "line", lead="Next to run:")
         run_table(campaign, runs, height=270 if focus.get(campaign) else 400)
-        out = bench.ruled_out(state, campaign.snapshot.space)
-        bench_buttons(campaign, out)
+        out = ruled_out(state, campaign.snapshot.space)
+        start_buttons(campaign, out)
         # The container is always there, so that the card keeps its place.
         with st.container():
             _warnings(campaign, out)
             _hint(campaign)
-        card(campaign)
+        selection_card(campaign)
         _dangers(campaign)
         for note in lacking_partners(state, state.with_status("draft")):
             say(note, "warning")
@@ -52,10 +55,10 @@ def suggestions(campaign: Opened) -> None:
             "likely to beat your best appear here.",
             "info",
         )
-        card(campaign)
+        selection_card(campaign)
     if stale:
-        reading_notice(campaign)
-    if "fit" in lab().round(campaign.id).active():
+        warn_of_long_fit(campaign)
+    if "fit" in campaign.active_jobs:
         return
     if stale and (fitted or state.with_status("draft")):
         say(
@@ -76,10 +79,10 @@ def _about(state: State) -> str:
     return f"{counted(drafts, 'draft')} and {running} running{held}. {describe_goals(state.setup)}."
 
 
-def _warnings(campaign: Opened, ruled_out: Mapping[int, str]) -> None:
+def _warnings(campaign: Opened, out: Mapping[int, str]) -> None:
     state = campaign.state
-    if ruled_out:
-        say(bench.describe_ruled_out(ruled_out), "warning", lead="Now ruled out.")
+    if out:
+        say(describe_ruled_out(out), "warning", lead="Now ruled out.")
     for warning in cost_warnings(state, state.bench()):
         say(warning, "warning")
     if state.setup.example and (ids := example.unpublished(state)):
@@ -114,7 +117,7 @@ def _hint(campaign: Opened) -> None:
 
 def _has_older_predictions(campaign: Opened) -> bool:
     # Until a fit has been surveyed, the view is older than the table.
-    if {"fit", "survey"} & set(lab().round(campaign.id).active()):
+    if {"fit", "survey"} & campaign.active_jobs:
         return False
     snapshot, view = campaign.snapshot, campaign.view
     runs = campaign.state.bench()
@@ -127,54 +130,11 @@ def _dangers(campaign: Opened) -> None:
     runs = state.with_status("draft")
     rows = [conditions_of(run.cells, parameters) for run in runs]
     for flag in {flag.rule: flag for flag in flags_of(state.setup, parameters)}.values():
-        if ids := [
-            r.id
-            for r, obeys in zip(runs, obey(parameters, rows, [flag.rule]), strict=True)
-            if not obeys
-        ]:
+        obeyed = obey(parameters, rows, [flag.rule])
+        if ids := [run.id for run, obeys in zip(runs, obeyed, strict=True) if not obeys]:
             with widgets.row():
                 if flag.rule.clauses:
-                    st.button(
-                        "Exclude and refill",
-                        key=campaign.key("flag", flag),
-                        on_click=_rule_out,
-                        args=(campaign, flag.rule),
-                    )
+                    event = f"Added the rule “{describe(flag.rule)}”"
+                    refill = partial(campaign.change_and_refill, event, plates.rule_out, flag.rule)
+                    st.button("Exclude and refill", f"flag {hash(flag)}", on_click=refill)
                 say(f"{flag.text}: run {listing(ids)}.", "warning")
-
-
-def _rule_out(campaign: Opened, rule: Exclusion) -> None:
-    campaign.change(f"Added the rule “{describe(rule)}”", plates.rule_out, rule)
-    if not was_refused():
-        start_fit(campaign.id, None)
-
-
-def own_idea(campaign: Opened) -> None:
-    popover = st.popover("Add your own", type="tertiary", key="own idea", on_change="rerun")
-    if not popover.open:
-        return
-    key, parameters = campaign.form_key("idea"), campaign.snapshot.parameters
-
-    def add() -> None:
-        cells = {p.name: st.session_state[f"{key} {i}"] or "" for i, p in enumerate(parameters)}
-        campaign.submit("Added an idea", plates.add_own, cells)
-        st.session_state["own idea"] = False
-        if not was_refused():
-            start_fit(campaign.id, None)
-
-    with popover, st.form(key, border=False, width=420):
-        say("It gets a well and a prediction, and stays through later fits.", "quiet")
-        for index, parameter in enumerate(parameters):
-            with widgets.row():
-                with st.container(width=140):
-                    say("", lead=parameter.name)
-                st.selectbox(
-                    f"Level of parameter {index + 1}",
-                    widgets.in_order(parameter.usable, parameter),
-                    0 if len(parameter.usable) == 1 else None,
-                    widgets.labels(parameter.usable),
-                    key=f"{key} {index}",
-                    accept_new_options=parameter.numeric,
-                    label_visibility="collapsed",
-                )
-        st.form_submit_button("Add to the plate", on_click=add)

@@ -16,8 +16,10 @@ from gollum_core.campaign.space.inferred_rules import Tie, keep_tie, ties_of
 from gollum_core.errors import GollumError
 from gollum_core.sheets.cells.amounts import read_amount
 from gollum_core.ui.common import widgets
-from gollum_core.ui.common.session import Opened, refuse
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.refusals import attempt
+from gollum_core.ui.common.saving import edit_button
+from gollum_core.ui.common.session import Opened
+from gollum_core.ui.common.text import say, showing_errors
 from gollum_core.utils.wording import counted
 
 _MOST_CLAUSES = 3
@@ -28,25 +30,24 @@ def overview(campaign: Opened) -> None:
     state = campaign.state
     if not (parameters := parameters_of(state)):
         return
-    space: Space | None = space_of(state, parameters)
-    try:
-        say(space.describe() if space else "", "info")
-    except GollumError as error:
-        say(str(error), "error")
-        space = None
+    space: Space | None = None
+    candidates = space_of(state, parameters)
+    with showing_errors():
+        say(candidates.describe(), "info")
+        space = candidates
     for tie in ties_of(state, parameters):
         _tie(campaign, tie)
     for rule in state.setup.rules():
         with widgets.row():
             text = rules.describe(rule)
-            widgets.action(campaign, "Lift", f"Lifted the rule “{text}”", remove_rule, rule)
+            edit_button(campaign, "Lift", f"Lifted the rule “{text}”", remove_rule, rule)
             say(f"· {_effect(space, rule)}", lead=text)
     if rejected := state.setup.rejected:
         with widgets.row():
-            widgets.action(campaign, "Allow again", "Allowed rejected runs again", _forget_rejected)
+            edit_button(campaign, "Allow again", "Allowed rejected runs again", _forget_rejected)
             say(f"{counted(len(rejected), 'suggestion')} that you rejected")
     if space:
-        flags(campaign, space)
+        _flags(campaign, space)
 
 
 def _forget_rejected(state: State) -> State:
@@ -66,51 +67,47 @@ def _tie(campaign: Opened, tie: Tie) -> None:
     kept = campaign.state.setup.kept_ties.get(tie.key, True)
     with widgets.row():
         label, event = ("Unlink", "Unlinked") if kept else ("Link", "Linked")
-        widgets.action(campaign, label, f"{event} {tie.key}", keep_tie, tie.key, not kept)
+        edit_button(campaign, label, f"{event} {tie.key}", keep_tie, tie.key, not kept)
         say(f"{tie.text} Suggestions {'keep' if kept else 'need not keep'} to that.")
 
 
-def flags(campaign: Opened, space: Space) -> None:
+def _flags(campaign: Opened, space: Space) -> None:
     """The dangers that some candidate still has, each with a button that rules it out."""
-    found = flags_of(campaign.state.setup, space.parameters)
-    live = (
-        (f, space.removed_by(f.rule))
-        for f in dict.fromkeys(found)
-        if f.rule.clauses and f.rule not in space.rules
-    )
-    for flag in dict.fromkeys(flag for flag in found if not flag.rule.clauses):
-        say(f"{flag.text}. This goes for every run.", "warning")
+    found = dict.fromkeys(flags_of(campaign.state.setup, space.parameters))
+    for flag in found:
+        if not flag.rule.clauses:
+            say(f"{flag.text}. This goes for every run.", "warning")
+    avoidable = [flag for flag in found if flag.rule.clauses and flag.rule not in space.rules]
+    live = [(flag, count) for flag in avoidable if (count := space.removed_by(flag.rule))]
     shown = set()
-    for flag, count in [each for each in live if each[1]][:_MOST_FLAGS]:
+    for flag, count in live[:_MOST_FLAGS]:
         if flag.rule not in shown:
             shown.add(flag.rule)
             with widgets.row():
                 event = f"Added the rule “{rules.describe(flag.rule)}”"
-                widgets.action(campaign, "Exclude", event, add_rule, flag.rule)
+                edit_button(campaign, "Exclude", event, add_rule, flag.rule)
                 say(f"{flag.text}: {counted_candidates(count)}.", "warning")
 
 
 def new_exclusion(campaign: Opened) -> None:
-    parameters = {parameter.name: parameter for parameter in parameters_of(campaign.state)}
     key = campaign.form_key("exclusion")
     with st.expander("Exclude a combination"):
         clauses: list[Callable[[], Clause]] = []
-        while len(clauses) < _MOST_CLAUSES:
-            with widgets.row(f"clause-{len(clauses)}"):
+        for index in range(_MOST_CLAUSES):
+            with widgets.row(f"clause-{index}"):
                 name = st.selectbox(
-                    f"Parameter {len(clauses) + 1} of the rule",
-                    list(parameters),
+                    f"Parameter {index + 1} of the rule",
+                    list(campaign.parameters),
                     None,
                     placeholder="together with…" if clauses else "Never suggest…",
-                    key=f"{key} {len(clauses)}",
+                    key=f"{key} {index}",
                     label_visibility="collapsed",
                     width=170,
                 )
                 if name is None:
                     break
-                clauses.append(
-                    _clause(parameters[name], f"{key} {len(clauses)} {name}", len(clauses) + 1)
-                )
+                parameter = campaign.parameters[name]
+                clauses.append(_clause(parameter, f"{key} {index} {name}", index + 1))
         _add(campaign, "Add the rule", lambda: Exclusion(tuple(read() for read in clauses)))
 
 
@@ -164,7 +161,7 @@ def new_sum(campaign: Opened) -> None:
 
 
 def new_limit(campaign: Opened) -> None:
-    names = [parameter.name for parameter in parameters_of(campaign.state)]
+    names = list(campaign.parameters)
     if len(names) < 2:
         return
     key = campaign.form_key("at most")
@@ -186,18 +183,18 @@ def new_limit(campaign: Opened) -> None:
 
 
 def _add(campaign: Opened, label: str, read: Callable[[], Rule]) -> None:
+    def submit() -> None:
+        rule = read()
+        campaign.submit(f"Added the rule “{rules.describe(rule)}”", _add_countable, rule)
+
     # The rule is taken from this run of the page, which has what was typed just before the click.
     if st.button(label):
-        try:
-            rule = read()
-        except GollumError as error:
-            refuse(str(error))
-        else:
-            event = f"Added the rule “{rules.describe(rule)}”"
-            campaign.submit(event, lambda state: _checked(add_rule(state, rule)))
+        attempt(submit)
         st.rerun()
 
 
-def _checked(state: State) -> State:
+def _add_countable(state: State, rule: Rule) -> State:
+    """Refuse a rule with which the candidates can no longer be counted."""
+    state = add_rule(state, rule)
     space_of(state, parameters_of(state)).count()
     return state

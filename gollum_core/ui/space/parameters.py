@@ -20,10 +20,10 @@ from gollum_core.campaign.edits.parameters import (
 from gollum_core.campaign.space.inferred_rules import active_ties
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.ui.common import widgets
-from gollum_core.ui.common.paging import paged
+from gollum_core.ui.common.saving import Field, edit_button
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
-from gollum_core.ui.planning import naming
+from gollum_core.ui.space import rename_menus
 from gollum_core.utils.wording import counted, listing, shortened
 
 _LEVELS_AT_ONCE = 12
@@ -33,160 +33,108 @@ _HOW = "One a line, or with semicolons between. A SMILES goes after a tab, as pa
 
 
 def levels(campaign: Opened) -> None:
-    parameters = {parameter.name: parameter for parameter in parameters_of(campaign.state)}
-    if not parameters:
+    if not campaign.parameters:
         say("Add each thing that you vary as a parameter, with its levels.", "info")
         return
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        parameter = parameters[name := naming.chosen_parameter(campaign, list(parameters))]
-        naming.parameter_menu(campaign, name)
+    with widgets.labelled_row(wrap=False):
+        name = rename_menus.chosen_parameter(campaign)
+        rename_menus.parameter_menu(campaign, name)
+    parameter = campaign.parameters[name]
     if len(parameter.choices) <= _MOST_TO_GIVE:
-        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        with widgets.labelled_row(wrap=False):
             _given(campaign, parameter)
     if parameter.numeric and not campaign.state.has_list():
-        settings(campaign, parameter)
-    uses = Counter(
-        parameter.level(r.cells.get(name, "")) for r in campaign.state.with_status("done")
-    )
+        values_to_suggest(campaign, parameter)
+    done = campaign.state.with_status("done")
+    uses = Counter(parameter.level(run.cells.get(name, "")) for run in done)
     added = set(map(parameter.level, campaign.state.setup.column(name).added))
     say("Untick a level that has run out. Its results still teach the model.", "quiet")
-    for index, level in paged(
-        list(enumerate(widgets.in_order(parameter.choices, parameter))),
-        _LEVELS_AT_ONCE,
-        f"levels {name}",
-    ):
+    listed = list(enumerate(widgets.in_order(parameter.choices, parameter)))
+    for index, level in widgets.paged(listed, _LEVELS_AT_ONCE, f"levels {name}"):
         with widgets.row(f"level-{index}"):
             _level(campaign, parameter, index, level, uses[level])
         if level in added:
             for partner in partners(campaign.state, name):
                 with widgets.row():
                     _partner(campaign, parameter, level, partner)
+    _new_levels(campaign, parameter)
+
+
+def _new_levels(campaign: Opened, parameter: Parameter) -> None:
+    name = parameter.name
     key = campaign.form_key(f"more levels {name}")
-    with st.form(key, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        how = _HOW
-        if parameter.numeric:
-            how = f"{_unit_of(parameter)} Such as 1; 2.5; 5 or 20 to 80 by 20".strip()
+
+    def add() -> None:
+        text = st.session_state[f"{key} text"]
+        campaign.submit(f"Added to {name}", lambda s: add_levels(s, name, read_levels(text)))
+
+    how = "Such as 1; 2.5; 5 or 20 to 80 by 20" if parameter.numeric else _HOW
+    if parameter.numeric and parameter.measured_in:
+        how = f"In {parameter.measured_in}, or with another unit. {how}"
+    with st.form(key, border=False), widgets.labelled_row():
         st.text_area("Add levels", key=f"{key} text", height=68, placeholder=how)
-        st.form_submit_button("Add them", on_click=_add_levels, args=(campaign, name, key))
+        st.form_submit_button("Add them", on_click=add)
 
 
-def settings(campaign: Opened, parameter: Parameter) -> None:
-    column = campaign.state.setup.column(parameter.name)
+def values_to_suggest(campaign: Opened, parameter: Parameter) -> None:
+    name = parameter.name
     tied = active_ties(campaign.state, parameters_of(campaign.state))
-    if any(tie.mixture and tie.mixture.rule.parameters[-1] == column.name for tie in tied):
-        say("makes up a sum, so its values follow from the others.", lead=column.name)
+    if any(tie.mixture and tie.mixture.rule.parameters[-1] == name for tie in tied):
+        say("makes up a sum, so its values follow from the others.", lead=name)
         return
     shown = "; ".join(write_number(parameter.number(level) or 0) for level in parameter.choices)
     measured = "holds measured values. The model learns from those, and suggests from:"
-    say(measured if parameter.measured else "is suggested from:", lead=column.name)
+    say(measured if parameter.measured else "is suggested from:", lead=name)
     with widgets.row():
-        st.text_input(
-            "Values to suggest from",
-            shown,
-            label_visibility="collapsed",
-            **campaign.saving(
-                f"settings-{hash(column.name)}",
-                shown,
-                f"Changed the settings of {column.name}",
-                lambda state, text: set_settings(state, column.name, text),
-            ),
-        )
+        values = Field(campaign, shown, f"Changed the settings of {name}", set_settings, name)
+        values.box(st.text_input, "Values to suggest from", bare=True)
         if parameter.measured_in:
             say(parameter.measured_in, "label")
     if withdrawn := [level for level in parameter.choices if level in parameter.withdrawn]:
         say(f"Withdrawn, so not suggested: {listing(withdrawn, 12)}.", "quiet")
 
 
-def _unit_of(parameter: Parameter) -> str:
-    return f"In {parameter.measured_in}, or with another unit." if parameter.measured_in else ""
-
-
 def _partner(campaign: Opened, parameter: Parameter, level: str, partner: str) -> None:
     cell = parameter.followers[partner].get(level, "")
     say(f"↳ its {partner}", "label")
-    st.text_input(
-        "What goes with the new level",
-        cell,
-        label_visibility="collapsed",
-        **campaign.saving(
-            f"partner-{hash((partner, level))}",
-            cell,
-            f"Changed the {partner} of {level}",
-            lambda state, text: set_partner(state, partner, level, text),
-        ),
-    )
-
-
-def _add_levels(campaign: Opened, name: str, key: str) -> None:
-    text = st.session_state[f"{key} text"]
-    campaign.submit(f"Added to {name}", lambda s: add_levels(s, name, read_levels(text)))
+    field = Field(campaign, cell, f"Changed the {partner} of {level}", set_partner, partner, level)
+    field.box(st.text_input, "What goes with the new level", bare=True)
 
 
 def _given(campaign: Opened, parameter: Parameter) -> None:
+    name = parameter.name
     options = list(dict.fromkeys(filter(None, [*parameter.choices, parameter.given])))
-    st.selectbox(
+    Field(campaign, parameter.given, f"Changed the given {name}", set_given, name).menu(
         "Given, not chosen: suggest only for",
         options,
-        options.index(parameter.given) if parameter.given else None,
         widgets.labels(options),
         placeholder="any level",
         help="For a substrate, say. The model still learns from the runs with other levels.",
-        **campaign.saving(
-            f"given-{hash(parameter.name)}",
-            parameter.given,
-            f"Changed the given {parameter.name}",
-            lambda state, level: set_given(state, parameter.name, level),
-        ),
     )
     if parameter.given:
-        event = f"Let the model choose {parameter.name}"
-        widgets.action(campaign, "Any level", event, set_given, parameter.name, None)
+        edit_button(campaign, "Any level", f"Let the model choose {name}", set_given, name, None)
 
 
 def _level(campaign: Opened, parameter: Parameter, index: int, level: str, results: int) -> None:
-    name, available = parameter.name, level not in parameter.withdrawn
-    about, short = hash((name, level)), shortened(level, 40)
-    st.checkbox(
-        f"Level {index + 1} is available",
-        available,
-        label_visibility="collapsed",
-        **campaign.saving(
-            f"available-{about}",
-            available,
-            f"{'Withdrew' if available else 'Brought back'} {short}",
-            lambda state, value: set_available(state, name, level, value),
-        ),
-    )
+    name, short = parameter.name, shortened(level, 40)
+    available = level not in parameter.withdrawn
+    event = f"Withdrew {short}" if available else f"Brought back {short}"
+    tick = Field(campaign, available, event, set_available, name, level)
+    tick.box(st.checkbox, f"Level {index + 1} is available", bare=True)
     with st.container():
         shown = shortened(level, _LONGEST_SHOWN) or "(blank)"
         if parameter.numeric and not parameter.unit and level not in parameter.words:
             shown = f"{shown} {parameter.measured_in}".strip()
         say(f"· {counted(results, 'result') if results else 'untried, so uncertain'}", lead=shown)
     if not parameter.numeric:
-        smiles = parameter.smiles.get(level, "")
-        st.text_input(
-            f"SMILES of level {index + 1}",
-            smiles,
-            placeholder="SMILES, optional",
-            width=170,
-            label_visibility="collapsed",
-            **campaign.saving(
-                f"smiles-{about}",
-                smiles,
-                f"Changed the SMILES of {short}",
-                lambda state, text: set_smiles(state, name, level, text),
-            ),
-        )
-    widgets.number(
-        campaign,
-        f"Price of level {index + 1}",
-        parameter.prices.get(level),
-        f"Changed the price of {short}",
-        lambda state, price: set_price(state, name, level, price),
-        about=about,
-        placeholder="price a run",
-    )
-    naming.level_menu(campaign, parameter, level)
+        event = f"Changed the SMILES of {short}"
+        smiles = Field(campaign, parameter.smiles.get(level, ""), event, set_smiles, name, level)
+        label = f"SMILES of level {index + 1}"
+        smiles.box(st.text_input, label, bare=True, placeholder="SMILES, optional", width=170)
+    event = f"Changed the price of {short}"
+    price = Field(campaign, parameter.prices.get(level), event, set_price, name, level)
+    price.amount(f"Price of level {index + 1}", placeholder="price a run")
+    rename_menus.level_menu(campaign, parameter, level)
 
 
 def new_parameter(campaign: Opened) -> None:

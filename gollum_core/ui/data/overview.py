@@ -1,23 +1,25 @@
-"""The card that a chemist sees first: how the sheet was understood, and what is still open."""
+"""How the sheet was understood, what is still open or looks wrong, and the sheet itself."""
 
 import html
 from collections.abc import Sequence
 
+import pandas as pd
 import streamlit as st
 
 from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.questions.asked import open_questions
+from gollum_core.campaign.reports.data_checks import remarks
 from gollum_core.campaign.reports.overview import Summary, summary_of
 from gollum_core.campaign.space.candidates import space_of
-from gollum_core.ui.common import questions, session
-from gollum_core.ui.common.session import Opened
+from gollum_core.ui.common import questions
+from gollum_core.ui.common.session import Opened, go_to
 from gollum_core.ui.common.text import say
 from gollum_core.utils.wording import counted, listing, shortened
 
 _MOST_NAMES = 12
 
 
-def card(campaign: Opened) -> None:
+def summary_card(campaign: Opened) -> None:
     state = campaign.state
     summary, asked = summary_of(state.setup), open_questions(state)
     with st.container(border=True, key="summary"):
@@ -33,7 +35,7 @@ def card(campaign: Opened) -> None:
             if not asked:
                 _candidates(campaign)
         if st.button("Go on to the experiments", type="primary", disabled=bool(asked)):
-            session.go_to("next", campaign.id)
+            go_to("next", campaign.id)
 
 
 def _headline(summary: Summary) -> str:
@@ -55,3 +57,16 @@ def _candidates(campaign: Opened) -> None:
         say(space_of(state, parameters).describe(), lead=f"{results}.")
     else:
         say("No column is a parameter yet. Choose at least one below.", "warning")
+
+
+def warnings(campaign: Opened) -> None:
+    with st.container():
+        if found := remarks(campaign.state):
+            say("\n".join(found), "warning")
+
+
+def sheet_as_read(campaign: Opened) -> None:
+    panel = st.expander("The sheet as it was read", on_change="rerun")
+    if panel.open:
+        rows = {run.sheet_row: run.cells for run in campaign.state.runs if run.sheet_row}
+        panel.dataframe(pd.DataFrame(list(rows.values()), index=list(rows)), placeholder="")

@@ -1,21 +1,23 @@
-"""What to do with each result, and the related campaigns to learn from."""
+"""The Goals page: what to do with each result, and the related campaigns to learn from."""
 
 from dataclasses import replace
 from pathlib import PurePath
+from statistics import median_high
+from typing import Any, Literal
 
 import streamlit as st
 
 from gollum_core.campaign.edits import background, goals
 from gollum_core.campaign.edits.parameters import add_result
-from gollum_core.campaign.records.plans import COST, Goal, Limit
+from gollum_core.campaign.records.plans import COST, Direction, Goal, Limit
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.goal_wording import describe_goals
-from gollum_core.errors import GollumError
 from gollum_core.sheets.limits import MAX_MEGABYTES
-from gollum_core.ui.campaigns.start import chosen_sheet
 from gollum_core.ui.common import widgets
+from gollum_core.ui.common.saving import Field, edit_button
 from gollum_core.ui.common.session import Opened, lab
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.text import say, showing_errors
+from gollum_core.ui.common.uploads import chosen_sheet
 from gollum_core.utils.rounding import to_digits
 from gollum_core.utils.wording import counted, listing
 
@@ -31,7 +33,9 @@ def results(campaign: Opened) -> None:
         "quiet",
     )
     priced = COST in setup.aimed() or any(column.prices for column in setup.columns)
-    names = [setup.goal.result, *setup.named("result"), *[COST] * priced]
+    names = [setup.goal.result, *setup.named("result")]
+    if priced:
+        names.append(COST)
     for index, name in enumerate(dict.fromkeys(names), start=1):
         with st.container(horizontal=True, vertical_alignment="center", key=f"goal-{index}"):
             with st.container(width=190):
@@ -47,7 +51,7 @@ def results(campaign: Opened) -> None:
         name = st.session_state[f"{key} name"]
         campaign.submit(f"Added the result {name}", add_result, name)
 
-    with st.form(key, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.form(key, border=False), widgets.labelled_row():
         st.text_input(
             "Another result that you measure", key=f"{key} name", width=320, max_chars=120
         )
@@ -56,50 +60,41 @@ def results(campaign: Opened) -> None:
 
 def _goal(campaign: Opened, index: int, name: str) -> None:
     goal = next((each for each in campaign.state.setup.goals() if each.result == name), None)
-    aims, event = list(_AIMS)[index == 1 :], f"Changed the goal for {name}"
-
-    def change(state: State, direction: str) -> State:
-        values = sorted(state.values(name)) or [0.0]
-        middle = to_digits(values[len(values) // 2], 3)
-        wanted = {
-            "max": Goal(name, "max"),
-            "min": Goal(name, "min"),
-            "target": Goal(name, "target", middle),
-        }
-        return goals.set_trade_off(state, name, wanted.get(direction))
-
-    st.selectbox(
-        f"Goal for result {index}",
-        aims,
-        aims.index(goal.direction if goal else ""),
-        _AIMS.__getitem__,
-        label_visibility="collapsed",
-        width=140,
-        **campaign.saving(f"aim-{hash(name)}", goal, event, change),
-    )
+    # The main result cannot be without a goal.
+    aims = [aim for aim in _AIMS if aim or index > 1]
+    event = f"Changed the goal for {name}"
+    aim = Field(campaign, goal.direction if goal else "", event, _set_aim, name, depends_on=goal)
+    aim.menu(f"Goal for result {index}", aims, _AIMS.__getitem__, bare=True, width=140)
     if goal and goal.target is not None:
-        widgets.number(
-            campaign,
-            f"Value to hit for result {index}",
-            goal.target,
-            event,
-            lambda state, value: goals.set_trade_off(state, name, Goal(name, "target", value)),
-            about=name,
-        )
+        target = Field(campaign, goal.target, event, _set_target, name)
+        target.amount(f"Value to hit for result {index}")
+
+
+def _set_aim(state: State, name: str, aim: Direction | Literal[""]) -> State:
+    """A value to hit starts as the middle one of the results."""
+    if aim == "target":
+        return _set_target(state, name, to_digits(median_high(state.values(name) or [0.0]), 3))
+    return goals.set_trade_off(state, name, Goal(name, aim) if aim else None)
+
+
+def _set_target(state: State, name: str, target: float | None) -> State:
+    return goals.set_trade_off(state, name, Goal(name, "target", target))
 
 
 def _limit(campaign: Opened, index: int, name: str) -> None:
-    def limit_in(state: State) -> Limit:
-        return next((each for each in state.setup.limits if each.result == name), Limit(name))
-
     for end, words in (("lowest", "at least"), ("highest", "at most")):
-
-        def change(state: State, value: float | None, end: str = end) -> State:
-            return goals.set_limit(state, replace(limit_in(state), **{end: value}))  # type: ignore[arg-type]
-
         say(words, "label")
-        label, value = f"Result {index} is {words}", getattr(limit_in(campaign.state), end)
-        widgets.number(campaign, label, value, f"Changed the limit on {name}", change, about=name)
+        value = getattr(_limit_on(campaign.state, name), end)
+        field = Field(campaign, value, f"Changed the limit on {name}", _set_end, name, end)
+        field.amount(f"Result {index} is {words}")
+
+
+def _limit_on(state: State, name: str) -> Limit:
+    return next((each for each in state.setup.limits if each.result == name), Limit(name))
+
+
+def _set_end(state: State, name: str, end: str, value: Any) -> State:
+    return goals.set_limit(state, replace(_limit_on(state, name), **{end: value}))
 
 
 def earlier_work(campaign: Opened) -> None:
@@ -109,11 +104,10 @@ def earlier_work(campaign: Opened) -> None:
         "matched by what their headers name.",
         "quiet",
     )
-    setup = campaign.state.setup
-    for source in setup.background:
+    for source in campaign.state.setup.background:
         with widgets.row():
             event = f"Removed “{source.name}” from the background"
-            widgets.action(campaign, "Remove", event, background.remove_background, source.name)
+            edit_button(campaign, "Remove", event, background.remove_background, source.name)
             runs = counted(max(map(len, source.results.values())), "run")
             say(f"· {runs}, with {listing(source.cells, 8)}", lead=source.name)
     key = campaign.form_key("background")
@@ -126,7 +120,7 @@ def earlier_work(campaign: Opened) -> None:
         "One of your campaigns", others, None, others.__getitem__, key=f"{key} own"
     )
     file = st.file_uploader("Or a sheet", key=f"{key} file", max_upload_size=MAX_MEGABYTES)
-    try:
+    with showing_errors():
         if chosen:
             other, name = lab().shelf.load(chosen), others[chosen]
             state = background.add_campaign(campaign.state, other, name)
@@ -134,9 +128,6 @@ def earlier_work(campaign: Opened) -> None:
             state = background.add_sheet(campaign.state, sheet, PurePath(file.name).stem)
         else:
             return
-    except GollumError as error:
-        say(str(error), "error")
-        return
-    source = state.setup.background[-1]
-    campaign.submit(f"Added “{source.name}” as background", background.add_source, source)
-    st.rerun()
+        source = state.setup.background[-1]
+        campaign.submit(f"Added “{source.name}” as background", background.add_source, source)
+        st.rerun()

@@ -14,8 +14,9 @@ from gollum_core.campaign.edits.bench.starting import (
     start_drafts,
     withdrawable,
 )
-from gollum_core.ui.common.downloads import download_buttons
-from gollum_core.ui.common.session import Opened, start_fit, was_refused
+from gollum_core.ui.common.downloads import run_sheet_buttons
+from gollum_core.ui.common.saving import edit_button
+from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
 from gollum_core.utils.wording import counted
 
@@ -23,7 +24,7 @@ _ACCEPT = "Accept and run"
 _BACK = "Back to drafts"
 
 
-def bench_buttons(campaign: Opened, ruled_out: Mapping[int, str]) -> None:
+def start_buttons(campaign: Opened, ruled_out: Mapping[int, str]) -> None:
     """While drafts are `ruled_out`, each button that would start them asks first."""
     state = campaign.state
     drafts = [run.id for run in state.with_status("draft")]
@@ -35,19 +36,15 @@ def bench_buttons(campaign: Opened, ruled_out: Mapping[int, str]) -> None:
 
     with st.container(horizontal=True):
         if state.setup.example:
-            st.button(
-                "Reveal published yields",
-                type="primary",
-                disabled=not drafts and not withdrawable(state),
-                on_click=campaign.change,
-                args=("Revealed published yields", example.reveal),
-            )
+            idle = not drafts and not withdrawable(state)
+            label, event = "Reveal published yields", "Revealed published yields"
+            edit_button(campaign, label, event, example.reveal, type="primary", disabled=idle)
         if question:
             with question(_ACCEPT):
                 st.button("Run them anyway", on_click=accept)
         else:
             st.button(_ACCEPT, on_click=accept, disabled=not drafts)
-        download_buttons(campaign, state.bench(), "next experiments", accept, question)
+        run_sheet_buttons(campaign, state.bench(), "next experiments", accept, question)
         _back_to_drafts(campaign)
 
 
@@ -62,16 +59,10 @@ def _question(
                 "Refill their wells",
                 type="primary",
                 key=f"refill before {label}",
-                on_click=_refill,
-                args=(campaign,),
+                on_click=campaign.change_and_refill,
+                args=("Emptied the wells that are ruled out", empty_ruled_out),
             )
             yield
-
-
-def _refill(campaign: Opened) -> None:
-    campaign.change("Emptied the wells that are ruled out", empty_ruled_out)
-    if not was_refused():
-        start_fit(campaign.id, None)
 
 
 def _back_to_drafts(campaign: Opened) -> None:
@@ -88,7 +79,7 @@ def _back_to_drafts(campaign: Opened) -> None:
         about = "For running experiments that you will not run after all."
         st.button(_BACK, type="tertiary", help=about, on_click=withdraw, args=tuple(plates))
         return
-    key = campaign.key("back to drafts", *plates)
+    key = f"back to drafts {campaign.id} {list(plates)}"
     st.menu_button(
         _BACK,
         list(plates),

@@ -1,4 +1,4 @@
-"""Around the table of all runs: plates, replicates and trade-offs."""
+"""Beside the table of runs: plate against plate, replicates, and one goal against another."""
 
 from statistics import fmean, stdev
 
@@ -8,10 +8,10 @@ import streamlit as st
 from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.edits.bench.runs import set_excluded
 from gollum_core.campaign.reports.run_sheet import by_plate
-from gollum_core.campaign.snapshot import replicates as repeats
-from gollum_core.campaign.snapshot.replicates import drifts, values_of
+from gollum_core.campaign.snapshot.replicates import drifts, replicates, values_of
 from gollum_core.figures.trade_off import trade_off_figure
 from gollum_core.ui.common import widgets
+from gollum_core.ui.common.saving import edit_button
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
 from gollum_core.utils.wording import counted, listing
@@ -34,34 +34,23 @@ def plates(campaign: Opened) -> None:
         number = st.selectbox(
             "Plate", own, format_func="Plate {}".format, label_visibility="collapsed", width=130
         )
-        ids, out = [run.id for run in own[number]], all(run.excluded for run in own[number])
-        label, done = ("Include", "Included") if out else ("Exclude", "Excluded")
-        widgets.action(
-            campaign,
-            f"{label} the whole plate",
-            f"{done} plate {number}",
-            set_excluded,
-            ids,
-            not out,
-        )
+        ids = [run.id for run in own[number]]
+        out = all(run.excluded for run in own[number])
+        verb, done = ("Include", "Included") if out else ("Exclude", "Excluded")
+        event = f"{done} plate {number}"
+        edit_button(campaign, f"{verb} the whole plate", event, set_excluded, ids, not out)
 
 
-def replicates(campaign: Opened) -> None:
+def replicate_sets(campaign: Opened) -> None:
     state, text = campaign.state, scale_of(campaign.state).text
-    if not (groups := repeats.replicates(state)):
+    if not (groups := replicates(state)):
         return
     rows = []
     for conditions, runs in groups.items():
         values = values_of(state, runs)
         spread = f"{text(fmean(values))} ± {text(stdev(values))}"
-        rows.append(
-            (
-                spread,
-                listing(map(text, values), 12),
-                ", ".join(conditions),
-                listing(r.id for r in runs),
-            )
-        )
+        each = listing(map(text, values), 12)
+        rows.append((spread, each, ", ".join(conditions), listing(run.id for run in runs)))
     say("· the model learns the noise from them", lead=f"{counted(len(rows), 'set')} of replicates")
     columns = ["mean ± SD", "results", "conditions", "runs"]
     st.dataframe(pd.DataFrame(rows, columns=columns), hide_index=True)

@@ -8,14 +8,12 @@ import streamlit as st
 from gollum_core.campaign.importing.changes import Key
 from gollum_core.campaign.importing.intake import Intake, merge_as_shown, take_in
 from gollum_core.campaign.importing.preview import Item
-from gollum_core.errors import GollumError
 from gollum_core.sheets.limits import MAX_MEGABYTES
 from gollum_core.sheets.table import Sheet
-from gollum_core.ui.campaigns.start import chosen_sheet
 from gollum_core.ui.common import widgets
-from gollum_core.ui.common.paging import paged
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.text import say, showing_errors
+from gollum_core.ui.common.uploads import chosen_sheet
 from gollum_core.utils.wording import counted
 
 _AT_ONCE = 100
@@ -30,16 +28,13 @@ class Filled:
     intake: Intake
 
 
-def filled_sheet(campaign: Opened) -> Filled | None:
+def upload(campaign: Opened) -> Filled | None:
     key = campaign.form_key("filled sheet")
     file = st.file_uploader("Upload a filled-in run sheet", key=key, max_upload_size=MAX_MEGABYTES)
-    try:
-        if file is None or (sheet := chosen_sheet(file.getvalue())) is None:
-            return None
-        return Filled(file.name, file.file_id, sheet, take_in(campaign.state, sheet))
-    except GollumError as error:
-        say(str(error), "error")
-        return None
+    with showing_errors():
+        if file is not None and (sheet := chosen_sheet(file.getvalue())) is not None:
+            return Filled(file.name, file.file_id, sheet, take_in(campaign.state, sheet))
+    return None
 
 
 @st.fragment
@@ -62,7 +57,7 @@ def preview(campaign: Opened, filled: Filled) -> None:
         for note in [*filled.sheet.notes, *intake.notes]:
             say(note, "warning")
         items = sorted(intake.items, key=lambda item: (not item.change.hold, not item.doubtful))
-        shown = paged(items, _AT_ONCE, f"changes {filled.file_id}")
+        shown = widgets.paged(items, _AT_ONCE, f"changes {filled.file_id}")
         scrolls = len(items) > _WITHOUT_SCROLLING
         with st.container(height=380 if scrolls else "content", border=False, gap="xxsmall"):
             for item in shown:

@@ -6,6 +6,7 @@ from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameters
 from gollum_core.campaign.columns.spellings import twins
 from gollum_core.campaign.edits import levels
 from gollum_core.ui.common import widgets
+from gollum_core.ui.common.saving import Field, edit_button
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
 from gollum_core.utils.wording import counted, listing
@@ -29,11 +30,9 @@ def _twins(campaign: Opened, parameter: Parameter) -> None:
             say(f"has “{usual}” and “{rare}”. Are they the same?", lead=name)
             with st.container(horizontal=True):
                 merged = f"Merged “{rare}” into “{usual}”"
-                widgets.action(
-                    campaign, "Merge them", merged, levels.merge_levels, name, rare, usual
-                )
+                edit_button(campaign, "Merge them", merged, levels.merge_levels, name, rare, usual)
                 apart = f"Kept “{rare}” and “{usual}” apart"
-                widgets.action(campaign, "They differ", apart, levels.keep_apart, name, pair)
+                edit_button(campaign, "They differ", apart, levels.keep_apart, name, pair)
     if more := pairs[_OFFERS_AT_ONCE:]:
         say(f"“{name}” has {counted(len(more), 'more pair')} like these.", "quiet")
 
@@ -46,38 +45,26 @@ def _words(campaign: Opened, parameter: Parameter) -> None:
         advice = "Until each has a number, its levels count as labels, in no order."
         say(f"has {listing(words)} beside numbers. {'' if column.numeric else advice}", lead=name)
         for index, word in enumerate(words):
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                widgets.number(
-                    campaign,
-                    f"Number for word {index + 1}",
-                    column.numbers.get(word),
-                    f"Changed the number for “{word}”",
-                    lambda state, n, word=word: levels.set_number(state, name, word, n),  # type: ignore[misc]
-                    about=(name, word),
-                    unit=parameter.measured_in,
-                )
+            event = f"Changed the number for “{word}”"
+            number = Field(campaign, column.numbers.get(word), event, levels.set_number, name, word)
+            with widgets.row():
+                number.amount(f"Number for word {index + 1}", unit=parameter.measured_in)
                 say("", lead=word)
 
 
-def merging(campaign: Opened) -> None:
+def merge_or_separate(campaign: Opened) -> None:
     """Merge any two levels, or take back what was said about one."""
     panel = st.expander("Merge or separate levels", on_change="rerun")
     if not panel.open:
         return
     with panel:
-        parameters = {p.name: p for p in parameters_of(campaign.state)}
+        parameters = campaign.parameters
         for name in parameters:
             for cell, level in campaign.state.setup.column(name).aliases.items():
-                with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                    typed = f"“{cell}”" if cell else "a blank"
-                    widgets.action(
-                        campaign,
-                        "Separate",
-                        f"Separated {typed}",
-                        levels.separate_level,
-                        name,
-                        cell,
-                    )
+                typed = f"“{cell}”" if cell else "a blank"
+                event = f"Separated {typed}"
+                with widgets.row():
+                    edit_button(campaign, "Separate", event, levels.separate_level, name, cell)
                     say(f"· {typed} counts as “{level or 'not recorded'}”", lead=name)
         names = [
             n for n, p in parameters.items() if not p.numeric and len(p.levels) <= _MOST_TO_LIST
@@ -85,11 +72,9 @@ def merging(campaign: Opened) -> None:
         if not (chosen := st.selectbox("Parameter", names)):
             return
         known = [level for level in parameters[chosen].levels if level != BLANK]
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            first, second = (
-                st.selectbox(label, known, None, widgets.labels(known))
-                for label in ("Count this level", "as this one")
-            )
+        with widgets.labelled_row():
+            first = st.selectbox("Count this level", known, None, widgets.labels(known))
+            second = st.selectbox("as this one", known, None, widgets.labels(known))
             if first and second:
                 event = f"Merged “{first}” into “{second}”"
-                widgets.action(campaign, "Merge", event, levels.merge_levels, chosen, first, second)
+                edit_button(campaign, "Merge", event, levels.merge_levels, chosen, first, second)

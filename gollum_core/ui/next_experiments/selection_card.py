@@ -1,4 +1,4 @@
-"""What is known of the points in focus."""
+"""The card on the points in focus: what is known of one, or what several have in common."""
 
 import streamlit as st
 
@@ -13,13 +13,13 @@ from gollum_core.insight.reasons import reasons_for
 from gollum_core.insight.standing import describe_point
 from gollum_core.insight.view import View
 from gollum_core.ui.common import focus, widgets
-from gollum_core.ui.common.session import Opened, start_fit, was_refused
+from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
-from gollum_core.ui.experiments.map_panel import is_in_the_past, shown_view
+from gollum_core.ui.next_experiments.latent_map import is_in_the_past, shown_view
 from gollum_core.utils.wording import counted, listing
 
 
-def card(campaign: Opened) -> None:
+def selection_card(campaign: Opened) -> None:
     with st.container():
         if not (chosen := focus.get(campaign)):
             return
@@ -27,48 +27,45 @@ def card(campaign: Opened) -> None:
         with st.container(border=True, key="card", gap="xsmall"):
             if is_in_the_past(campaign):
                 say("As of now, and not of the round that the map shows.", "quiet")
-            (_one if len(points) == 1 else _several)(campaign, view, points)
+            if len(points) == 1:
+                _one(campaign, view, points[0])
+            else:
+                _several(campaign, view, points)
 
 
 def _close(campaign: Opened) -> None:
     st.button("Close", type="tertiary", on_click=focus.on, args=(campaign, ()))
 
 
-def _one(campaign: Opened, view: View, points: list[Marker]) -> None:
-    (point,), state, snapshot = points, campaign.state, campaign.snapshot
+def _one(campaign: Opened, view: View, point: Marker) -> None:
+    state, snapshot = campaign.state, campaign.snapshot
     runs = f", run {listing(run.id for run in point.runs)}" if point.runs else ""
     with widgets.row():
         say(describe_point(point, state, snapshot, view), lead=f"{point.kind.capitalize()}{runs}.")
         free = point.kind in ("candidate", "measured", "lost")
         if free and snapshot.space.runnable([point.conditions]):
             label = "Add to the plate" if point.kind == "candidate" else "Run it again"
-            st.button(label, on_click=_add, args=(campaign, point))
+            cells = dict(zip(campaign.parameters, point.conditions, strict=True))
+            adding = ("Added a run from the map", plates.add_own, cells)
+            st.button(label, on_click=campaign.change_and_refill, args=adding)
         _close(campaign)
     for warning in cost_warnings(state, point.runs):
         say(warning, "warning")
     st.html(Recipe(ingredients(snapshot.parameters, point.conditions)).html())
     why = reasons_for(point, state, snapshot, view)
     if why.purpose or why.chance:
-        say(f"{why.because} {why.chance}".strip(), lead=why.purpose and f"{why.purpose}.")
+        say(f"{why.because} {why.chance}".strip(), lead=f"{why.purpose}." if why.purpose else "")
     if why.nearest:
         say("\n".join(why.nearest), "quiet", lead="Nearest results:")
-
-
-def _add(campaign: Opened, point: Marker) -> None:
-    cells = dict(zip(campaign.state.setup.named("parameter"), point.conditions, strict=True))
-    campaign.change("Added a run from the map", plates.add_own, cells)
-    if not was_refused():
-        start_fit(campaign.id, None)
 
 
 def _several(campaign: Opened, view: View, points: list[Marker]) -> None:
     with widgets.row():
         say("", lead=f"{counted(len(points), 'point')} selected")
         _close(campaign)
-    wanted, everything = {point.conditions for point in points}, view.map.points if view.map else []
+    wanted = {point.conditions for point in points}
+    everything = view.map.points if view.map else []
     if chosen := [place for place, row in enumerate(everything) if row in wanted]:
-        say(
-            in_common(chosen, traits_of(campaign.snapshot.parameters, everything)),
-            lead="In common:",
-        )
+        traits = traits_of(campaign.snapshot.parameters, everything)
+        say(in_common(chosen, traits), lead="In common:")
     say(how_they_did(points, campaign.state, campaign.snapshot, view), lead="How they did:")

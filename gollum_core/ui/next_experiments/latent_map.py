@@ -1,7 +1,8 @@
-"""The map and the verdict."""
+"""The map of the latent space, and the verdict above it."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 import msgspec
 import streamlit as st
@@ -12,32 +13,31 @@ from gollum_core.figures.common import plot_config
 from gollum_core.figures.latent_map import map_caption, map_figure
 from gollum_core.insight.rounds import Round, rounds_of
 from gollum_core.insight.view import Checks, View
-from gollum_core.outputs import Survey
 from gollum_core.sheets.cells import headers
 from gollum_core.ui.common import focus, widgets
+from gollum_core.ui.common.fitting import CHECKING
 from gollum_core.ui.common.session import Opened, lab
 from gollum_core.ui.common.text import say
 
 _HEIGHT = 545
+_MOST_KEPT = 6
 _NOW = "Now"
 
 
 def shown_view(campaign: Opened) -> View:
     """While a fit is checked, the verdict on the one before stands in, or the map would flicker."""
     view = campaign.view
-    if view.survey and view.checks and "verdict" in lab().round(campaign.id).active():
-        return _as_if_checked(view, view.survey, view.checks)
-    return view
-
-
-@lru_cache(maxsize=2)
-def _as_if_checked(view: View, survey: Survey, checks: Checks) -> View:
+    survey, checks = view.survey, view.checks
+    if not survey or not checks or "verdict" not in campaign.active_jobs:
+        return view
     verdicts = {name: each for name, each in checks.verdicts.items() if name in survey.forecasts}
-    return replace(view, checks=Checks(survey.digest, verdicts, {}))
+    stand_in = replace(view, checks=Checks(survey.digest, verdicts, {}))
+    # The same object each time, so that its figures are found again.
+    return campaign.state.memo.get("view as if checked", view, lambda: stand_in)
 
 
 def verdict(campaign: Opened) -> None:
-    view, active = campaign.view, lab().round(campaign.id).active()
+    view, active = campaign.view, campaign.active_jobs
     found = view.verdict(campaign.state.setup.goal.result)
     waiting = "survey" in active and not (view.survey and view.survey.digest == view.digest)
     with st.container(key="verdict"):
@@ -45,14 +45,14 @@ def verdict(campaign: Opened) -> None:
             said = verdict_text(found)
             say(said.text, said.tone, lead=said.lead)
         elif waiting or "verdict" in active:
-            say("Checking how well the model predicts results it has not seen…", "info")
+            say(CHECKING, "info")
         else:
             say("After a fit, this says how well the model predicts.", "quiet")
 
 
 def latent_map(campaign: Opened) -> None:
     view = shown_view(campaign)
-    drawing = bool({"survey", "map"} & set(lab().round(campaign.id).active()))
+    drawing = bool({"survey", "map"} & campaign.active_jobs)
     if (latent := view.map) is None:
         with st.container(border=True, height=_HEIGHT, vertical_alignment="center"):
             say("Drawing the map…" if drawing else "The map appears here after a fit.", "centred")
@@ -60,22 +60,24 @@ def latent_map(campaign: Opened) -> None:
     colourings = _colourings(campaign, view)
     plot = st.container()
     until = _slider(campaign)
-    figure, points, places = _figure(campaign, view, colourings, until)
-    key, wanted = f"map-{campaign.id}", set(focus.get(campaign))
+    figures = campaign.state.memo.get(
+        "maps", (campaign, view), lambda: lru_cache(_MOST_KEPT)(partial(_figure, campaign, view))
+    )
+    drawn = figures(colourings, until)
+    key = f"map-{campaign.id}"
 
     def choose() -> None:
-        if (chosen := st.session_state[key].get("chosen")) and chosen["of"] == points:
+        if (chosen := st.session_state[key].get("chosen")) and chosen["of"] == drawn["points"]:
             focus.on(campaign, (latent.points[place] for place in chosen["places"]))
 
-    data = {"figure": figure, "points": points, "places": places, "height": _HEIGHT}
-    data["chosen"] = [place for place, row in enumerate(latent.points) if row in wanted]
+    wanted = set(focus.get(campaign))
+    places = [place for place, row in enumerate(latent.points) if row in wanted]
+    data = drawn | {"chosen": places, "height": _HEIGHT, "config": plot_config("map")}
     with plot:
-        widgets.component("latent_map", isolated=False)(
-            key=key, data=data | {"config": plot_config("map")}, on_chosen_change=choose
-        )
+        widgets.component("latent_map", isolated=False)(key=key, data=data, on_chosen_change=choose)
     late = not drawing and latent.digest != campaign.snapshot.digest
     caption = _caption(campaign, view, drawing=drawing, earlier=until is not None)
-    say(caption, "quiet", lead="Older than the last change." * late)
+    say(caption, "quiet", lead="Older than the last change." if late else "")
 
 
 def _colourings(campaign: Opened, view: View) -> tuple[Colouring, ...]:
@@ -87,21 +89,21 @@ def _colourings(campaign: Opened, view: View) -> tuple[Colouring, ...]:
     offered = colourings_of(campaign.snapshot, view)
     more = {each.label: each for each in offered if each not in usual}
     exploring = usual[1] not in offered
-    keys = f"colour-{word}", f"colour-more-{campaign.id}"
-    if st.session_state.get(keys[1]) not in more:
-        st.session_state[keys[1]] = None
-    if st.session_state[keys[1]]:
-        st.session_state[keys[0]] = None
-    elif exploring or not st.session_state.get(keys[0]):
-        st.session_state[keys[0]] = word
+    quick_key, menu_key = f"colour-{word}", f"colour-more-{campaign.id}"
+    if st.session_state.get(menu_key) not in more:
+        st.session_state[menu_key] = None
+    if st.session_state[menu_key]:
+        st.session_state[quick_key] = None
+    elif exploring or not st.session_state.get(quick_key):
+        st.session_state[quick_key] = word
     with widgets.row():
         say("Colour by", "label")
         choice = st.segmented_control(
             "Colour by",
             [word] if exploring else list(quick),
-            key=keys[0],
+            key=quick_key,
             on_change=st.session_state.update,
-            args=({keys[1]: None},),
+            args=({menu_key: None},),
             persist_state="session",
             label_visibility="collapsed",
         )
@@ -110,16 +112,15 @@ def _colourings(campaign: Opened, view: View) -> tuple[Colouring, ...]:
             list(more),
             None,
             placeholder="More…",
-            key=keys[1],
+            key=menu_key,
             persist_state="session",
             label_visibility="collapsed",
         )
     return (more[other],) if other else quick[choice or word]
 
 
-@lru_cache(maxsize=2)
 def _rounds(campaign: Opened) -> list[Round]:
-    return rounds_of(campaign.state)
+    return campaign.state.once("rounds", lambda: rounds_of(campaign.state))
 
 
 def _slider_key(campaign: Opened) -> str:
@@ -146,19 +147,21 @@ def _slider(campaign: Opened) -> int | None:
     return None if name == _NOW else names.index(name) + 1
 
 
-@lru_cache(maxsize=6)
 def _figure(
     campaign: Opened, view: View, colourings: tuple[Colouring, ...], until: int | None
-) -> tuple[str, str, str]:
-    """As JSON, with a name for its list of points and one for their places."""
+) -> dict[str, Any]:
+    """The figure as JSON, with a name for its list of points and one for their places."""
     assert view.map
     so_far = None if until is None else _rounds(campaign)[:until]
     figure = map_figure(campaign.state, campaign.snapshot, view, colourings, _HEIGHT, so_far)
     layout = view.layout(campaign.snapshot.goal.result)
     if layout is not view.map.pretrained:
         figure["before"] = view.map.pretrained.positions
-    names = (hash(tuple(view.map.points)), hash(tuple(x for x, _ in layout.positions)))
-    return msgspec.json.encode(figure).decode(), str(names[0]), str(names[1])
+    return {
+        "figure": msgspec.json.encode(figure).decode(),
+        "points": str(hash(tuple(view.map.points))),
+        "places": str(hash(tuple(x for x, _ in layout.positions))),
+    }
 
 
 def _caption(campaign: Opened, view: View, *, drawing: bool, earlier: bool) -> str:

@@ -1,6 +1,4 @@
-"""Editing the template, beside a preview."""
-
-from dataclasses import replace
+"""The Template page: the text that describes a run, beside a preview."""
 
 import streamlit as st
 
@@ -10,12 +8,10 @@ from gollum_core.campaign.edits.setup import set_template
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.errors import GollumError, InputError
-from gollum_core.ui.common.session import Opened, was_refused
+from gollum_core.ui.common.fitting import warn_of_long_fit
+from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
-from gollum_core.utils.progress import duration
 from gollum_core.utils.wording import listing
-
-_LONG_SECONDS = 15
 
 
 def editor(campaign: Opened) -> str | None:
@@ -26,14 +22,13 @@ def editor(campaign: Opened) -> str | None:
     versions = sum('"template"' in (event.changes or "") for event in campaign.state.events)
     resets = st.session_state.get("template resets", 0)
     key = f"template-{campaign.id}-{hash((stored, versions, resets))}"
-
     unsaved = f"unsaved template {campaign.id}"
 
     def save() -> None:
         typed = st.session_state[key]
         if not _problem(campaign.state, typed):
-            campaign.change("Edited the template", set_template, typed)
-            st.session_state[unsaved] = typed if was_refused() else None
+            saved = campaign.change("Edited the template", set_template, typed)
+            st.session_state[unsaved] = None if saved else typed
 
     def reset() -> None:
         st.session_state["template resets"] = st.session_state.get("template resets", 0) + 1
@@ -63,7 +58,7 @@ def editor(campaign: Opened) -> str | None:
 
 def _problem(state: State, text: str | None) -> str | None:
     try:
-        snapshot_of(replace(state, setup=replace(state.setup, template=text)))
+        snapshot_of(state.with_setup(template=text))
     except InputError as error:
         return str(error)
     return None
@@ -80,27 +75,8 @@ def preview(campaign: Opened) -> None:
             "levels apart, but does not read their names.",
             "warning",
         )
-    reading_notice(campaign)
+    warn_of_long_fit(campaign)
     runs = campaign.state.with_status("done") or campaign.state.runs
     for run in runs[:: max(1, len(runs) // 3)][:3]:
         conditions = conditions_of(run.cells, snapshot.parameters)
         say(snapshot.template.render(conditions, snapshot.parameters), "sample")
-
-
-def reading_notice(campaign: Opened) -> None:
-    """Warn ahead of a long first pass through the language model, or a long fit."""
-    cost, snapshot = campaign.cost, campaign.snapshot
-    method = snapshot.method
-    if cost.reading > _LONG_SECONDS:
-        joined = any(len(line.parameters) > 1 for line in snapshot.template.lines)
-        wait = (
-            f"The first fit reads {cost.texts:,} different lines: roughly {duration(cost.reading)}."
-        )
-        if joined and method.reads == "lines":
-            wait += " It is much quicker with each placeholder on a line of its own."
-        say(wait, "warning")
-    if method.adapts_blocks and cost.fit > _LONG_SECONDS:
-        say(
-            f"With the method chosen under Advanced, each fit takes roughly {duration(cost.fit)}.",
-            "warning",
-        )

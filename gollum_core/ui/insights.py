@@ -1,7 +1,7 @@
-"""What matters, whether to trust it, the replay and the report."""
+"""The Insights page: what matters, whether to trust it, the replay and the report."""
 
 from collections.abc import Iterable
-from functools import partial
+from itertools import chain
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -14,19 +14,19 @@ from gollum_core.figures.report import report_page
 from gollum_core.insight.table import predictions_table
 from gollum_core.sheets.write import to_csv_file
 from gollum_core.ui.common import widgets
-from gollum_core.ui.common.downloads import file_name
+from gollum_core.ui.common.downloads import download_button
+from gollum_core.ui.common.fitting import CHECKING, show_obstacles
 from gollum_core.ui.common.session import Opened, lab, start
 from gollum_core.ui.common.text import say
-from gollum_core.ui.experiments.language_model import model_question
 from gollum_core.utils.wording import counted
 
 
 def heading(campaign: Opened) -> tuple[Subject, DeltaGenerator]:
     """Show the page's top, and return what the page is about and the place for progress."""
-    state, view, active = campaign.state, campaign.view, lab().round(campaign.id).active()
+    state, view, active = campaign.state, campaign.view, campaign.active_jobs
     results = state.setup.measured_aims()
     result = results[0]
-    current = view.survey is not None and view.survey.digest == campaign.snapshot.digest
+    current = campaign.is_surveyed()
     with widgets.row("controls"):
         say(f"· {counted(len(state.values()), 'result')}", "title", lead=state.setup.name)
         if len(results) > 1:
@@ -37,17 +37,14 @@ def heading(campaign: Opened) -> tuple[Subject, DeltaGenerator]:
                 type="primary",
                 help="Your drafts stay as they are.",
                 on_click=start,
-                args=(partial(lab().study, campaign.id),),
+                args=(lab().study, campaign.id),
             )
         _downloads(campaign, busy=bool(active) and lab().umap_ready())
     with st.container():
         progress = st.container()
-        model_question(campaign)
-        errors = (work(campaign.id).error for work in (lab().round, lab().replaying))
-        if problem := st.session_state.pop("not started", None) or next(filter(None, errors), None):
-            say(problem, "error")
-        if {"survey", "verdict"} & set(active):
-            say("Checking how well the model predicts results it has not seen…", "info")
+        show_obstacles(campaign, lab().replaying(campaign.id).error)
+        if {"survey", "verdict"} & active:
+            say(CHECKING, "info")
         elif view.survey and not current and not active:
             changed = "Results or settings have changed since the model was fitted."
             say(changed, "warning", lead="The predictions are older than the data.")
@@ -56,25 +53,28 @@ def heading(campaign: Opened) -> tuple[Subject, DeltaGenerator]:
 
 def _downloads(campaign: Opened, *, busy: bool) -> None:
     state, view = campaign.state, campaign.view
-    button = partial(st.download_button, icon=":material/download:", on_click="ignore")
-    button(
+    download_button(
+        campaign,
         "Report",
+        "report",
+        "html",
         lambda: report_page(state, view).encode(),
-        file_name(campaign, "report", "html"),
         help="One file that opens in any browser, offline, and prints.",
         disabled=busy,
     )
-    button(
+    download_button(
+        campaign,
         "All predictions",
+        "predictions",
+        "csv",
         lambda: to_csv_file(predictions_table(state, view)),
-        file_name(campaign, "predictions", "csv"),
         help="Every run and scored candidate, with its place on the map.",
         disabled=busy or not view.survey,
     )
 
 
-def show(*parts: Iterable[Block]) -> None:
-    for block in (block for part in parts for block in part):
+def _show(*parts: Iterable[Block]) -> None:
+    for block in chain(*parts):
         if isinstance(block, Heading):
             say("", "heading", lead=block.text)
         elif isinstance(block, Text):
@@ -88,42 +88,38 @@ def show(*parts: Iterable[Block]) -> None:
 def what_matters(subject: Subject) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        show(matters.importance(subject), matters.effects(subject))
+        _show(matters.importance(subject), matters.effects(subject))
     with right:
         _pairs(subject)
-        show(matters.never_tried(subject))
+        _show(matters.never_tried(subject))
         advanced = st.expander("Advanced: the paper's diagnostics", key="more", on_change="rerun")
         if advanced.open:
             with advanced:
-                show(matters.diagnostics(subject))
+                _show(matters.diagnostics(subject))
 
 
 def _pairs(subject: Subject) -> None:
     names = [parameter.name for parameter in subject.snapshot.parameters]
     if len(names) < 2:
         return
-    show([Heading("Two parameters together")])
+    _show([Heading("Two parameters together")])
     with widgets.row():
-        first, second = (
-            names.index(st.selectbox(label, names, place, label_visibility="collapsed"))
-            for label, place in zip(
-                ("First parameter", "Second parameter"), matters.leading_pair(subject), strict=True
-            )
-        )
-        trusted = subject.view.trusts(subject.result)
-        predicted = trusted and st.toggle("Predicted", True)
+        one, other = matters.leading_pair(subject)
+        first = st.selectbox("First parameter", names, one, label_visibility="collapsed")
+        second = st.selectbox("Second parameter", names, other, label_visibility="collapsed")
+        predicted = subject.view.trusts(subject.result) and st.toggle("Predicted", True)
     if first == second:
         say("Choose two different parameters.", "quiet")
     else:
-        show(matters.pairs(subject, first, second, predicted=predicted))
+        _show(matters.pairs(subject, names.index(first), names.index(second), predicted=predicted))
 
 
 def trust(subject: Subject) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        show(checks.cross_validation(subject), checks.typing_errors(subject))
+        _show(checks.cross_validation(subject), checks.typing_errors(subject))
     with right:
-        show(checks.progress(subject), checks.track_record(subject))
+        _show(checks.progress(subject), checks.track_record(subject))
 
 
 def replay(campaign: Opened, subject: Subject) -> None:
@@ -143,7 +139,7 @@ def replay(campaign: Opened, subject: Subject) -> None:
             type="primary",
             disabled=bool(lab().replaying(campaign.id).active()),
             on_click=start,
-            args=(partial(lab().replay, campaign.id, batch),),
+            args=(lab().replay, campaign.id, batch),
         )
     with st.container(width=900):
-        show(checks.replay(subject))
+        _show(checks.replay(subject))

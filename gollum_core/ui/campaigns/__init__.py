@@ -1,1 +1,0 @@
-"""The Campaigns and History pages: starting, opening and undoing."""

@@ -1,0 +1,1 @@
+"""The Plate page: what one plate may vary, and the amounts that go into its wells."""
