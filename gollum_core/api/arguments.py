@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gollum_core.campaign.columns.results.unclear import Enantiomer
-from gollum_core.campaign.edits import goals, readings
+from gollum_core.campaign.edits import goals
 from gollum_core.campaign.edits.parameters import add_result, empty_campaign
-from gollum_core.campaign.edits.setup import set_blank_rows
 from gollum_core.campaign.edits.start import start_campaign
-from gollum_core.campaign.questions.asked import open_questions
-from gollum_core.campaign.questions.scripts import with_answers
+from gollum_core.campaign.questions.candidates import ABSENT_PAIRS, BLANK_ROWS
+from gollum_core.campaign.questions.results import ENANTIOMER, ND
+from gollum_core.campaign.questions.scripts import with_answers, with_option
 from gollum_core.campaign.records.language_models import is_vectors
 from gollum_core.campaign.records.plans import Goal, Limit
 from gollum_core.campaign.records.setup import BlankRows
@@ -25,6 +25,7 @@ Targets = Mapping[str, Literal["max", "min"] | float]
 """By result, the main one first: its direction, or the value to hit."""
 Limits = Mapping[str, tuple[float | None, float | None]]
 AbsentPairs = Literal["exclude", "offer"]
+Nd = Literal["zero", "missing"]
 
 
 class Answers(NamedTuple):
@@ -33,7 +34,7 @@ class Answers(NamedTuple):
     by_key: Mapping[str, str]
     blank_rows: BlankRows
     absent_pairs: AbsentPairs
-    nd: readings.Nd | None
+    nd: Nd | None
     enantiomer: Enantiomer | None
     unsigned: Collection[str] = ()
     """The targets that were named without a direction."""
@@ -53,18 +54,18 @@ def from_sheet(
         raise InputError(f"“{min(both)}” cannot be both a result and a parameter.")
     main = wanted[0].result if wanted else None
     state = start_campaign(sheet, "Campaign", main, parameters=parameters, results=others)
-    state = set_blank_rows(_with_aims(state, wanted, bounds), answers.blank_rows)
+    state = with_option(_with_aims(state, wanted, bounds), BLANK_ROWS, answers.blank_rows)
     for goal in wanted:
         # A direction says which enantiomer is wanted.
         if headers.names_enantioselectivity(goal.result) and goal.result not in answers.unsigned:
             state = state.with_column(goal.result, either_sign=False)
     state, notes = with_answers(state, answers.by_key)
-    if answers.absent_pairs not in ("exclude", "offer"):
-        raise InputError(f"Absent pairs are to “exclude” or “offer”, not “{answers.absent_pairs}”.")
-    if answers.absent_pairs == "offer":
-        pairings = [each.key for each in open_questions(state) if each.option == "absent_pairs"]
-        state, _ = with_answers(state, dict.fromkeys(pairings, "offer"))
-    return readings.answer(state, answers.nd, answers.enantiomer), notes
+    state = with_option(state, ABSENT_PAIRS, answers.absent_pairs)
+    if answers.nd is not None:
+        state = with_option(state, ND, answers.nd)
+    if answers.enantiomer:
+        state = with_option(state, ENANTIOMER, answers.enantiomer)
+    return state, notes
 
 
 def model_given(model: str | os.PathLike[str]) -> str:

@@ -13,6 +13,7 @@ from gollum_core.api.arguments import (
     AbsentPairs,
     Answers,
     Limits,
+    Nd,
     Targets,
     ends_of,
     from_nothing,
@@ -20,7 +21,7 @@ from gollum_core.api.arguments import (
     model_given,
 )
 from gollum_core.campaign.columns.results.unclear import Enantiomer
-from gollum_core.campaign.edits import background, readings
+from gollum_core.campaign.edits import background
 from gollum_core.campaign.edits import parameters as shaping
 from gollum_core.campaign.edits.bench import runs
 from gollum_core.campaign.edits.model import set_advanced
@@ -95,7 +96,7 @@ class Campaign:
         *,
         limits: Limits | None = None,
         blank_rows: BlankRows = "candidates",
-        nd: readings.Nd | None = None,
+        nd: Nd | None = None,
         enantiomer: Enantiomer | None = None,
         absent_pairs: AbsentPairs = "exclude",
         answers: Mapping[str, str] | None = None,

@@ -1,17 +1,13 @@
 """The result cells that are not plainly numbers, and having one count as something else."""
 
 from dataclasses import replace
-from typing import Literal
 
 from gollum_core.campaign.columns.results.numbers import read_results, rule_of
 from gollum_core.campaign.columns.results.unclear import Enantiomer
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.state import State
 from gollum_core.errors import InputError
-from gollum_core.sheets.cells import headers
 from gollum_core.sheets.table import tidy
-
-Nd = Literal["zero", "missing"]
 
 
 def set_reading(state: State, result: str, typed: str, text: str) -> State:
@@ -38,24 +34,9 @@ def set_nd(state: State, result: str, is_zero: bool) -> State:
 
 
 def set_enantiomer(state: State, result: str, wanted: Enantiomer) -> State:
-    if wanted not in ("either", "positive", "negative"):
-        raise InputError(f"The enantiomer is “either”, “positive” or “negative”, not “{wanted}”.")
     aim = Goal(result, "min" if wanted == "negative" else "max")
     main, *others = (
         aim if g.result == result and g.target is None else g for g in state.setup.goals()
     )
     state = state.with_setup(goal=main, trade_offs=tuple(others))
     return read_results(state.with_column(result, either_sign=wanted == "either"), [result])
-
-
-def answer(state: State, nd: Nd | None, enantiomer: Enantiomer | None) -> State:
-    """Take the answers that a program gives ahead of the questions, for all of its results."""
-    if nd not in (None, "zero", "missing"):
-        raise InputError(f"“n.d.” counts as “zero” or “missing”, not “{nd}”.")
-    for result in state.setup.measured_aims():
-        # An ee that was not detected is not 0.
-        is_zero = nd == "zero" and not headers.names_selectivity(result)
-        state = set_nd(state, result, is_zero) if nd else state
-        if enantiomer and headers.names_enantioselectivity(result):
-            state = set_enantiomer(state, result, enantiomer)
-    return state

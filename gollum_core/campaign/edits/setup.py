@@ -20,8 +20,6 @@ def set_deleted(state: State, deleted: bool) -> State:
 
 
 def set_blank_rows(state: State, meaning: BlankRows) -> State:
-    if meaning not in ("candidates", "running"):
-        raise InputError(f"Rows without a result are “candidates” or “running”, not “{meaning}”.")
     return state.with_setup(blank_rows=meaning)
 
 

@@ -14,9 +14,6 @@ from gollum_core import Campaign, InputError
 from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.history.events import logged
 from gollum_core.campaign.questions.asked import all_questions, answer, open_questions
-from gollum_core.campaign.questions.candidates import ABSENT_PAIRS, BLANK_ROWS
-from gollum_core.campaign.questions.results import ENANTIOMER, ND
-from gollum_core.campaign.questions.scripts import with_option
 from gollum_core.campaign.storage import store
 from gollum_core.cli.main import main
 from gollum_core.sheets.read import read_sheet
@@ -172,8 +169,9 @@ def test_an_option_also_answers_what_later_results_raise():
         table("x,y,yield,ee\na,p,30,60\nb,q,4,20\nc,p,9,5"),
         {"yield": "max", "ee": "max"},
         method="random",
+        nd="zero",
+        enantiomer="either",
     )
-    campaign.state = with_option(with_option(campaign.state, ND, "zero"), ENANTIOMER, "either")
     campaign.record(campaign.suggest(2).assign(**{"yield": ["n.d.", "50"], "ee": ["n.d.", "-80"]}))
     assert campaign.questions.empty
     assert sorted(campaign.state.values()) == [0, 4, 9, 30, 50]
@@ -183,14 +181,13 @@ def test_an_option_also_answers_what_later_results_raise():
 @pytest.mark.parametrize(
     ("option", "start"),
     [
-        (BLANK_ROWS, "Rows without a result are “candidates” or “running”"),
-        (ABSENT_PAIRS, "Absent pairs are to “exclude” or “offer”"),
-        (ND, "“n.d.” counts as “zero” or “missing”"),
-        (ENANTIOMER, "The enantiomer is “either”, “positive” or “negative”"),
+        ("blank_rows", "Rows without a result are “candidates” or “running”"),
+        ("absent_pairs", "Absent pairs are to “exclude” or “offer”"),
+        ("nd", "“n.d.” counts as “zero” or “missing”"),
+        ("enantiomer", "The enantiomer is “either”, “positive” or “negative”"),
     ],
 )
 def test_an_option_refuses_another_word(option, start):
-    state = start_campaign(read_sheet(b"x,ee\na,60\nb,3"), "")
     with pytest.raises(InputError) as refusal:
-        with_option(state, option, "maybe")
+        Campaign.from_table(table("x,yield\na,60\nb,3"), **{option: "maybe"})
     assert str(refusal.value) == f"{start}, not “maybe”."
