@@ -44,10 +44,10 @@ from gollum_core.campaign.records.language_models import default_model
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.records.setup import BlankRows, Setup
 from gollum_core.campaign.records.state import RUN_ID, Event, Run, State
-from gollum_core.campaign.reports import costs
+from gollum_core.campaign.reports import run_warnings
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.reports.export import prediction_columns, run_table
-from gollum_core.campaign.reports.summary import account, flagged
+from gollum_core.campaign.reports.summary import summary_lines
 from gollum_core.campaign.snapshot.replay_pool import rules_for
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.space import rules
@@ -127,7 +127,8 @@ class Campaign:
         )
         snapshot_of(state)
         state = set_template(state, template)
-        for remark in [*account(state), *scripts.defaults_taken(state, scripts.by_keyword), *notes]:
+        defaults = scripts.defaults_taken(state, scripts.by_keyword)
+        for remark in [*summary_lines(state), *defaults, *notes]:
             log.warning(remark)
         return cls(history.logged(state, "Started from a table"))
 
@@ -200,8 +201,8 @@ class Campaign:
         picked = [by_id[run_id] for run_id in ids]
         for note in [
             *outcome.notes,
-            *flagged(self.state, picked),
-            *costs.cost_warnings(self.state, picked),
+            *run_warnings.safety_warnings(self.state, picked),
+            *run_warnings.cost_warnings(self.state, picked),
             *shaping.lacking_partners(self.state, picked),
         ]:
             log.warning(note)

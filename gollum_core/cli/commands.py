@@ -21,7 +21,7 @@ from gollum_core.campaign.records.model_settings import ModelSettings
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.export import texts_table, understood_table
 from gollum_core.campaign.reports.run_sheet import run_sheet, run_workbook
-from gollum_core.campaign.reports.summary import account
+from gollum_core.campaign.reports.summary import summary_lines
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.space.hazards import NO_ASSESSMENT
 from gollum_core.errors import InputError
@@ -136,7 +136,7 @@ def _for_plates(options: Namespace) -> State:
 
 
 def _account(state: State) -> list[str]:
-    return [*account(state), *scripts.defaults_taken(state, scripts.by_option)]
+    return [*summary_lines(state), *scripts.defaults_taken(state, scripts.by_option)]
 
 
 def _order(options: Namespace) -> Order:

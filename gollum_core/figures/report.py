@@ -18,7 +18,7 @@ from gollum_core.campaign.edits.bench.starting import describe_ruled_out, ruled_
 from gollum_core.campaign.records.methods import ACQUISITION_NAMES
 from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.state import Run, State
-from gollum_core.campaign.reports.costs import cost_warnings
+from gollum_core.campaign.reports.run_warnings import cost_warnings
 from gollum_core.campaign.snapshot.goal_wording import describe_goals
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.snapshot.standings import result_of, within_limits

@@ -10,7 +10,7 @@ from conftest import SAMPLES, SMALL
 from gollum_core import InputError
 from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.reports.export import understood_table
-from gollum_core.campaign.reports.summary import account
+from gollum_core.campaign.reports.summary import summary_lines
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.sheets.read import read_sheet
@@ -55,7 +55,7 @@ def test_write_then_read_gives_the_same_table(write, tables):
 def outcome(data):
     try:
         state = start_campaign(read_sheet(data), "test")
-        account(state)
+        summary_lines(state)
         to_excel(understood_table(state))
         snapshot_of(state).space.sample(5, 0)
     except InputError:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
 from gollum_core.campaign.edits.bench.plates import well_name
 from gollum_core.campaign.records.state import RUN_ID, Run, State
 from gollum_core.campaign.reports.doses import about_totals, dose_columns, dose_totals
 from gollum_core.campaign.reports.export import run_table
-from gollum_core.campaign.space.hazards import NO_ASSESSMENT, flag_texts
+from gollum_core.campaign.reports.run_warnings import safety_flags
+from gollum_core.campaign.space.hazards import NO_ASSESSMENT
 from gollum_core.sheets.cells.headers import names_structure
 from gollum_core.sheets.write import Table, Value, to_excel
 
@@ -19,7 +19,6 @@ _MOST_PRINTED_EXTRAS = 4
 def run_sheet(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
     """The runs' table with their wells and amounts, and what each is flagged for."""
     table = run_table(state, runs)
-    parameters = parameters_of(state)
     results = {name: table.pop(name) for name in state.setup.named("result")}
     places: dict[str, list[Value]] = {
         "plate": [run.plate if well_name(run) else None for run in runs],
@@ -34,8 +33,7 @@ def run_sheet(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
             own = table.pop(name, None) if name in state.setup.named("ignored") else None
             merged = [new or old for new, old in zip(cells, own or cells, strict=True)]
             front[place_header(state, name)] = merged
-    flags = flag_texts(state.setup, parameters, [conditions_of(r.cells, parameters) for r in runs])
-    safety: list[Value] = [". ".join([*texts, UNASSESSED]) for texts in flags]
+    safety: list[Value] = [". ".join([*texts, UNASSESSED]) for texts in safety_flags(state, runs)]
     sheet = front | table | dose_columns(state, runs) | results
     for column in state.setup.columns:
         if column.kind == "notes" and column.name not in ADDED_COLUMNS:

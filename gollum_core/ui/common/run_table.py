@@ -5,13 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
 from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.edits.bench import plates
 from gollum_core.campaign.records.state import Run, State
-from gollum_core.campaign.reports.costs import over_cost_limit
 from gollum_core.campaign.reports.data_checks import odd_results, rereadings
-from gollum_core.campaign.space.hazards import flag_texts
+from gollum_core.campaign.reports.run_warnings import over_cost_limit, safety_flags
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.ui.common import entries, focus
 from gollum_core.ui.common.session import Opened
@@ -64,13 +62,13 @@ def _table(
     whole: bool,
 ) -> dict[str, Any]:
     """The headers and the rows, as the script takes them. `odd` has run IDs with a result."""
-    setup, parameters = state.setup, parameters_of(state)
+    setup = state.setup
     columns = [
         c for c in setup.columns if c.role == "parameter" or (whole and c.kind == "identifier")
     ]
     scales = {result: scale_of(state, result) for result in results}
     predicted = any(results[0] in run.predictions for run in runs)
-    flags = flag_texts(setup, parameters, [conditions_of(run.cells, parameters) for run in runs])
+    flags = safety_flags(state, runs)
     costs = {} if whole else over_cost_limit(state, runs)
     names_plates = whole or len({run.plate for run in runs if plates.well_name(run)}) > 1
 

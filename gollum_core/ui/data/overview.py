@@ -9,7 +9,7 @@ import streamlit as st
 from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.reports.data_checks import remarks
-from gollum_core.campaign.reports.overview import Summary, summary_of
+from gollum_core.campaign.reports.summary import Summary, summary_of
 from gollum_core.campaign.space.candidates import space_of
 from gollum_core.ui.common import questions
 from gollum_core.ui.common.session import Opened, go_to

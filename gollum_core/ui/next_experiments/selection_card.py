@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gollum_core.campaign.edits.bench import plates
-from gollum_core.campaign.reports.costs import cost_warnings
+from gollum_core.campaign.reports.run_warnings import cost_warnings
 from gollum_core.figures.molecules import ingredients
 from gollum_core.figures.parts import Recipe
 from gollum_core.insight.map.markers import Marker, markers

@@ -15,7 +15,7 @@ from gollum_core.campaign.edits.bench.starting import (
 )
 from gollum_core.campaign.edits.parameters import lacking_partners
 from gollum_core.campaign.records.state import State
-from gollum_core.campaign.reports.costs import cost_warnings
+from gollum_core.campaign.reports.run_warnings import cost_warnings
 from gollum_core.campaign.snapshot.goal_wording import describe_goals
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.campaign.space.hazards import flags_of

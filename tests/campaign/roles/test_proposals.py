@@ -13,7 +13,7 @@ from gollum_core.campaign.questions.asked import answer, open_questions
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.requests import Pick
 from gollum_core.campaign.reports.export import run_table
-from gollum_core.campaign.reports.overview import summary_of
+from gollum_core.campaign.reports.summary import summary_of
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 
 RUNS = random.Random(3).sample(

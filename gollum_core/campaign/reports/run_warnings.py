@@ -1,25 +1,42 @@
-"""Runs that break the limit on the reagent cost, as a pin, a control or an own idea can."""
+"""What to know before runs are made: their hazards, and a reagent cost above its limit."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from gollum_core.campaign.columns.parameters import conditions_of, cost_of, parameters_of
 from gollum_core.campaign.records.plans import Limit
 from gollum_core.campaign.records.setup import Setup
 from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.snapshot.goal_wording import describe_limit
+from gollum_core.campaign.space.hazards import flag_texts
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.utils.wording import listing
 
 
-def cost_limit(setup: Setup) -> Limit | None:
+def safety_flags(state: State, runs: Sequence[Run]) -> list[list[str]]:
+    """For each run, what it is flagged for."""
+    parameters = parameters_of(state)
+    rows = [conditions_of(run.cells, parameters) for run in runs]
+    return flag_texts(state.setup, parameters, rows)
+
+
+def safety_warnings(state: State, runs: Sequence[Run]) -> list[str]:
+    """Each danger among these runs, with the runs that have it."""
+    by_text = defaultdict(list)
+    for run, texts in zip(runs, safety_flags(state, runs), strict=True):
+        for text in texts:
+            by_text[text].append(run.id)
+    return [f"{text}: run {listing(ids, 12)}." for text, ids in by_text.items()]
+
+
+def _cost_limit(setup: Setup) -> Limit | None:
     """The limit on the cost that comes from prices. A measured cost is a result like any other."""
     return next((limit for limit in setup.limits if setup.is_priced(limit.result)), None)
 
 
 def over_cost_limit(state: State, runs: Iterable[Run]) -> dict[int, float]:
-    """By run ID, the reagent cost of each of these runs that breaks the limit."""
-    limit = cost_limit(state.setup)
+    """By run ID, the reagent cost of each of these runs that breaks the limit, as a pin can."""
+    limit = _cost_limit(state.setup)
     if limit is None:
         return {}
     parameters = parameters_of(state)
@@ -29,7 +46,7 @@ def over_cost_limit(state: State, runs: Iterable[Run]) -> dict[int, float]:
 
 def cost_warnings(state: State, runs: Iterable[Run]) -> list[str]:
     """A sentence that names those of the runs that break the limit, if any does."""
-    limit, by_cost = cost_limit(state.setup), defaultdict(list)
+    limit, by_cost = _cost_limit(state.setup), defaultdict(list)
     for run_id, cost in sorted(over_cost_limit(state, runs).items()):
         by_cost[cost].append(run_id)
     if limit is None or not by_cost:
