@@ -123,11 +123,12 @@ def read(db: sqlite3.Connection) -> State:
 
     results = _by_run(tables["measurements"], ("typed", "value"))
     predictions = _by_run(tables["predictions"], ("value", "lower", "upper"))
-    runs = []
-    for row in tables["runs"]:
-        run = dict(zip(_RUN_FIELDS, row, strict=False))
-        run |= {name: msgspec.json.decode(run[name]) for name in _JSON_FIELDS if name in run}
-        runs.append(run | {"results": results[row[0]], "predictions": predictions[row[0]]})
+    runs = [dict(zip(_RUN_FIELDS, row, strict=False)) for row in tables["runs"]]
+    for run in runs:
+        run.update(results=results[run["id"]], predictions=predictions[run["id"]])
+        for name in _JSON_FIELDS:
+            if name in run:
+                run[name] = msgspec.json.decode(run[name])
     events = [dict(zip(_EVENT_FIELDS, row[1:], strict=False)) for row in tables["events"]]
     setup = json.loads(db.execute(_SETUP).fetchone()[0])
     if version(db) < 4:
