@@ -93,18 +93,18 @@ class Tab:
 
 def shown(value: object, number_format: str = "") -> str:
     """A stored value as text: in full, but a percentage as one."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, (int, float)):
+        if "%" in number_format and "%" in _LITERALS.sub("", number_format):
+            return write_number(to_digits(value * 100, 15)) + "%"
+        return str(value) if isinstance(value, int) else write_number(value)
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
     if isinstance(value, datetime.timedelta):
         minutes, seconds = divmod(round(value.total_seconds()), 60)
         return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    if isinstance(value, bool):
-        return str(value).upper()
-    if not isinstance(value, int | float):
-        return cell_text(str(value))
-    if "%" in number_format and "%" in _LITERALS.sub("", number_format):
-        return write_number(to_digits(value * 100, 15)) + "%"
-    return str(value) if isinstance(value, int) else write_number(value)
+    return cell_text(str(value))
 
 
 def check_xml_size(xml: bytes, row_end: bytes, values: Sequence[bytes]) -> None:
