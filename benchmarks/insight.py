@@ -27,19 +27,21 @@ from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.records.requests import Conditions, Request
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.engine.analysis.predictions import survey
-from gollum_core.engine.tasks.suggest import suggest
+from gollum_core.engine.tasks.engine import Engine
 from gollum_core.insight.map.layout import Map
 from gollum_core.insight.slips import slips
-from gollum_core.jobs.worker import map_worker
+from gollum_core.jobs.study import view_of
+from gollum_core.jobs.worker import InProcess, map_worker
 from gollum_core.utils.progress import silent
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from viewing import drawn, view_of
+from viewing import drawn
 
 RESULTS = 60
 Row = dict[str, object]
 mapper = map_worker()
+engine = Engine()
+fitter = InProcess(engine, silent)
 
 
 def campaign(task: Task, seed: int, results: int = RESULTS, method: str = "gollum") -> State:
@@ -54,7 +56,7 @@ def truth_of(task: Task, state: State) -> dict[Conditions, float]:
 
 
 def map_of(state: State, previous: Map | None = None) -> Map:
-    latent: Map = drawn(mapper, survey(snapshot_of(state), (), None, silent)[0], previous)
+    latent: Map = drawn(mapper, engine.survey(snapshot_of(state), (), None, silent)[0], previous)
     assert latent.method == "UMAP"
     return latent
 
@@ -103,7 +105,7 @@ def claims(task: Task, seed: int) -> Iterator[Row]:
     shuffled = replace(task, values=np.random.default_rng([seed, 1]).permutation(task.values))
     for name, each in (("true", task), ("shuffled", shuffled)):
         state = campaign(each, seed)
-        view = view_of(state)
+        view = view_of(state, fitter)
         found = view.claims(result)
         effects = [
             effect for part in (found.influences if found else ()) for effect in part.effects
@@ -134,7 +136,7 @@ def claims(task: Task, seed: int) -> Iterator[Row]:
     ]
     run = upper[generator.integers(len(upper))]
     state = record_results(state, result, {run.id: f"{task.values[run.id] / 10:.4g}"})
-    flagged = [slip.run.id for slip in slips(state, result, view_of(state))]
+    flagged = [slip.run.id for slip in slips(state, result, view_of(state, fitter))]
     yield {"case": "a high result typed a tenth", "slip caught": run.id in flagged}
 
 
@@ -143,9 +145,9 @@ def chances(task: Task, seed: int) -> Iterator[Row]:
     state, goal = campaign(task, seed, 10), task.goal
     truth = truth_of(task, state)
     for _ in range(7):
-        picks = suggest(snapshot_of(state), Request(8), silent).picks
+        picks = engine.suggest(snapshot_of(state), Request(8), silent).picks
         state, ids = place(state, picks)
-        view, best = view_of(state), max(map(goal.merit, state.values()))
+        view, best = view_of(state, fitter), max(map(goal.merit, state.values()))
         assert view.survey
         for pick in picks:
             chance = view.survey.chances[view.survey.places[pick.conditions]]

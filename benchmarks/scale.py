@@ -116,8 +116,10 @@ def results(folder: Path, count: int) -> str:
     said = campaign.predict(task.conditions.iloc[unseen][task.parameters])
     columns = [f"{name}_predicted", f"{name}_lower_90", f"{name}_upper_90"]
     figures = prediction_figures(task, unseen, said[columns].to_numpy(np.float64))
+    # The first campaign has its fit already.
+    seconds = timed(partial(started(task, seen).suggest, 24))
     return (
-        f"{count:,} results, a fit and a batch of 24: {timed(lambda: campaign.suggest(24)):.1f} s. "
+        f"{count:,} results, a fit and a batch of 24: {seconds:.1f} s. "
         f"On the other {len(unseen):,}: R² {figures['r2']:.2f}, {figures['interval_hits']:.1f}% in "
         "their interval."
     )

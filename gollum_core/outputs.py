@@ -1,4 +1,7 @@
-"""What is worked out after a fit, to explain it. Plain data, for processes without torch."""
+"""What the engine returns. Plain data, for processes without torch.
+
+Users' views store most of it by field name, so a field cannot be renamed.
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,8 +17,6 @@ EXPLORING = (
     "Exploration: there are no differing results to learn from yet, so these runs are spread "
     "over the conditions and have no prediction."
 )
-
-
 FOLDS = 5
 
 

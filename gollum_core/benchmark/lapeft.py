@@ -19,7 +19,7 @@ from gollum_core.benchmark.tasks import PICKS, STARTS, Task
 from gollum_core.campaign.columns.parameters import conditions_of
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.engine.encoding.adapted_blocks import AdaptedBlocks, seeded
+from gollum_core.engine.encoding.adapted_blocks import AdaptedBlocks, round_seed, seeded
 from gollum_core.engine.encoding.encoder import load_encoder
 from gollum_core.engine.encoding.whole_text import read_whole
 from gollum_core.engine.gp.training import descend
@@ -41,10 +41,10 @@ class Posterior:
     noise: float
 
     def intervals(self, rows: list[int]) -> metrics.Numbers:
-        steps = self.spreads(rows)[:, None] * stats.norm.ppf([0.5, 0.05, 0.95])
+        steps = self.stds(rows)[:, None] * stats.norm.ppf([0.5, 0.05, 0.95])
         return np.asarray(self.means[rows].numpy()[:, None] + steps)
 
-    def spreads(self, rows: list[int]) -> metrics.Numbers:
+    def stds(self, rows: list[int]) -> metrics.Numbers:
         return (self.covariance.diagonal()[rows].clamp_min(0) + self.noise).sqrt().numpy()
 
 
@@ -52,11 +52,11 @@ def posterior(task: Task, trial: Trial, blank: State, seen: list[int]) -> Poster
     snapshot = snapshot_of(blank)
     points = [conditions_of(run.cells, snapshot.parameters) for run in blank.runs]
     text, values = read_whole(snapshot, points, silent), torch.tensor(task.values[seen])
-    spread, centre = float(values.std()) or 1.0, float(values.mean())
-    targets = (values - centre) / spread
+    std, centre = float(values.std()) or 1.0, float(values.mean())
+    train_y = (values - centre) / std
     # Texts that differ in a word have embeddings that are nearly the same.
     middle, scale = text.embeddings.mean(0), text.embeddings.std(0).mean()
-    with seeded(trial.seed + 1_000_003 * len(seen)):
+    with seeded(round_seed(trial.seed, len(seen))):
         blocks = AdaptedBlocks(load_encoder(trial.model, silent), snapshot.settings)
         head = nn.Linear(len(middle), 1)
         lora = [weight for weight in blocks.parameters() if weight.requires_grad]
@@ -65,15 +65,15 @@ def posterior(task: Task, trial: Trial, blank: State, seen: list[int]) -> Poster
             raise InputError("It has too many rows for lapeft with this model.")
 
         def outputs(rows: list[int]) -> Tensor:
-            said: Tensor = head((blocks([text.tokens[row] for row in rows]) - middle) / scale)
-            return said[:, 0]
+            predicted: Tensor = head((blocks([text.tokens[row] for row in rows]) - middle) / scale)
+            return predicted[:, 0]
 
         start = nn.utils.parameters_to_vector([each.cpu() for each in weights]).detach()
         rates = [(lora, _LORA_RATE), (list(head.parameters()), _HEAD_RATE)]
         optimiser = torch.optim.AdamW([{"params": own, "lr": rate} for own, rate in rates])
         blocks.train()
         for _ in range(_STEPS):
-            descend(optimiser, (outputs(seen) - targets).square().mean())
+            descend(optimiser, (outputs(seen) - train_y).square().mean())
     blocks.eval()
     with torch.no_grad():
         means = outputs(list(range(len(points)))).double()
@@ -83,14 +83,14 @@ def posterior(task: Task, trial: Trial, blank: State, seen: list[int]) -> Poster
         gradients[row] = torch.cat([part.flatten().cpu() for part in parts])
     kernel = (gradients @ gradients.T).double()
     moved = nn.utils.parameters_to_vector([each.cpu() for each in weights]).detach() - start
-    prior, noise = _most_evident(kernel[seen][:, seen], means[seen] - targets, moved)
+    prior, noise = _best_variances(kernel[seen][:, seen], means[seen] - train_y, moved)
     kernel *= prior
     known = kernel[seen][:, seen] + noise * torch.eye(len(seen))
     covariance = kernel - kernel[:, seen] @ torch.linalg.solve(known, kernel[seen])
-    return Posterior(centre + spread * means, spread**2 * covariance, spread**2 * noise)
+    return Posterior(centre + std * means, std**2 * covariance, std**2 * noise)
 
 
-def _most_evident(kernel: Tensor, errors: Tensor, moved: Tensor) -> tuple[float, float]:
+def _best_variances(kernel: Tensor, errors: Tensor, moved: Tensor) -> tuple[float, float]:
     """The variances of the weights' prior and of the noise, by the Laplace marginal likelihood."""
     priors = torch.logspace(-9, 1, 101, dtype=torch.float64)[:, None]
     noises = torch.logspace(-4, 0.5, 46, dtype=torch.float64)
@@ -106,15 +106,15 @@ def _picks(task: Task, found: Posterior, seen: list[int], size: int) -> list[int
     merits, covariance = found.means.numpy() * task.goal.sign, found.covariance.numpy().copy()
     best, picks = task.merits[seen].max(), list[int]()
     for _ in range(size):
-        spreads = np.sqrt(covariance.diagonal().clip(1e-12))
-        z = (merits - best) / spreads
-        gains = spreads * (z * stats.norm.cdf(z) + stats.norm.pdf(z))
+        stds = np.sqrt(covariance.diagonal().clip(1e-12))
+        z = (merits - best) / stds
+        gains = stds * (z * stats.norm.cdf(z) + stats.norm.pdf(z))
         gains[seen + picks] = -np.inf
         # Where no gain is expected at all, the nearest miss goes first.
         row = int(np.lexsort((z, gains))[-1])
         picks.append(row)
         best = max(best, merits[row])
-        covariance -= np.outer(covariance[row], covariance[row]) / (spreads[row] ** 2 + found.noise)
+        covariance -= np.outer(covariance[row], covariance[row]) / (stds[row] ** 2 + found.noise)
     return picks
 
 
@@ -133,7 +133,9 @@ def search(task: Task, trial: Trial, blank: State) -> Played:
 def predict(task: Task, trial: Trial, blank: State) -> Played:
     seen, unseen = task.split(trial.seed, trial.size)
     found = posterior(task, trial, blank, seen)
-    said = found.intervals(unseen)
-    densities = stats.norm.logpdf(task.values[unseen], said[:, 0], found.spreads(unseen))
-    figures = metrics.prediction_figures(task, unseen, said) | {"nlpd": -float(np.mean(densities))}
+    intervals = found.intervals(unseen)
+    densities = stats.norm.logpdf(task.values[unseen], intervals[:, 0], found.stds(unseen))
+    figures = metrics.prediction_figures(task, unseen, intervals) | {
+        "nlpd": -float(np.mean(densities))
+    }
     return Played(trial, figures, seen, {})

@@ -18,9 +18,12 @@ from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.engine.analysis.diagnostics import lengthscale_over_distance
 from gollum_core.engine.encoding.encoder import pooled_by
 from gollum_core.engine.methods.base import can_fit
-from gollum_core.engine.methods.catalogue import features_of
+from gollum_core.engine.tasks.fit_cache import FitCache
 from gollum_core.engine.threads import one_thread
 from gollum_core.utils.progress import silent
+
+_own = FitCache()
+"""A process that plays trials is a worker. Its trials of one task share their features."""
 
 
 def play(task: Task, trial: Trial) -> Played:
@@ -30,9 +33,8 @@ def play(task: Task, trial: Trial) -> Played:
             return prompt.search(task, trial)
         if trial.method == "lapeft":
             blank = campaign_with(task, [], replace(trial, method="paper-lora")).state
-            return (lapeft.search if trial.protocol == "search" else lapeft.predict)(
-                task, trial, blank
-            )
+            baseline = lapeft.search if trial.protocol == "search" else lapeft.predict
+            return baseline(task, trial, blank)
         return _search(task, trial) if trial.protocol == "search" else _predict(task, trial)
 
 
@@ -77,11 +79,11 @@ def _predict(task: Task, trial: Trial) -> Played:
     if not can_fit(snapshot.values):
         return Played(trial, {}, seen, {})
     conditions = [conditions_of(state.runs[row].cells, snapshot.parameters) for row in unseen]
-    features = features_of(snapshot, silent, conditions)
+    features = _own.fit_of(snapshot, silent).features.including(conditions, silent)
     fit, points = features.fit(silent), features.indices(conditions)
-    said = np.array([(each.value, each.lower, each.upper) for each in fit.predictions(points)])
-    figures = metrics.prediction_figures(task, unseen, said)
-    densities = fit.about(points).log_density(torch.tensor(task.values[unseen]))
+    predictive = fit.predictive(points)
+    figures = metrics.prediction_figures(task, unseen, predictive.intervals().numpy())
+    densities = predictive.log_density(torch.tensor(task.values[unseen]))
     figures["nlpd"] = -float(densities.mean())
     ratio = lengthscale_over_distance(fit.forecast.kernel, points)
     figures["lengthscale_over_distance"] = ratio or None

@@ -14,21 +14,20 @@ from gollum_core.campaign.edits import example as playing
 from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.engine.analysis.predictions import survey
 from gollum_core.engine.analysis.validation import cross_validate
 from gollum_core.engine.encoding.cache import MemoryCache
 from gollum_core.engine.encoding.encoder import load_encoder
-from gollum_core.engine.gp import posterior as process
+from gollum_core.engine.gp import training
 from gollum_core.engine.gp.warp import Warp
 from gollum_core.engine.methods.catalogue import features_of
-from gollum_core.engine.tasks.suggest import predict, suggest
+from gollum_core.engine.tasks.engine import Engine
 from gollum_core.insight.verdict import judge, unchecked
 from gollum_core.outputs import EXPLORING
 from gollum_core.utils.progress import silent
 
 
 def picks(state, size, **options):
-    return suggest(snapshot_of(state), Request(size, **options), silent).picks
+    return Engine().suggest(snapshot_of(state), Request(size, **options), silent).picks
 
 
 def test_the_loop_beats_random_search(all_yields):
@@ -49,7 +48,7 @@ def test_predictions_of_unseen_yields_are_useful_and_their_intervals_hold(exampl
     snapshot = snapshot_of(example)
     truth = all_yields.set_index(example.setup.named("parameter"))["yield"]
     true = np.array([truth[row] for row in snapshot.candidates])
-    said = [each["yield"] for each in predict(snapshot, snapshot.candidates, silent)]
+    said = [each["yield"] for each in Engine().predict(snapshot, snapshot.candidates, silent)]
     value, lower, upper = np.array([(p.value, p.lower, p.upper) for p in said]).T
     assert np.mean((value - true) ** 2) < 0.6 * true.var()
     assert 0.8 < np.mean((lower <= true) & (true <= upper)) < 0.97
@@ -64,7 +63,7 @@ def test_the_density_adds_up_to_one_and_has_90_percent_in_the_interval(example):
     values = torch.linspace(-600, 700, 26_001, dtype=torch.float64)
     for point in (0, 400):
         (said,) = fit.predictions(torch.tensor([point]))
-        run = fit.about(torch.tensor([point]))
+        run = fit.predictive(torch.tensor([point]))
         mass = run.log_density(values).exp() * 0.05
         assert float(run.chances_between(said.lower, said.upper)) == pytest.approx(0.9, abs=1e-3)
         assert float(mass.sum()) == pytest.approx(1, abs=2e-3)
@@ -103,7 +102,7 @@ def test_minimising_is_maximising_the_negative(example):
         values=tuple(-value for value in snapshot.values),
     )
     rows = [
-        [pick.conditions for pick in suggest(s, Request(6), silent).picks]
+        [pick.conditions for pick in Engine().suggest(s, Request(6), silent).picks]
         for s in (snapshot, mirrored)
     ]
     assert rows[0] == rows[1]
@@ -132,10 +131,10 @@ def test_without_differing_results_it_spreads_out_and_predicts_nothing(results):
     random.Random(0).shuffle(rows)
     lines = [f"{row},{(results[i:] or [''])[0]}" for i, row in enumerate(rows)]
     snapshot = snapshot_of(campaign_from("\n".join(["ligand,base,temp,yield", *lines])))
-    outcome = suggest(snapshot, Request(8), silent)
+    outcome = Engine().suggest(snapshot, Request(8), silent)
     assert outcome.notes == [EXPLORING]
     assert [pick.predictions for pick in outcome.picks] == [{}] * 8
-    assert survey(snapshot, (), None, silent)[1].forecasts == {}
+    assert Engine().survey(snapshot, (), None, silent)[1].forecasts == {}
     for parameter in (0, 1):
         uses = Counter(
             row[parameter] for row in [*(p.conditions for p in outcome.picks), *snapshot.measured]
@@ -153,7 +152,7 @@ def test_a_first_plate_tries_every_level():
 
 def test_it_gives_what_is_left_and_says_so():
     snapshot = snapshot_of(campaign_from(SMALL))
-    outcome = suggest(snapshot, Request(24), silent)
+    outcome = Engine().suggest(snapshot, Request(24), silent)
     assert sorted(pick.conditions for pick in outcome.picks) == sorted(snapshot.space)
     assert outcome.notes == ["You asked for 24, but only 6 candidates remained."]
 
@@ -178,10 +177,10 @@ def test_with_many_results_a_sample_sets_the_weights_and_all_are_conditioned_on(
 ):
     features = features_of(snapshot_of(example), silent)
     from_all = features.fit(silent).forecast
-    monkeypatch.setattr(process, "MAX_TRAINING_ROWS", 20)
+    monkeypatch.setattr(training, "MAX_TRAINING_ROWS", 20)
     from_sample = features.fit(silent).forecast
     assert from_sample.noise != from_all.noise
-    assert torch.equal(from_sample.points, features.indices(features.snapshot.measured))
+    assert torch.equal(from_sample.train_x, features.indices(features.snapshot.measured))
 
 
 def held_out(snapshot):

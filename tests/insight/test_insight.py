@@ -24,7 +24,7 @@ from gollum_core.campaign.snapshot.replay_pool import pool_of, rules_for
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.cli.main import main
 from gollum_core.engine.tasks import replay as replaying
-from gollum_core.engine.tasks.suggest import suggest
+from gollum_core.engine.tasks.engine import Engine
 from gollum_core.figures.report import report_page
 from gollum_core.insight.coverage import pairs_of, untried_levels, untried_pairs
 from gollum_core.insight.map.markers import Marker, markers
@@ -188,7 +188,7 @@ def test_little_is_left_to_gain_once_the_best_levels_have_been_run():
 
 def test_why_a_run_was_picked():
     state = state_of(made_up(25, lambda ligand, base: (ligand, base) != ("XPhos", "DBU")))
-    picks = suggest(snapshot_of(state), Request(20), silent).picks
+    picks = Engine().suggest(snapshot_of(state), Request(20), silent).picks
     state, snapshot = replace_drafts(state, picks), snapshot_of(state)
     view = view_of(state)
     points = markers([pick.conditions for pick in picks], state)

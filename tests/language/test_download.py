@@ -13,7 +13,7 @@ from conftest import MODEL, SMALL, campaign_from, with_setup
 from gollum_core import ModelError
 from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.engine.tasks.suggest import suggest
+from gollum_core.engine.tasks.engine import Engine
 from gollum_core.language.download import FILES
 from gollum_core.utils.progress import silent
 
@@ -79,7 +79,7 @@ def test_without_the_model_the_message_says_what_to_do(hub, tmp_path):
 def test_a_local_folder_gives_the_same_suggestions(model_folder, tmp_path):
     def picks(model):
         state = with_setup(campaign_from(SMALL), model=str(model))
-        return suggest(snapshot_of(state), Request(3), silent).picks
+        return Engine().suggest(snapshot_of(state), Request(3), silent).picks
 
     with pytest.raises(ModelError, match=r"lacks config\.json"):
         picks(tmp_path)

@@ -5,41 +5,43 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from gollum_core.engine.acquisition.criteria import Criteria
-from gollum_core.engine.gp.posterior import Process
+from gollum_core.engine.acquisition.scores import Acquisition
+from gollum_core.engine.gp.posterior import JITTER, Posterior
 
 Admits = Callable[[Tensor, list[int]], Tensor]
 """Which of some points may join the points that were picked for the plate so far."""
 
 _SHORTLIST = 1_500
-_JITTER = 1e-6
 
 
-class _Believer:
-    """The posterior over some points, as runs are taken to have given their predicted results."""
+class _KrigingBeliever:
+    """The posterior over some points, as runs are taken to have given their posterior means.
 
-    def __init__(self, process: Process, points: Tensor, most: int) -> None:
-        self._process, self._points = process, points
-        self._rows = len(process.points)
-        explained = process.explained(points)
-        self.means = process.means(points, explained)
-        self.variances = process.kernel.variance - explained.square().sum(0)
-        self._explained = torch.cat([explained, explained.new_zeros(most, len(points))])
+    Each keeps the means, and adds a row to the posterior's v (Ginsbourger et al., 2010).
+    """
+
+    def __init__(self, posterior: Posterior, points: Tensor, most: int) -> None:
+        self._posterior, self._points = posterior, points
+        self.means, v = posterior.conditioned(points)
+        self.variances = posterior.kernel.variance - v.square().sum(0)
+        self._rows = len(v)
+        self._v = torch.cat([v, v.new_zeros(most, len(points))])
 
     def covariance(self, rows: slice) -> Tensor:
-        explained = self._explained[: self._rows]
-        prior = self._process.kernel.covariance(self._points[rows], self._points)
-        return prior - explained[:, rows].T @ explained
+        v = self._v[: self._rows]
+        return (
+            self._posterior.kernel.covariance(self._points[rows], self._points) - v[:, rows].T @ v
+        )
 
     def believe(self, row: int) -> None:
-        spread = (self.variances[row].clamp_min(0) + self._process.noise).sqrt()
-        self._explained[self._rows] = self.covariance(slice(row, row + 1))[0] / spread
-        self.variances -= self._explained[self._rows].square()
+        std = (self.variances[row].clamp_min(0) + self._posterior.noise).sqrt()
+        self._v[self._rows] = self.covariance(slice(row, row + 1))[0] / std
+        self.variances -= self._v[self._rows].square()
         self._rows += 1
 
 
 def pick_batch(
-    criteria: Criteria,
+    acquisition: Acquisition,
     made: Tensor,
     running: Tensor,
     candidates: Tensor,
@@ -53,46 +55,49 @@ def pick_batch(
     A run under way counts as if it had given its predicted results, which removes the
     uncertainty around it. The batch ends early where `admits` leaves none of the best candidates.
     """
-    achieved = criteria.achieved(criteria.outcomes(made))
+    incumbents = acquisition.incumbents(made)
     if len(candidates) > _SHORTLIST:
         # Earlier picks mostly lower a score, so later ones come from near the top too.
-        values = criteria.first_scores(candidates, achieved)
-        candidates = candidates[values.argsort(descending=True, stable=True)[:_SHORTLIST]]
-    points, size = torch.cat([running, candidates]), min(size, len(candidates))
-    posteriors = [_Believer(each, points, len(running) + size) for each in criteria.processes]
+        scores = acquisition.first_scores(candidates, incumbents)
+        candidates = candidates[scores.argsort(descending=True, stable=True)[:_SHORTLIST]]
+    points = torch.cat([running, candidates])
+    size = min(size, len(candidates))
+    posteriors = [
+        _KrigingBeliever(each, points, len(running) + size) for each in acquisition.posteriors
+    ]
     predicted = torch.stack([posterior.means for posterior in posteriors], 1)
 
     def believe(row: int) -> Tensor:
         for posterior in posteriors:
             posterior.believe(row)
-        return torch.cat([achieved, criteria.achieved(predicted[row : row + 1])])
+        return torch.cat([incumbents, acquisition.feasible_merits(predicted[row : row + 1])])
 
     for row in range(len(running)):
-        achieved = believe(row)
+        incumbents = believe(row)
     allowed = torch.arange(len(points)) >= len(running)
-    by_lot = criteria.acquisition == "thompson" and criteria.is_plain
-    draws = _draws(posteriors[0], size, seed) if by_lot else None
+    thompson = acquisition.kind == "thompson" and acquisition.is_plain
+    draws = _draws(posteriors[0], size, seed) if thompson else None
     picks: list[int] = []
     while len(picks) < size and allowed.any():
         if draws is None:
-            unknown = torch.stack([posterior.variances for posterior in posteriors], 1)
-            values = criteria.scores(predicted, unknown, achieved)
+            scores = acquisition.scores([(p.means, p.variances) for p in posteriors], incumbents)
         else:
-            values = draws[len(picks)]
-        row = int(values.nan_to_num(-1e300).masked_fill(~allowed, -torch.inf).argmax())
+            scores = draws[len(picks)]
+        row = int(scores.masked_fill(~allowed, -torch.inf).argmax())
         picks.append(int(points[row]))
         allowed[row] = False
         if admits and len(picks) < size:
             allowed &= admits(points, picks)
         if draws is None and len(picks) < size:
-            achieved = believe(row)
+            incumbents = believe(row)
     return picks
 
 
-def _draws(posterior: _Believer, count: int, seed: int) -> Tensor:
+def _draws(posterior: _KrigingBeliever, count: int, seed: int) -> Tensor:
+    """Joint draws from the posterior, as count × points."""
     covariance = posterior.covariance(slice(None))
-    covariance.diagonal().add_(_JITTER * (1 + covariance.diagonal().max()))
+    covariance.diagonal().add_(JITTER * (1 + covariance.diagonal().max()))
     generator = torch.Generator().manual_seed(seed)
-    noise = torch.randn(count, len(covariance), generator=generator, dtype=torch.float64)
-    draws: Tensor = posterior.means + noise @ torch.linalg.cholesky(covariance).T
+    z = torch.randn(count, len(covariance), generator=generator, dtype=torch.float64)
+    draws: Tensor = posterior.means + z @ torch.linalg.cholesky(covariance).T
     return draws

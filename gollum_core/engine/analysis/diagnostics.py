@@ -5,7 +5,7 @@ from torch import Tensor
 
 from gollum_core.engine.gp.posterior import Kernel
 from gollum_core.engine.methods.base import Features
-from gollum_core.engine.methods.forecast import Fit
+from gollum_core.engine.methods.fit import Fit
 from gollum_core.outputs import Separation
 
 _MOST_RUNS = 40
@@ -13,15 +13,15 @@ _SAMPLE = 500
 
 
 def lengthscale_over_distance(kernel: Kernel, points: Tensor) -> float:
-    """Over the first few hundred points. It is 0 where they all coincide."""
-    apart = kernel.squared_distances(points[:_SAMPLE]).sqrt()
-    total = float(apart.sum())
-    return len(apart) * (len(apart) - 1) / total if total else 0.0
+    """One over the mean distance in lengthscales, among the first few hundred points, or else 0."""
+    distances = kernel.latent_distances(points[:_SAMPLE]).sqrt()
+    total = float(distances.sum())
+    return len(distances) * (len(distances) - 1) / total if total else 0.0
 
 
 def separations(features: Features, fit: Fit) -> list[Separation]:
     """Before and after the fit, between the highest and the lowest quarter of the results."""
-    snapshot, generator = fit.snapshot, torch.Generator().manual_seed(0)
+    snapshot, generator = features.snapshot, torch.Generator().manual_seed(0)
     ranked = features.indices(snapshot.measured)[torch.tensor(snapshot.values).argsort(stable=True)]
     quarter = max(2, len(ranked) // 4)
     taken = torch.randperm(quarter, generator=generator)[:_MOST_RUNS]
@@ -38,7 +38,7 @@ def separations(features: Features, fit: Fit) -> list[Separation]:
 
     return [
         Separation(
-            by_kind(kernel.squared_distances(points).sqrt().round(decimals=4)),
+            by_kind(kernel.latent_distances(points).sqrt().round(decimals=4)),
             by_kind((kernel.covariance(points, points) / kernel.variance).round(decimals=4)),
             lengthscale_over_distance(kernel, sample),
         )

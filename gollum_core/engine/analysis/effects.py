@@ -12,8 +12,9 @@ from gollum_core.campaign.columns.level_groups import groups_of
 from gollum_core.campaign.columns.parameters import Parameter
 from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.state import Prediction
+from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.methods.base import Features
-from gollum_core.engine.methods.forecast import Fit
+from gollum_core.engine.methods.fit import Fit
 from gollum_core.outputs import Effect, Influence, Share
 
 _MOST_POINTS = 1_500
@@ -28,9 +29,10 @@ def influences(features: Features, fit: Fit) -> tuple[list[Influence], Share]:
     """Each draw is split into a part for each parameter and a rest, whose share comes second.
 
     The split is by least squares, so a level is not credited with the company that it keeps.
+    With Z the points × levels indicators, the levels' effects are Zᵀ (Z Zᵀ + ridge)⁻¹ draws.
     """
-    snapshot, rows = fit.snapshot, _sample(fit)
-    draws = fit.draws(features.indices(rows), _DRAWS)
+    snapshot, rows = features.snapshot, _sample(features.snapshot)
+    draws = fit.draws(features.indices(rows), _DRAWS, snapshot.settings.seed)
     draws = draws - draws.mean(0)
     groups = [
         groups_of(parameter, (row[index] for row in rows))
@@ -42,9 +44,9 @@ def influences(features: Features, fit: Fit) -> tuple[list[Influence], Share]:
         names.append([name for name in dict.fromkeys(group.values()) if name in present])
         place = {name: code for code, name in enumerate(names[-1])}
         codes.append(torch.tensor([place[group[row[index]]] for row in rows]))
-    shared = torch.stack([code[:, None] == code for code in codes]).sum(0).double()
-    shared.diagonal().add_(_RIDGE)
-    factor = torch.linalg.cholesky(shared)
+    gram = torch.stack([code[:, None] == code for code in codes]).sum(0).double()
+    gram.diagonal().add_(_RIDGE)
+    factor = torch.linalg.cholesky(gram)
 
     def split(values: Tensor) -> list[Tensor]:
         weights = torch.cholesky_solve(values, factor)
@@ -77,12 +79,12 @@ def influences(features: Features, fit: Fit) -> tuple[list[Influence], Share]:
     return sorted(found, key=lambda each: -each.share.shown), rest
 
 
-def headroom(features: Features, fit: Fit, rows: Sequence[Conditions], best: float) -> Prediction:
+def headroom(fit: Fit, points: Tensor, best: float, seed: int) -> Prediction:
     """How much better than `best` the best of these is, its noise aside."""
-    goal, points = fit.snapshot.goal, features.indices(rows)
-    chances = fit.about(points).chances_between(*goal.better_than(best))
+    goal = fit.aim.goal
+    chances = fit.predictive(points).chances_between(*goal.better_than(best))
     points = points[chances.argsort(descending=True, stable=True)[:_CONTENDERS]]
-    draws = fit.draws(points, _DRAWS)
+    draws = fit.draws(points, _DRAWS, seed)
     merits = goal.sign * draws if goal.target is None else -(draws - goal.target).abs()
     return _summaries((merits.amax(0, keepdim=True) - goal.merit(best)).clamp_min(0))[0]
 
@@ -91,8 +93,8 @@ def _leakage(rest: Tensor, sizes: Sequence[int], seed: int) -> Tensor:
     """Noise as large as the rest, which leaks into the parts as far as combinations are missing."""
     missing = max(0, 1 - len(rest) / math.prod(sizes))
     free = max(1, len(rest) - sum(sizes) + len(sizes) - 1)
-    steps = torch.randn(rest.shape, generator=torch.Generator().manual_seed(seed), dtype=rest.dtype)
-    return steps * (missing * rest.square().sum(0) / free).sqrt()
+    z = torch.randn(rest.shape, generator=torch.Generator().manual_seed(seed), dtype=rest.dtype)
+    return z * (missing * rest.square().sum(0) / free).sqrt()
 
 
 def _tied(parameters: Sequence[Parameter], rows: Sequence[Conditions]) -> list[bool]:
@@ -107,21 +109,18 @@ def _tied(parameters: Sequence[Parameter], rows: Sequence[Conditions]) -> list[b
     return [bool(table[index].any()) and rank(index) == rank(-1) for index in range(len(table))]
 
 
-def _sample(fit: Fit) -> list[Conditions]:
+def _sample(snapshot: Snapshot) -> list[Conditions]:
     """The runs and candidates or, of many, up to a third measured ones and the rest at random.
 
     Beside a grid of settings, runs at measured amounts would only unbalance it.
     """
-    snapshot, generator = fit.snapshot, random.Random(fit.snapshot.settings.seed)
+    generator = random.Random(snapshot.settings.seed)
     others = sorted({*snapshot.candidates, *snapshot.running} - set(snapshot.measured))
     offered = list(map(set, zip(*others, strict=True)))
 
     def is_needed(row: Conditions) -> bool:
-        absent = [
-            p
-            for p, level, own in zip(snapshot.parameters, row, offered, strict=True)
-            if level not in own
-        ]
+        levels = zip(snapshot.parameters, row, offered, strict=True)
+        absent = [parameter for parameter, level, own in levels if level not in own]
         return not absent or not all(parameter.measured for parameter in absent)
 
     on_grid = bool(others) and snapshot.space.listed is None

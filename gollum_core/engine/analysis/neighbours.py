@@ -21,31 +21,33 @@ def nearest(
     generator = np.random.default_rng(0)
     found, size = [], max(64, _CELLS // len(among))
     # Factorial spaces are full of ties, which would otherwise all go to the same few points.
-    lots = torch.from_numpy(1 + 1e-7 * generator.random((min(size, len(points)), len(among))))
+    jitter = torch.from_numpy(1 + 1e-7 * generator.random((min(size, len(points)), len(among))))
     for start in range(0, len(points), size):
         progress("Placing the conditions", start / len(points))
-        apart = kernel.apart(points[start : start + size], among)
-        found.append(apart.mul_(lots[: len(apart)]).topk(min(count, len(among)), largest=False))
+        distances = kernel.map_distances(points[start : start + size], among)
+        found.append(
+            distances.mul_(jitter[: len(distances)]).topk(min(count, len(among)), largest=False)
+        )
     return torch.cat([each.values for each in found]), torch.cat([each.indices for each in found])
 
 
 def neighbours(kernel: Kernel, points: Tensor, progress: Progress) -> Neighbours:
     count = min(_NEIGHBOURS, max(3, len(points) // 3))
-    apart, places = nearest(kernel, points, points, count, progress)
+    distances, places = nearest(kernel, points, points, count, progress)
     # A point comes first in its own list, also where another lies in the same spot.
     own = torch.arange(len(points))
     places = torch.where(places == own[:, None], places[:, :1], places)
-    places[:, 0], apart[:, 0] = own, 0
+    places[:, 0], distances[:, 0] = own, 0
     return Neighbours(
-        places.int().numpy(), apart.sqrt().float().numpy(), _components(kernel, points).numpy()
+        places.int().numpy(), distances.sqrt().float().numpy(), _components(kernel, points).numpy()
     )
 
 
 def _components(kernel: Kernel, points: Tensor) -> Tensor:
-    """Classical scaling of a few landmarks, with all points placed by their distances to those."""
+    """Landmark MDS (de Silva and Tenenbaum, 2004), as points × components."""
     chosen = torch.randperm(len(points), generator=torch.Generator().manual_seed(0))[:_LANDMARKS]
-    apart = kernel.apart(points, points[chosen])
-    centred = apart - apart[chosen].mean(0)
+    distances = kernel.map_distances(points, points[chosen])
+    centred = distances - distances[chosen].mean(0)
     centred = centred - centred.mean(1, keepdim=True)
     values, vectors = torch.linalg.eigh(-centred[chosen] / 2)
     values, vectors = values.flip(0)[:_COMPONENTS], vectors.flip(1)[:, :_COMPONENTS]

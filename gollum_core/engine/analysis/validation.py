@@ -23,7 +23,8 @@ def suspects(features: Features, held_out: Sequence[HeldOut], progress: Progress
 
     A slip makes its neighbours look wrong too, so they are judged again without the worst.
     """
-    edge, found = min(_UNLIKELY, _FALSE_ALARMS / 2 / len(held_out)), list[HeldOut]()
+    edge = min(_UNLIKELY, _FALSE_ALARMS / 2 / len(held_out))
+    found: list[HeldOut] = []
     while True:
         odd = sorted((each for each in held_out if each.tail < edge), key=lambda each: each.tail)
         if len(odd) < 2 or len(found) == _MOST_REFITS:
@@ -52,15 +53,16 @@ def cross_validate(
         guess = sum(values) / len(values)
         rows = [snapshot.measured[i] for i in hidden]
         truths = [snapshot.values[i] for i in hidden]
-        said = [[guess, guess, guess, 0.5]] * len(hidden)
+        figures = [[guess, guess, guess, 0.5]] * len(hidden)
         if can_fit(values):
             fit = features.fit(progress, seen)
             with one_thread():
-                runs = fit.about(features.indices(rows))
-                below = runs.chances_below(torch.tensor(truths, dtype=torch.float64))
-                said = torch.column_stack([runs.intervals(), below.minimum(1 - below)]).tolist()
+                predictive = fit.predictive(features.indices(rows))
+                below = predictive.cdf(torch.tensor(truths, dtype=torch.float64))
+                tails = below.minimum(1 - below)
+                figures = torch.column_stack([predictive.intervals(), tails]).tolist()
         held_out += [
             HeldOut(row, truth, Prediction(*each[:3]), guess, each[3])
-            for row, truth, each in zip(rows, truths, said, strict=True)
+            for row, truth, each in zip(rows, truths, figures, strict=True)
         ]
     return held_out

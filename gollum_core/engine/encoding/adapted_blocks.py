@@ -39,6 +39,11 @@ def linear_layers(blocks: nn.Module, numbers: Iterable[int]) -> list[str]:
     ]
 
 
+def round_seed(seed: int, results: int) -> int:
+    """Each round starts from other random weights, as in the paper."""
+    return seed + 1_000_003 * results
+
+
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Random weights and dropout follow from the seed, on any device."""
@@ -73,8 +78,12 @@ class AdaptedBlocks(nn.Module):
             module.training = mode and ".lora_dropout" in name
         return self
 
+    def lora_weights(self) -> dict[str, Tensor]:
+        """All that training changes, for `load_state_dict`."""
+        return {name: weight for name, weight in self.state_dict().items() if ".lora_" in name}
+
     def forward(self, texts: Sequence[Tokens], progress: Progress = silent) -> Tensor:
-        """Each text's pooled last hidden states, on the CPU."""
+        """Each text's pooled last hidden states, as texts × width, on the CPU."""
         distinct = list(dict.fromkeys(texts))
         size = sum(len(text.ids) for text in distinct) * len(self.blocks)
         found: dict[Tokens, Tensor] = {}

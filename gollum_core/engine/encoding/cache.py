@@ -1,10 +1,11 @@
-"""What the frozen layers made of each line, kept so that no line is read twice."""
+"""Caches in memory and on disk, above all so that no line goes through the model twice."""
 
 import hashlib
 import logging
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from typing import Generic, Protocol, TypeVar
 
 import torch
 from diskcache import Cache
@@ -19,23 +20,31 @@ _DISK_BYTES = 900 * 10**6
 _SEAL_BYTES = 16
 
 
-class MemoryCache:
-    """Drops what was used longest ago."""
+class _Sized(Protocol):
+    @property
+    def nbytes(self) -> int: ...
 
-    def __init__(self) -> None:
-        self._held: OrderedDict[Hashable, Tensor] = OrderedDict()
-        self._bytes = 0
 
-    def get(self, key: Hashable) -> Tensor | None:
+T = TypeVar("T", bound=_Sized)
+
+
+class MemoryCache(Generic[T]):
+    """Beyond `most` bytes, it drops what was used longest ago."""
+
+    def __init__(self, most: int = _MEMORY_BYTES) -> None:
+        self._held: OrderedDict[Hashable, T] = OrderedDict()
+        self._room = most
+
+    def get(self, key: Hashable) -> T | None:
         if key in self._held:
             self._held.move_to_end(key)
         return self._held.get(key)
 
-    def put(self, key: Hashable, rows: Tensor) -> None:
-        self._held[key] = rows
-        self._bytes += rows.nbytes
-        while self._bytes > _MEMORY_BYTES:
-            self._bytes -= self._held.popitem(last=False)[1].nbytes
+    def put(self, key: Hashable, value: T) -> None:
+        self._held[key] = value
+        self._room -= value.nbytes
+        while self._room < 0:
+            self._room += self._held.popitem(last=False)[1].nbytes
 
 
 class DiskCache:

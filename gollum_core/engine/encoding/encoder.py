@@ -50,6 +50,7 @@ class Encoder:
             raise unusable(folder, f"tokenizer.json is damaged ({error})") from error
         self.blocks = self.model.get_submodule(family.blocks)
         self.target = f"{family.blocks}.{len(self.blocks) - 1}.{family.output}"
+        self._layer = self.model.get_submodule(self.target)
         owner = self.blocks[-1] if family.norm_in_block else self.model
         self.last_norm = norm = owner.get_submodule(family.norm)
         bias = getattr(norm, "bias", None)
@@ -59,19 +60,19 @@ class Encoder:
         )
         self.lock = threading.RLock()
         """Held while hooks listen to the model, or the memory cache is in use."""
-        self.memory = MemoryCache()
+        self.memory = MemoryCache[Tensor]()
 
     def pooled_by(self, pooling: Pooling) -> "Encoder":
         other = copy.copy(self)
         other.pooling, other.revision = pooling, f"{self.revision} {pooling}"
-        other.memory = MemoryCache()
+        other.memory = MemoryCache[Tensor]()
         return other
 
     def taken(self, line: Tokens) -> slice:
         """The tokens whose mean is the line's embedding."""
-        return {"first": slice(1), "last": slice(-1, None)}.get(
-            self.pooling, slice(line.start, None)
-        )
+        if self.pooling == "mean":
+            return slice(line.start, None)
+        return slice(1) if self.pooling == "first" else slice(-1, None)
 
     def run(self, batch: Sequence[Tokens]) -> None:
         """Take lines of one length through the model, for whichever hooks are listening."""
@@ -94,7 +95,7 @@ class Encoder:
                     done += len(line.ids)
                 report(done / total)
         lengths = torch.tensor([len(found[line]) for line in lines])
-        width = self.model.get_submodule(self.target).in_features
+        width = self._layer.in_features
         inputs = torch.cat([found[line][:, :width] for line in lines])
         residual = torch.cat([found[line][:, width:] for line in lines])
         return Frozen(inputs, residual, lengths, pooled, self._norm)
@@ -113,13 +114,13 @@ class Encoder:
     @property
     def signature(self) -> bytes:
         """Tells this model from another that a worker has under the same name."""
-        return bytes(self.model.get_submodule(self.target).weight[0].cpu().numpy().tobytes())
+        return bytes(self._layer.weight[0].cpu().numpy().tobytes())
 
     def states(self, batch: Sequence[Tokens], pooled: bool) -> list[Tensor]:
         """For each line, rows of the adapted layer's input beside the last norm's."""
         seen: list[Tensor] = []
         with self.lock, ExitStack() as hooks:
-            for layer in (self.model.get_submodule(self.target), self.last_norm):
+            for layer in (self._layer, self.last_norm):
                 hooks.enter_context(layer.register_forward_pre_hook(lambda _, a: seen.append(a[0])))
             self.run(batch)
         found = []

@@ -44,7 +44,7 @@ class Frozen:
     norm: Norm
 
     def embeddings(self, update: Tensor | None = None) -> Tensor:
-        """One a line: pretrained, or with an adapter's `update` to each row."""
+        """Lines × width: pretrained, or with an adapter's `update` to each row."""
         states = self.residual if update is None else self.residual + update
         return self.norm.after_division(states) if self.pooled else self._means(self.norm(states))
 
@@ -55,7 +55,7 @@ class Frozen:
         return self._means(self.inputs / self.norm.divisors(self.residual))
 
     def split(self, counts: Sequence[int]) -> list["Frozen"]:
-        """Into groups of so many lines."""
+        """The lines in groups of these sizes."""
         lengths = torch.split(self.lengths, list(counts))
         rows = [int(each.sum()) for each in lengths]
         parts = zip(

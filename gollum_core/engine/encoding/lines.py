@@ -7,19 +7,21 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from gollum_core.engine.encoding.encoder import Encoder
+from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.engine.encoding.encoder import load_encoder
 from gollum_core.engine.encoding.frozen import Frozen
-from gollum_core.engine.gp.distances import Term, standardising
-from gollum_core.language.texts import Renderings
+from gollum_core.engine.gp.distances import Term
+from gollum_core.language.texts import lines_to_read, spell
 from gollum_core.utils.progress import Progress
 
 MAX_EXACT_TOKENS = 6_000
 """Above this, each line is cached as one pooled row: 15 KB a line in place of 15 KB a token."""
-LEAST_SPREAD = 2e-12
+LEAST_DISTANCE = 2e-12
 
 
 class Adapter(NamedTuple):
-    """LoRA on the last block's output layer: it adds `inputs @ down @ up`."""
+    """LoRA (Hu et al., 2022) on the last block's output layer: it adds `inputs @ down @ up`."""
 
     down: Tensor
     up: Tensor
@@ -30,42 +32,46 @@ class EncodedLine:
     """The renderings of one line. A term's features are `(embedding - centre) * factor`."""
 
     term: Term
-    frozen: Frozen
+    frozen: tuple[Frozen, ...]
+    """The snapshot's own renderings, and then those of each extension."""
     pooled_inputs: Tensor
+    """For training, and so only of the own renderings."""
     centre: Tensor
     factor: Tensor
-    gain: Tensor
-    """The final norm's weights."""
 
-    def adapted(self, adapter: Adapter, measured: Tensor) -> Term:
-        """The term after finetuning on the results at the `measured` points."""
-        embeddings = self.frozen.embeddings(self.frozen.inputs @ adapter.down @ adapter.up)
-        features = (embeddings.double() - self.centre) * self.factor
-        levels = torch.unique(self.term.codes[measured])
+    @property
+    def nbytes(self) -> int:
+        return sum(each.inputs.nbytes + each.residual.nbytes for each in self.frozen)
+
+    def adapted(self, adapter: Adapter, train_x: Tensor) -> Term:
+        """The term after finetuning on the results at `train_x`."""
+        parts = [each.embeddings(each.inputs @ adapter.down @ adapter.up) for each in self.frozen]
+        features = (torch.cat(parts).double() - self.centre) * self.factor
+        levels = torch.unique(self.term.codes[train_x])
         # The mean distance stays as it was, so an adapter can only rearrange.
-        ratio = spread(self.term.features[levels]) / spread(features[levels])
+        ratio = mean_distance(self.term.features[levels]) / mean_distance(features[levels])
         return replace(self.term, features=features * ratio.sqrt())
 
 
-def spread(features: Tensor) -> Tensor:
-    """The mean squared distance between the rows."""
-    return 2 * (features - features.mean(0)).square().sum(1).mean() + LEAST_SPREAD
+def mean_distance(features: Tensor) -> Tensor:
+    """The mean squared distance between the rows, which is twice their total variance."""
+    return 2 * (features - features.mean(0)).square().sum(1).mean() + LEAST_DISTANCE
 
 
-def encode_lines(
-    encoder: Encoder, context: str, lines: Sequence[Renderings], progress: Progress
-) -> list[EncodedLine]:
+def encode_lines(snapshot: Snapshot, progress: Progress) -> list[EncodedLine]:
     """Take every distinct rendering of each line through the frozen layers, once."""
+    encoder = load_encoder(snapshot.settings.model, progress)
+    lines, context = lines_to_read(snapshot, snapshot.points), spell(snapshot.template.context)
+    if not lines:
+        return []
     tokens = [encoder.vocabulary.tokenize(context, line.texts) for line in lines]
-    own = [t for line, each in zip(lines, tokens, strict=True) for t in each[: line.known]]
-    pooled = sum(len(t.ids) - t.start for t in own) > MAX_EXACT_TOKENS
-    together = encoder.freeze(
-        [t for each in tokens for t in each], pooled=pooled, progress=progress
-    )
+    every = [rendering for each in tokens for rendering in each]
+    pooled = sum(len(each.ids) - each.start for each in every) > MAX_EXACT_TOKENS
+    together = encoder.freeze(every, pooled=pooled, progress=progress)
     encoded = []
     for line, frozen in zip(lines, together.split(list(map(len, tokens))), strict=True):
         embeddings = frozen.embeddings().double()
-        centre, factor = standardising(embeddings[: line.known])
+        centre, factor = _standardising(embeddings)
         term = Term(
             "number text" if line.numeric else "text",
             line.parameter,
@@ -73,6 +79,39 @@ def encode_lines(
             (embeddings - centre) * factor,
             line.known,
         )
-        gain = frozen.norm.weight
-        encoded.append(EncodedLine(term, frozen, frozen.pooled_inputs(), centre, factor, gain))
+        encoded.append(EncodedLine(term, (frozen,), frozen.pooled_inputs(), centre, factor))
     return encoded
+
+
+def extended_lines(
+    encoded: Sequence[EncodedLine],
+    snapshot: Snapshot,
+    points: Sequence[Conditions],
+    progress: Progress,
+) -> list[EncodedLine]:
+    """The same lines for `points`, which go on from theirs. Only new renderings are read."""
+    extended = []
+    for old, line in zip(encoded, lines_to_read(snapshot, points), strict=True):
+        features, frozen = old.term.features, old.frozen
+        if len(line.texts) > len(features):
+            encoder = load_encoder(snapshot.settings.model, progress)
+            tokens = encoder.vocabulary.tokenize(spell(snapshot.template.context), line.texts)
+            new = encoder.freeze(
+                tokens[len(features) :], pooled=frozen[0].pooled, progress=progress
+            )
+            features = torch.cat([features, (new.embeddings().double() - old.centre) * old.factor])
+            frozen += (new,)
+        term = replace(old.term, codes=torch.tensor(line.codes), features=features)
+        extended.append(replace(old, term=term, frozen=frozen))
+    return extended
+
+
+def _standardising(embeddings: Tensor) -> tuple[Tensor, Tensor]:
+    """The mean, and factors ∝ 1 / (SD + 0.3 × mean SD) that make the mean squared distance 1."""
+    centre = embeddings.mean(0)
+    variances = (embeddings - centre).square().mean(0)
+    if len(embeddings) < 2 or not variances.any():
+        return centre, centre * 0
+    factors = 1 / (variances.sqrt() + 0.3 * variances.sqrt().mean())
+    distance = 2 * variances @ factors.square() * len(embeddings) / (len(embeddings) - 1)
+    return centre, factors / distance.sqrt()

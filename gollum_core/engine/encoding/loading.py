@@ -20,7 +20,9 @@ _LARGEST_WEIGHT = 1e6
 def best_device() -> str:
     if chosen := os.environ.get("GOLLUM_DEVICE"):
         return chosen
-    return "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.mps.is_available() else "cpu"
 
 
 def load_model(folder: Path) -> Any:
@@ -49,9 +51,8 @@ def _on_cpu(folder: Path) -> Any:
         check_download(folder)
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
         config.use_cache = False
-        model, report = (
-            T5EncoderModel if config.model_type == "t5" else AutoModel
-        ).from_pretrained(
+        kind = T5EncoderModel if config.model_type == "t5" else AutoModel
+        model, report = kind.from_pretrained(
             folder,
             config=config,
             dtype=torch.float32,

@@ -27,7 +27,8 @@ class Vocabulary:
         self._tokenizer.no_padding()
         # A cell that reads `[SEP]` is text like any other.
         self._tokenizer.encode_special_tokens = True
-        self._longest, self._gap = min(longest, MAX_TOKENS), "\n" * line_breaks
+        self._longest = min(longest, MAX_TOKENS)
+        self._gap = "\n" if line_breaks else ""
         sample = self._tokenizer.encode("a")
         own = [i for i, special in enumerate(sample.special_tokens_mask) if not special]
         self._opening, self._closing = sample.ids[: own[0]], sample.ids[own[-1] + 1 :]
@@ -41,8 +42,9 @@ class Vocabulary:
 
         A tokenizer may read `10²` as `102`, and long texts are cut, so twins get a number added.
         """
-        said = self.ids([context and context + self._gap])[0][: self._longest * 3 // 4]
-        before = [*self._opening, *said]
+        before = list(self._opening)
+        if context:
+            before += self.ids([context + self._gap])[0][: self._longest * 3 // 4]
         room = self._longest - len(before) - len(self._closing)
         seen: dict[Tokens, None] = {}
         twins: defaultdict[tuple[int, ...], int] = defaultdict(lambda: 1)

@@ -34,17 +34,18 @@ class Term:
     """None for a template line that names several parameters."""
     codes: Tensor
     features: Tensor
-    """One row a level."""
+    """Levels × width."""
     known: int
     """How many levels, from the first, are the campaign's own."""
     scale: float = 1.0
 
     def between(self, first: Tensor, second: Tensor) -> Tensor:
-        """The squared distance from each of the `first` points to each of the `second`."""
+        """Squared distances as first × second. By kind: 0 or 1, Tanimoto, or |a - b|²."""
         a, b = self.codes[first], self.codes[second]
         if len(self.features) <= _TABLE_LEVELS:
             return self._table[:, b].index_select(0, a)
-        (a, rows), (b, columns) = (torch.unique(each, return_inverse=True) for each in (a, b))
+        a, rows = torch.unique(a, return_inverse=True)
+        b, columns = torch.unique(b, return_inverse=True)
         return self._between_levels(a, b).index_select(1, columns).index_select(0, rows)
 
     @cached_property
@@ -53,7 +54,7 @@ class Term:
         return self._between_levels(levels, levels)
 
     @cached_property
-    def _sizes(self) -> Tensor:
+    def _norms(self) -> Tensor:
         return torch.einsum("ij,ij->i", self.features, self.features).double()
 
     def _between_levels(self, first: Tensor, second: Tensor) -> Tensor:
@@ -61,15 +62,13 @@ class Term:
         if self.kind in IDENTITIES:
             return different.double()
         # Fingerprints are small whole numbers, so single precision is exact for them.
-        shared = (self.features[first] @ self.features[second].T).double()
-        a, b = self._sizes[first, None], self._sizes[second]
-        distance = (a + b - 2 * shared).clamp_min(0)
+        products = (self.features[first] @ self.features[second].T).double()
+        a, b = self._norms[first, None], self._norms[second]
+        distance = (a + b - 2 * products).clamp_min(0)
         if self.kind == "structure":
-            # Tanimoto distance. A level without a structure is as far from others as they are.
-            tanimoto = distance / (a + b - shared).clamp_min(1)
-            return (
-                torch.where(a * b > 0, self.scale * tanimoto, max(1.0, self.scale / 2)) * different
-            )
+            # A level without a structure is as far from others as they are from each other.
+            tanimoto = distance / (a + b - products).clamp_min(1)
+            distance = torch.where(a * b > 0, self.scale * tanimoto, max(1.0, self.scale / 2))
         return distance * different
 
 
@@ -91,40 +90,50 @@ def levels_of(parameter: Parameter, index: int, points: Sequence[Conditions]) ->
     return Levels(names, torch.from_numpy(np.array([position[level] for level in used])), smiles)
 
 
-def standardising(embeddings: Tensor) -> tuple[Tensor, Tensor]:
-    """The centre and the factors that put these rows 1 apart on average, squared."""
-    centre = embeddings.mean(0)
-    variances = (embeddings - centre).square().mean(0)
-    if len(embeddings) < 2 or not variances.any():
-        return centre, centre * 0
-    factors = 1 / (variances.sqrt() + 0.3 * variances.sqrt().mean())
-    mean_distance = 2 * variances @ factors.square() * len(embeddings) / (len(embeddings) - 1)
-    return centre, factors / mean_distance.sqrt()
-
-
 def parameter_terms(parameters: Sequence[Parameter], points: Sequence[Conditions]) -> list[Term]:
-    """Per parameter: same level or not, and difference in amount, structure and properties.
-
-    Scales come from the parameter's own levels, so a point with a new level changes no other.
-    """
+    """Per parameter: same level or not, and difference in amount, structure and properties."""
     terms = []
     for index, parameter in enumerate(parameters):
         levels, known = levels_of(parameter, index, points), len(parameter.levels)
-        features: dict[Kind, Tensor] = {}
+        kinds: list[Kind] = []
         if parameter.numeric:
-            features["number"] = amounts(parameter, levels.names) * math.sqrt(_NUMBER_SCALE)
+            kinds.append("number")
         if parameter.smiles:
-            features["structure"] = torch.from_numpy(fingerprints(levels.smiles)).float()
-            features["properties"] = _properties(levels.smiles, known)
-        if not features or (known <= _MAX_IDENTITY_LEVELS and not parameter.measured):
-            identity: Kind = "number identity" if parameter.numeric else "identity"
-            features[identity] = torch.empty(len(levels.names), 0)
-        for kind, rows in features.items():
-            term = Term(kind, index, levels.codes, rows, known)
-            terms.append(
-                replace(term, scale=1 / _mean_distance(term)) if kind == "structure" else term
-            )
+            kinds += ["structure", "properties"]
+        if not kinds or (known <= _MAX_IDENTITY_LEVELS and not parameter.measured):
+            kinds.append("number identity" if parameter.numeric else "identity")
+        for kind in kinds:
+            term = Term(kind, index, levels.codes, _features(kind, parameter, levels), known)
+            if kind == "structure":
+                term = replace(term, scale=1 / _mean_distance(term))
+            terms.append(term)
     return terms
+
+
+def extended_terms(
+    terms: Sequence[Term], parameters: Sequence[Parameter], points: Sequence[Conditions]
+) -> list[Term]:
+    """The parameters' terms for `points`, which go on from theirs."""
+    levels = [levels_of(parameter, index, points) for index, parameter in enumerate(parameters)]
+    extended = []
+    for term in terms:
+        assert term.parameter is not None
+        own, features = levels[term.parameter], term.features
+        if len(own.names) > len(features):
+            features = _features(term.kind, parameters[term.parameter], own)
+        extended.append(replace(term, codes=own.codes, features=features))
+    return extended
+
+
+def _features(kind: Kind, parameter: Parameter, levels: Levels) -> Tensor:
+    """Scales come from the parameter's own levels, so a new level changes no other's row."""
+    if kind == "number":
+        return amounts(parameter, levels.names) * math.sqrt(_NUMBER_SCALE)
+    if kind == "structure":
+        return torch.from_numpy(fingerprints(levels.smiles)).float()
+    if kind == "properties":
+        return _properties(levels.smiles, len(parameter.levels))
+    return torch.empty(len(levels.names), 0)
 
 
 def amounts(parameter: Parameter, levels: Sequence[str]) -> Tensor:
@@ -137,11 +146,11 @@ def amounts(parameter: Parameter, levels: Sequence[str]) -> Tensor:
 
 
 def _properties(smiles: Sequence[str], known: int) -> Tensor:
-    """Standardised, and 1 apart on average, squared. What cannot be computed is average."""
+    """Standard scores, scaled to a mean squared distance of 1. What cannot be computed is 0."""
     values = torch.from_numpy(properties(smiles))
     centred = values - values[:known].nanmean(0)
-    spread = centred[:known].square().nanmean(0).sqrt()
-    scores = torch.where(spread > 1e-9, centred / spread, 0).nan_to_num(0)
+    std = centred[:known].square().nanmean(0).sqrt()
+    scores = torch.where(std > 1e-9, centred / std, 0).nan_to_num(0)
     scores = scores.clamp(-_FURTHEST, _FURTHEST)
     total = 2 * float(scores[:known].var(0).sum()) if known > 1 else 0
     return scores / math.sqrt(total or 1.0)

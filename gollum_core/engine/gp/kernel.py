@@ -14,7 +14,7 @@ from gollum_core.engine.gp.posterior import matern
 _MOST_TABLED = 300
 
 
-def distances(terms: Sequence[Term], first: Tensor, second: Tensor) -> Tensor:
+def term_distances(terms: Sequence[Term], first: Tensor, second: Tensor) -> Tensor:
     """Each term's squared distances, as terms × first × second."""
     return torch.stack([term.between(first, second) for term in terms])
 
@@ -32,15 +32,20 @@ class _Table(NamedTuple):
 
 @dataclass(frozen=True)
 class ConditionsKernel:
+    """k = s₀ Matérn(Σₜ w₀ₜ dₜ) + Σₚ sₚ exp(-Σₜ wₚₜ dₜ), over terms t and parameters p.
+
+    dₜ is a term's squared distance, so a weight w is one over a squared lengthscale.
+    """
+
     terms: Sequence[Term]
     weights: Tensor
-    """One column a term. The first row is the joint part's, and each other a parameter's own."""
-    scales: Tensor
-    """The variance of each part, in the same order."""
+    """Parts × terms. The first part is the joint one, and each other a parameter's own."""
+    outputscales: Tensor
+    """The variance s of each part."""
 
     @property
     def variance(self) -> Tensor:
-        return self.scales.sum()
+        return self.outputscales.sum()
 
     def covariance(self, first: Tensor, second: Tensor) -> Tensor:
         """Parameters with few levels are looked up, and all other terms worked out."""
@@ -58,13 +63,16 @@ class ConditionsKernel:
                 joint += to_joint.index_select(0, codes[rows])
                 own += to_own.index_select(0, codes[rows])
             if terms:
-                weighted = torch.tensordot(weights[[0, *parts]], distances(terms, rows, second), 1)
+                weighted = torch.tensordot(
+                    weights[[0, *parts]], term_distances(terms, rows, second), 1
+                )
                 joint += weighted[0]
-                own += torch.tensordot(self.scales[parts], torch.exp(-weighted[1:]), 1)
-            pieces.append(own.addcmul_(matern(joint), self.scales[0]))
+                own += torch.tensordot(self.outputscales[parts], torch.exp(-weighted[1:]), 1)
+            pieces.append(own.addcmul_(matern(joint), self.outputscales[0]))
         return torch.cat(pieces)
 
-    def apart(self, first: Tensor, second: Tensor) -> Tensor:
+    def map_distances(self, first: Tensor, second: Tensor) -> Tensor:
+        """2 k(x, x) - 2 k(x, x')."""
         return self.covariance(first, second).sub_(self.variance).mul_(-2).clamp_min_(0)
 
     @cached_property
@@ -77,9 +85,10 @@ class ConditionsKernel:
             codes, count = terms[-1].codes, len(terms[-1].features)
             if count <= _MOST_TABLED:
                 examples = codes.new_zeros(count).scatter(0, codes, torch.arange(len(codes)))
-                apart = distances(terms, examples, examples)
-                joint, own = torch.tensordot(self.weights[[0, part]][:, members], apart, 1)
-                tables.append(_Table(members, codes, joint, self.scales[part] * torch.exp(-own)))
+                distances = term_distances(terms, examples, examples)
+                joint, own = torch.tensordot(self.weights[[0, part]][:, members], distances, 1)
+                own = self.outputscales[part] * torch.exp(-own)
+                tables.append(_Table(members, codes, joint, own))
         return tables
 
     @cached_property
@@ -88,11 +97,11 @@ class ConditionsKernel:
         return [index for index in range(len(self.terms)) if index not in tabled]
 
     def combine(self, weighted: Tensor) -> Tensor:
-        """The covariance, from each part's weighted distances along the first dimension."""
-        own: Tensor = torch.tensordot(self.scales[1:], torch.exp(-weighted[1:]), 1)
-        return self.scales[0] * matern(weighted[0]) + own
+        """The covariance, from each part's weighted sum of distances, as parts × any shape."""
+        own: Tensor = torch.tensordot(self.outputscales[1:], torch.exp(-weighted[1:]), 1)
+        return self.outputscales[0] * matern(weighted[0]) + own
 
-    def squared_distances(self, points: Tensor) -> Tensor:
+    def latent_distances(self, points: Tensor) -> Tensor:
         total = torch.zeros(len(points), len(points), dtype=torch.float64)
         for weight, term in zip(self.weights[0], self.terms, strict=True):
             total.add_(term.between(points, points), alpha=float(weight))

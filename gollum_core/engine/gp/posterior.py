@@ -1,4 +1,8 @@
-"""Exact Gaussian process algebra over points that are known by their index."""
+"""Exact Gaussian process algebra (Rasmussen and Williams, 2006, algorithm 2.1).
+
+A point is an index into the kernel's own features. With n training points X, their targets y, the
+prior mean m and the noise N, the formulas write L for the Cholesky factor of k(X, X) + N.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,107 +12,107 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.records.methods import MAX_TRAINING_ROWS
-
 NOISE_FLOOR = 1e-4
+JITTER = 1e-6
 _CHUNK = 2_000
 
 
 class Kernel(Protocol):
     @property
     def variance(self) -> Tensor:
-        """The covariance of any point with itself."""
+        """k(x, x), which is the same for all points."""
 
-    def covariance(self, first: Tensor, second: Tensor) -> Tensor: ...
+    def covariance(self, first: Tensor, second: Tensor) -> Tensor:
+        """k between two lists of points, as first × second."""
 
-    def squared_distances(self, points: Tensor) -> Tensor:
-        """Between the points in the latent space, in lengthscales."""
+    def latent_distances(self, points: Tensor) -> Tensor:
+        """The squared distances that the Matérn function sees, as points × points."""
 
-    def apart(self, first: Tensor, second: Tensor) -> Tensor:
-        """Squared distances for the map, to which every part of the kernel adds."""
+    def map_distances(self, first: Tensor, second: Tensor) -> Tensor:
+        """Squared distances to which every part of the kernel adds, as first × second."""
 
 
 def matern(squared_distances: Tensor) -> Tensor:
-    """Matérn-5/2."""
+    """Matérn-5/2: (1 + r + r²/3) exp(-r), with r = √5 times the distance in lengthscales."""
     r = (5 * squared_distances + 1e-20).sqrt()
     return (1 + r + r.square() / 3) * torch.exp(-r)
 
 
-def log_evidence(covariance: Tensor, centred: Tensor) -> Tensor:
-    """The log marginal likelihood, for each covariance matrix (noise included) of a batch."""
+def log_marginal_likelihood(covariance: Tensor, residuals: Tensor) -> Tensor:
+    """log N(y - m | 0, k(X, X) + N), from a batch × n × n covariance and batch × n residuals."""
     factor = torch.linalg.cholesky(covariance)
-    whitened = torch.linalg.solve_triangular(factor, centred[..., None], upper=False)[..., 0]
+    whitened = torch.linalg.solve_triangular(factor, residuals[..., None], upper=False)[..., 0]
     terms: Tensor = whitened.square() / 2 + factor.diagonal(dim1=-2, dim2=-1).log()
     return -(terms + math.log(2 * math.pi) / 2).sum(-1)
 
 
-def training_rows(count: int, seed: int) -> Tensor:
-    """The results that set a model's weights: with many, a random few hundred."""
-    order = torch.randperm(count, generator=torch.Generator().manual_seed(seed))
-    return order[:MAX_TRAINING_ROWS].sort().values
-
-
 @dataclass(frozen=True)
-class Process:
-    """A GP with a constant mean, given `targets` at `points`. Variances leave the noise out."""
+class Posterior:
+    """A GP given `train_y` at `train_x`. Its variances leave the noise out."""
 
     kernel: Kernel
-    points: Tensor
-    targets: Tensor
-    mean: float
+    train_x: Tensor
+    train_y: Tensor
+    constant: float
     noise: float
-    doubts: Tensor | float = 1.0
-    """A factor on the noise of each target."""
+    noise_factors: Tensor | float = 1.0
+    """N is diagonal: the noise times each target's factor."""
     offsets: Tensor | None = None
-    """For every point, what is added to the mean."""
+    """The prior mean is the constant plus these, one for each of the kernel's points."""
+    origin: "Posterior | None" = None
+    """The same posterior on fewer points, whose factorisation this one shares."""
+
+    def on(self, kernel: Kernel, offsets: Tensor | None = None) -> "Posterior":
+        """The same posterior, with a kernel and offsets that go on to further points."""
+        return replace(self, kernel=kernel, offsets=offsets, origin=self.origin or self)
 
     def marginals(self, points: Tensor) -> tuple[Tensor, Tensor]:
-        """The mean and the variance at each point."""
+        """The mean and the variance k(x, x) - vᵀv at each point."""
         means, variances = [], []
         for part in torch.split(points, _CHUNK):
-            explained = self.explained(part)
-            means.append(self.means(part, explained))
-            variances.append(self.kernel.variance - explained.square().sum(0))
+            mean, v = self.conditioned(part)
+            means.append(mean)
+            variances.append(self.kernel.variance - v.square().sum(0))
         return torch.cat(means), torch.cat(variances).clamp_min(0)
 
-    def marginals_by(self, kernel: Kernel, points: Tensor) -> tuple[Tensor, Tensor]:
-        """The same for points that only a wider `kernel` knows, and so without their offsets."""
-        wider = replace(self, kernel=kernel, offsets=None)
-        vars(wider).update(_cholesky=self._cholesky, _whitened=self._whitened)
-        return wider.marginals(points)
-
     def joint(self, points: Tensor) -> tuple[Tensor, Tensor]:
-        """The means and their covariance."""
-        explained = self.explained(points)
-        covariance = self.kernel.covariance(points, points) - explained.T @ explained
-        return self.means(points, explained), covariance
+        """The mean, and the covariance k(x, x') - vᵀv as points × points."""
+        mean, v = self.conditioned(points)
+        return mean, self.kernel.covariance(points, points) - v.T @ v
 
-    def left_out_errors(self) -> Tensor:
-        """Each target minus its prediction from all the others."""
-        inverse = torch.cholesky_inverse(self._cholesky)
-        return inverse @ (self.targets - self._prior_means(self.points)) / inverse.diagonal()
+    def conditioned(self, points: Tensor) -> tuple[Tensor, Tensor]:
+        """The mean m(x) + vᵀ L⁻¹ (y - m), and v = L⁻¹ k(X, x) as n × points."""
+        cross = self.kernel.covariance(points, self.train_x).T
+        v = torch.linalg.solve_triangular(self._cholesky, cross, upper=False)
+        return self._prior_mean(points) + self._whitened @ v, v
 
-    def explained(self, points: Tensor) -> Tensor:
-        """A column a point. The data takes the product of two columns off their covariance."""
-        cross = self.kernel.covariance(points, self.points).T
-        explained: Tensor = torch.linalg.solve_triangular(self._cholesky, cross, upper=False)
-        return explained
+    def alpha(self) -> Tensor:
+        """(L Lᵀ)⁻¹ (y - m), which is all that the mean needs: m(x) + k(x, X) alpha."""
+        return torch.cholesky_solve(self._residuals()[:, None], self._cholesky)[:, 0]
 
-    def means(self, points: Tensor, explained: Tensor) -> Tensor:
-        return self._prior_means(points) + self._whitened @ explained
+    def leave_one_out_errors(self) -> Tensor:
+        """Each target minus its prediction from the others: alpha over the diagonal of (L Lᵀ)⁻¹."""
+        return self.alpha() / torch.cholesky_inverse(self._cholesky).diagonal()
 
-    def _prior_means(self, points: Tensor) -> Tensor | float:
-        return self.mean if self.offsets is None else self.mean + self.offsets[points]
+    def _prior_mean(self, points: Tensor) -> Tensor | float:
+        return self.constant if self.offsets is None else self.constant + self.offsets[points]
+
+    def _residuals(self) -> Tensor:
+        return self.train_y - self._prior_mean(self.train_x)
 
     @cached_property
     def _cholesky(self) -> Tensor:
-        covariance = self.kernel.covariance(self.points, self.points)
-        covariance.diagonal().add_(self.noise * self.doubts)
+        if self.origin:
+            return self.origin._cholesky
+        covariance = self.kernel.covariance(self.train_x, self.train_x)
+        covariance.diagonal().add_(self.noise * self.noise_factors)
         factor: Tensor = torch.linalg.cholesky(covariance)
         return factor
 
     @cached_property
     def _whitened(self) -> Tensor:
-        centred = (self.targets - self._prior_means(self.points))[:, None]
-        whitened: Tensor = torch.linalg.solve_triangular(self._cholesky, centred, upper=False)[:, 0]
-        return whitened
+        if self.origin:
+            return self.origin._whitened
+        residuals = self._residuals()[:, None]
+        whitened: Tensor = torch.linalg.solve_triangular(self._cholesky, residuals, upper=False)
+        return whitened[:, 0]

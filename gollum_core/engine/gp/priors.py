@@ -1,8 +1,8 @@
-"""What the default method expects of a campaign before its results."""
+"""The default GP's hyperparameters, and the normal priors on them."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import torch
@@ -15,15 +15,15 @@ from gollum_core.engine.gp.posterior import NOISE_FLOOR
 
 @dataclass(frozen=True)
 class Priors:
-    """Normal priors on logarithms, for standardised results.
+    """Means and standard deviations of logarithms, for standardised results.
 
     They stand for four parameters of five levels, and shift with other sizes.
     """
 
     weights: Mapping[Kind, float]
     weight_sd: float
-    joint_scale: float
-    own_scale: float
+    joint_outputscale: float
+    own_outputscale: float
     noise: float
     noise_sd: float
     own_rate: float
@@ -41,8 +41,8 @@ FORECAST = Priors(
         "properties": -3.0,
     },
     weight_sd=1.0,
-    joint_scale=-0.3,
-    own_scale=-2.0,
+    joint_outputscale=-0.3,
+    own_outputscale=-2.0,
     noise=-2.7,
     noise_sd=1.0,
     own_rate=1.65,
@@ -58,8 +58,8 @@ RANKING = Priors(
         "properties": -3.7,
     },
     weight_sd=0.8,
-    joint_scale=-0.3,
-    own_scale=-1.3,
+    joint_outputscale=-0.3,
+    own_outputscale=-1.3,
     noise=-3.0,
     noise_sd=0.6,
     own_rate=1.8,
@@ -72,17 +72,25 @@ _PER_LEVELS = 0.25
 _MOST_LEVELS = 30
 
 
-class Settings(NamedTuple):
+class Hyperparameters(NamedTuple):
     kernel: ConditionsKernel
     noise: Tensor
-    mean: Tensor
+    constant: Tensor
     stretches: Tensor
+    """The warp's."""
     slopes: Tensor
-    """Of the mean, along what each background campaign predicts."""
+    """The prior mean is the constant, plus a slope times what each background predicts."""
+
+    def on(
+        self, terms: Sequence[Term], background: Tensor
+    ) -> tuple[ConditionsKernel, Tensor | None]:
+        """The kernel over these terms, and the prior mean's offsets for backgrounds × points."""
+        offsets = self.slopes @ background if len(background) else None
+        return replace(self.kernel, terms=terms), offsets
 
 
-class Prior:
-    """Gives the settings that lie some number of standard deviations from each prior's mean."""
+class Hyperprior:
+    """Maps standard normal scores z to hyperparameters, so that the log prior is -|z|² / 2."""
 
     def __init__(self, terms: Sequence[Term], priors: Priors, backgrounds: int = 0) -> None:
         self._terms, self._own_rate = terms, priors.own_rate
@@ -93,35 +101,41 @@ class Prior:
         size = _PER_LEVELS * (levels.amax(1) / 5).log()
         crowd = _PER_PARAMETERS * math.log(len(owners) / 4)
         weights = _tensor([priors.weights[term.kind] for term in terms])
+        sharing = max(1, backgrounds)
         groups = [
             (weights - crowd - size @ self._members, priors.weight_sd),
-            (torch.cat([_tensor([priors.joint_scale]), priors.own_scale - crowd + size]), 1.0),
+            (
+                torch.cat(
+                    [_tensor([priors.joint_outputscale]), priors.own_outputscale - crowd + size]
+                ),
+                1.0,
+            ),
             (torch.zeros_like(size), _RELEVANCE_SD),
             (_tensor([priors.noise]), priors.noise_sd),
             (_tensor([0.0]), 1.0),
             (_tensor([_LOG_STRETCH] * 2), _LOG_STRETCH_SD),
-            (
-                _tensor([_SLOPE / max(1, backgrounds)] * backgrounds),
-                _SLOPE_SD / max(1, backgrounds) ** 0.5,
-            ),
+            (_tensor([_SLOPE / sharing] * backgrounds), _SLOPE_SD / sharing**0.5),
         ]
         self._sizes = [len(means) for means, _ in groups]
         self._means = torch.cat([means for means, _ in groups])
-        self._spreads = torch.cat([torch.full_like(means, spread) for means, spread in groups])
+        self._stds = torch.cat([torch.full_like(means, std) for means, std in groups])
 
-    def centre(self) -> Tensor:
+    def mode(self) -> Tensor:
         return torch.zeros_like(self._means)
 
-    def settings(self, deviations: Tensor) -> Settings:
-        values = torch.split(torch.addcmul(self._means, self._spreads, deviations), self._sizes)
-        log_weights, log_scales, relevance, log_noise, mean, log_stretches, slopes = values
+    def at(self, z: Tensor) -> Hyperparameters:
+        values = torch.split(torch.addcmul(self._means, self._stds, z), self._sizes)
+        log_weights, log_outputscales, relevance, log_noise, constant, log_stretches, slopes = (
+            values
+        )
         # A parameter that matters does so in all of its terms, and in its own part.
         joint = (log_weights + relevance @ self._members).exp()
-        scales = (log_scales + torch.nn.functional.pad(relevance, (1, 0))).exp()
+        outputscales = (log_outputscales + torch.nn.functional.pad(relevance, (1, 0))).exp()
         own = self._members * joint
         weights = torch.cat([joint[None], own * (self._own_rate / own.sum(1, keepdim=True))])
-        kernel = ConditionsKernel(self._terms, weights, scales)
-        return Settings(kernel, NOISE_FLOOR + log_noise.exp(), mean, log_stretches.exp(), slopes)
+        kernel = ConditionsKernel(self._terms, weights, outputscales)
+        noise = NOISE_FLOOR + log_noise.exp()
+        return Hyperparameters(kernel, noise, constant, log_stretches.exp(), slopes)
 
 
 def _tensor(values: object) -> Tensor:

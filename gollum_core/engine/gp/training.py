@@ -1,55 +1,63 @@
-"""The default GP's most probable settings, given the results."""
+"""The default GP's most probable hyperparameters, given the results."""
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
+from gollum_core.campaign.records.methods import MAX_TRAINING_ROWS
 from gollum_core.engine.gp.distances import Term
-from gollum_core.engine.gp.kernel import distances
-from gollum_core.engine.gp.posterior import log_evidence
-from gollum_core.engine.gp.priors import Prior, Priors, Settings
+from gollum_core.engine.gp.kernel import term_distances
+from gollum_core.engine.gp.posterior import log_marginal_likelihood
+from gollum_core.engine.gp.priors import Hyperparameters, Hyperprior, Priors
 from gollum_core.engine.gp.warp import Warp
 
 _STEPS = 20
 _RATE = 0.22
 
 
+def training_rows(count: int, seed: int) -> Tensor:
+    """Which of `count` results set the hyperparameters: with many, a random few hundred."""
+    order = torch.randperm(count, generator=torch.Generator().manual_seed(seed))
+    return order[:MAX_TRAINING_ROWS].sort().values
+
+
 def train(
     terms: Sequence[Term],
     priors: Priors,
-    points: Tensor,
+    train_x: Tensor,
     values: Tensor,
     rows: Tensor,
     *,
+    background: Tensor,
     warped: bool = False,
-    doubts: Tensor | None = None,
-    hints: Tensor | None = None,
-) -> Settings:
-    """Climb the marginal likelihood of these `rows` plus the log priors, from the priors' centre.
+    noise_factors: Tensor | None = None,
+) -> Hyperparameters:
+    """Adam on the log marginal likelihood of these `rows` plus the log prior, from its mode.
 
-    If `warped`, the stretches are learned too. Otherwise `values` are only standardised.
-    `doubts` are factors on each result's noise. `hints` has a row for each background campaign,
-    with its prediction at every point.
+    `values` and `noise_factors` have an entry for each of `train_x`, and `background` is
+    backgrounds × all points. If `warped`, the warp's stretches are learned too, and its log
+    slope is added. Otherwise the values are only standardised.
     """
-    prior = Prior(terms, priors, 0 if hints is None else len(hints))
-    apart = distances(terms, points[rows], points[rows])
-    diagonal = (torch.ones_like(values) if doubts is None else doubts)[rows].diag()
-    targets = Warp.of(values)(values[rows])
-    deviations = prior.centre().requires_grad_()
-    optimiser = torch.optim.Adam([deviations], lr=_RATE, betas=(0.8, 0.999), fused=True)
+    prior, points = Hyperprior(terms, priors, len(background)), train_x[rows]
+    distances = term_distances(terms, points, points)
+    diagonal = (torch.ones_like(values) if noise_factors is None else noise_factors)[rows].diag()
+    train_y = Warp.of(values)(values[rows])
+    z = prior.mode().requires_grad_()
+    optimiser = torch.optim.Adam([z], lr=_RATE, betas=(0.8, 0.999), fused=True)
     for _ in range(_STEPS):
-        kernel, noise, mean, stretches, slopes = prior.settings(deviations)
-        if hints is not None:
-            mean = mean + slopes @ hints[:, points[rows]]
-        loss = deviations.square().sum() / 2
+        kernel, noise, constant, stretches, slopes = prior.at(z)
+        prior_mean = constant + slopes @ background[:, points] if len(background) else constant
+        loss = z.square().sum() / 2
         if warped:
             warp = Warp.of(values, stretches)
-            targets = warp(values[rows])
+            train_y = warp(values[rows])
             loss = loss - warp.log_slope(values[rows]).sum()
-        covariance = kernel.combine(torch.tensordot(kernel.weights, apart, 1)) + noise * diagonal
-        descend(optimiser, loss - log_evidence(covariance, targets - mean))
-    return prior.settings(deviations.detach())
+        covariance = (
+            kernel.combine(torch.tensordot(kernel.weights, distances, 1)) + noise * diagonal
+        )
+        descend(optimiser, loss - log_marginal_likelihood(covariance, train_y - prior_mean))
+    return prior.at(z.detach())
 
 
 def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:

@@ -1,10 +1,10 @@
-"""What every method makes of a snapshot: features, ready to be fitted."""
+"""What every method makes of a snapshot: features, which it can fit and extend to more points."""
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -13,12 +13,8 @@ from torch import Tensor
 from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.engine.gp.posterior import Kernel
-from gollum_core.engine.methods.forecast import Fit
-from gollum_core.utils.memo import Memo
+from gollum_core.engine.methods.fit import Fit
 from gollum_core.utils.progress import Progress
-
-T = TypeVar("T")
-_made = Memo()
 
 
 def can_fit(values: Sequence[float]) -> bool:
@@ -27,58 +23,86 @@ def can_fit(values: Sequence[float]) -> bool:
 
 
 class Features(ABC):
-    """The snapshot's points, followed by any `extra` ones, ready to be fitted."""
+    """The snapshot's points, followed by any that were included later.
 
-    def __init__(self, snapshot: Snapshot, extra: Sequence[Conditions]) -> None:
-        snapshot.check_size()
+    The snapshot's own set every scale and keep their indices, so a fit holds for all extensions.
+    """
+
+    def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self.points = list(dict.fromkeys([*snapshot.points, *extra]))
+        self.points = snapshot.points
         self._index = {point: index for index, point in enumerate(self.points)}
 
-    def _kept(self, source: object, make: Callable[[], T]) -> T:
-        """Reuse what the last fit made of the same points and `source`, as the next often can."""
-        snapshot = self.snapshot
-        same = (snapshot.method, snapshot.parameters, snapshot.template, len(snapshot.points))
-        return _made.get("features", (source, same, self.points), make)
-
-    def about(self, aim: Aim) -> Self:
-        """The same points, for fitting a further result."""
+    def about(self, snapshot: Snapshot) -> Self:
+        """The same features for a snapshot with the same points."""
         features = copy.copy(self)
-        features.snapshot = self.snapshot.about(aim)
+        features.snapshot = snapshot
+        return features
+
+    def aimed_at(self, aim: Aim) -> Self:
+        """The same features, for fitting one of the snapshot's results."""
+        return self if aim.goal == self.snapshot.goal else self.about(self.snapshot.about(aim))
+
+    def including(self, rows: Iterable[Conditions], progress: Progress) -> Self:
+        """These features if they have all of the rows, and else an extended copy."""
+        further = [row for row in dict.fromkeys(rows) if row not in self._index]
+        if not further:
+            return self
+        features, start = copy.copy(self), len(self.points)
+        features.points = [*self.points, *further]
+        features._index = self._index | {row: index for index, row in enumerate(further, start)}
+        vars(features).pop("codes", None)
+        features._extend(start, progress)
         return features
 
     @cached_property
     def codes(self) -> Tensor:
-        """A number for each point's level of each parameter."""
+        """A number for each level, as points × parameters."""
         columns = (
             np.unique(each, return_inverse=True)[1] for each in zip(*self.points, strict=True)
         )
         return torch.from_numpy(np.column_stack(list(columns)))
 
-    def indices(self, rows: Sequence[Conditions]) -> Tensor:
+    def indices(self, rows: Iterable[Conditions]) -> Tensor:
         return torch.tensor([self._index[row] for row in rows], dtype=torch.long)
 
     def runs_to_beat(self) -> Tensor:
         """The points that have a result and the given levels."""
-        return self.indices(list(filter(self.snapshot.is_given, self.snapshot.made)))
+        return self.indices(filter(self.snapshot.is_given, self.snapshot.made))
 
     def fit(self, progress: Progress, rows: Sequence[int] | None = None) -> Fit:
-        """Fit to all of the snapshot's results, or to these `rows` of them."""
+        """Train on all of the snapshot's results, or on these `rows` of them."""
         snapshot = self.snapshot
         rows = range(len(snapshot.values)) if rows is None else rows
         values = torch.tensor([snapshot.values[row] for row in rows], dtype=torch.float64)
-        points = self.indices([snapshot.measured[row] for row in rows])
+        train_x = self.indices(snapshot.measured[row] for row in rows)
         progress("Fitting the results", 0)
         with torch.enable_grad():
-            return self._fit(points, values, progress)
+            return self._fit(train_x, values, progress)
 
-    def hints(self, progress: Progress) -> tuple[Tensor, Tensor] | None:
-        """What the background predicts at every point, for the forecast and for the ranking."""
-        return None
+    def background_means(self, progress: Progress) -> Tensor:
+        """What each background that the method uses predicts, as 2 × backgrounds × points.
+
+        The first half is for the forecast, and the second for the ranking.
+        """
+        return torch.empty(2, 0, len(self.points))
+
+    @abstractmethod
+    def place(self, fit: Any, progress: Progress) -> Fit:
+        """A fit of features that these extend, on all of these points. Nothing is trained."""
 
     @abstractmethod
     def prior_kernel(self) -> Kernel:
         """The kernel before any result."""
 
+    @property
     @abstractmethod
-    def _fit(self, points: Tensor, values: Tensor, progress: Progress) -> Fit: ...
+    def nbytes(self) -> int:
+        """Roughly the memory that the features hold."""
+
+    @abstractmethod
+    def _extend(self, start: int, progress: Progress) -> None:
+        """Add the points from `start` on, without writing to what the original shares."""
+
+    @abstractmethod
+    def _fit(self, train_x: Tensor, values: Tensor, progress: Progress) -> Fit: ...

@@ -1,23 +1,23 @@
 """Which class does each method's work."""
 
-from collections.abc import Sequence
-
-from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.methods.base import Features
 from gollum_core.engine.methods.default import DefaultFeatures
-from gollum_core.engine.methods.fixed import FixedFeatures
+from gollum_core.engine.methods.fixed import DescriptorFeatures, FrozenFeatures
 from gollum_core.engine.methods.paper import PaperFeatures
+from gollum_core.engine.methods.transfer import Backgrounds
 from gollum_core.utils.progress import Progress
 
 
 def features_of(
-    snapshot: Snapshot, progress: Progress, extra: Sequence[Conditions] = ()
+    snapshot: Snapshot, progress: Progress, backgrounds: Backgrounds | None = None
 ) -> Features:
     """For the snapshot's method. `random` fits nothing, and has features only for its map."""
     method = snapshot.method
     if method.adapts_blocks or method.projects:
-        return PaperFeatures(snapshot, extra, progress)
+        return PaperFeatures(snapshot, progress)
+    if method.fingerprints:
+        return DescriptorFeatures(snapshot, progress)
     if method.kernel == "vectors":
-        return FixedFeatures(snapshot, extra, progress)
-    return DefaultFeatures(snapshot, extra, progress)
+        return FrozenFeatures(snapshot, progress)
+    return DefaultFeatures(snapshot, progress, (backgrounds or Backgrounds()).means)

@@ -16,7 +16,7 @@ from gollum_core.utils.progress import Progress, with_time_left
 
 
 def descriptors(snapshot: Snapshot, points: Sequence[Conditions], progress: Progress) -> Tensor:
-    """One row a point. DRFP stands for the molecules where every point has a reaction SMILES."""
+    """Points × width. DRFP (Probst et al., 2022) stands for molecules if all have a reaction."""
     levels = [levels_of(p, index, points) for index, p in enumerate(snapshot.parameters)]
     if not all(is_reaction(snapshot.reactions.get(point, "")) for point in snapshot.points):
         return _varying([*map(_columns, snapshot.parameters, levels)])

@@ -1,22 +1,20 @@
 """`frozen` and `descriptors`: the paper's GP on features that stay as they are."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from torch import Tensor
 
-from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
-from gollum_core.engine.encoding.whole_text import read_whole, revision_of
-from gollum_core.engine.gp.posterior import Kernel, training_rows
+from gollum_core.engine.encoding.whole_text import read_whole
+from gollum_core.engine.gp.posterior import Kernel
+from gollum_core.engine.gp.training import training_rows
 from gollum_core.engine.gp.warp import Warp
 from gollum_core.engine.methods import plain
 from gollum_core.engine.methods.base import Features
 from gollum_core.engine.methods.descriptors import descriptors
-from gollum_core.engine.methods.forecast import Fit
+from gollum_core.engine.methods.fit import Fit
 from gollum_core.engine.threads import one_thread
 from gollum_core.utils.progress import Progress
 
@@ -24,37 +22,56 @@ from gollum_core.utils.progress import Progress
 _BOUNDS = [(-10.0, 1e4), (-20.0, 1e3), (-20.0, 1e3), (-100.0, 100.0)]
 
 
-class FixedFeatures(Features):
-    def __init__(self, snapshot: Snapshot, extra: Sequence[Conditions], progress: Progress) -> None:
-        super().__init__(snapshot, extra)
-        if snapshot.method.fingerprints:
-            self.vectors = self._kept(
-                snapshot.reactions, lambda: descriptors(snapshot, self.points, progress)
-            )
-            return
+class _FixedFeatures(Features):
+    vectors: Tensor
+    """Points × width."""
 
-        def standardised() -> Tensor:
-            embeddings = read_whole(snapshot, self.points, progress).embeddings
-            spread, centre = torch.std_mean(embeddings[: len(snapshot.points)])
-            return (embeddings - centre) / spread
-
-        self.vectors = self._kept(revision_of(snapshot, progress), standardised)
+    @property
+    def nbytes(self) -> int:
+        return self.vectors.nbytes
 
     def prior_kernel(self) -> Kernel:
         return plain.untrained_kernel(self.vectors)
 
-    @one_thread()
-    def _fit(self, points: Tensor, values: Tensor, progress: Progress) -> Fit:
-        rows = training_rows(len(points), self.snapshot.settings.seed)
-        own, targets = self.vectors[points[rows]], Warp.of(values)(values[rows])
-        apart = plain.squared_between(own, own)
+    def place(self, fit: plain.PlainFit, progress: Progress) -> Fit:
+        return fit.on(self.vectors)
 
-        def loss(raw: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            settings = torch.tensor(raw, requires_grad=True)
-            value = plain.plain_loss(settings, apart, targets)
-            return value.item(), torch.autograd.grad(value, settings)[0].numpy()
+    @one_thread()
+    def _fit(self, train_x: Tensor, values: Tensor, progress: Progress) -> Fit:
+        rows = training_rows(len(train_x), self.snapshot.settings.seed)
+        vectors, train_y = self.vectors[train_x[rows]], Warp.of(values)(values[rows])
+        distances = plain.squared_distances(vectors, vectors)
+
+        def loss(numbers: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            raw = torch.tensor(numbers, requires_grad=True)
+            value = plain.plain_loss(raw, distances, train_y)
+            return value.item(), torch.autograd.grad(value, raw)[0].numpy()
 
         # At GPyTorch's own start, points can be so many lengthscales apart that there is no slope.
-        start = np.array([float(apart.mean().sqrt()), 0, 0, 0])
-        best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=_BOUNDS)
-        return plain.plain_fit(self.snapshot, torch.tensor(best.x), self.vectors, points, values)
+        start = np.array([float(distances.mean().sqrt()), 0, 0, 0])
+        raw = torch.tensor(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=_BOUNDS).x)
+        return plain.plain_fit(self.snapshot.aims[0], raw, self.vectors, train_x, values)
+
+
+class FrozenFeatures(_FixedFeatures):
+    """Pretrained embeddings, standardised by one mean and one standard deviation."""
+
+    def __init__(self, snapshot: Snapshot, progress: Progress) -> None:
+        super().__init__(snapshot)
+        embeddings = read_whole(snapshot, self.points, progress).embeddings
+        self._std, self._mean = torch.std_mean(embeddings)
+        self.vectors = (embeddings - self._mean) / self._std
+
+    def _extend(self, start: int, progress: Progress) -> None:
+        embeddings = read_whole(self.snapshot, self.points, progress, start).embeddings
+        self.vectors = torch.cat([self.vectors, (embeddings - self._mean) / self._std])
+
+
+class DescriptorFeatures(_FixedFeatures):
+    def __init__(self, snapshot: Snapshot, progress: Progress) -> None:
+        super().__init__(snapshot)
+        self._extend(0, progress)
+
+    def _extend(self, start: int, progress: Progress) -> None:
+        # A new level adds columns, in which the earlier points all agree.
+        self.vectors = descriptors(self.snapshot, self.points, progress)

@@ -1,23 +1,27 @@
-"""The published recipe: LoRA, a projection or both, trained together with the GP."""
+"""The published recipe: LoRA, a projection or both, trained together with the GP.
 
-from collections.abc import Callable, Iterable, Sequence
+Ranković and Schwaller, arXiv 2504.06265.
+"""
+
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
+from dataclasses import replace
 
 import torch
 from gpytorch.utils.grid import ScaleToBounds
 from torch import Tensor, nn
 
 from gollum_core.campaign.records.methods import PAPER_STEPS
-from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
-from gollum_core.engine.encoding.adapted_blocks import AdaptedBlocks, seeded
+from gollum_core.engine.encoding.adapted_blocks import AdaptedBlocks, round_seed, seeded
 from gollum_core.engine.encoding.encoder import load_encoder
-from gollum_core.engine.encoding.whole_text import read_whole, revision_of
-from gollum_core.engine.gp.posterior import Kernel, training_rows
+from gollum_core.engine.encoding.whole_text import read_whole
+from gollum_core.engine.gp.posterior import Kernel
+from gollum_core.engine.gp.training import training_rows
 from gollum_core.engine.gp.warp import Warp
 from gollum_core.engine.methods import plain
 from gollum_core.engine.methods.base import Features
-from gollum_core.engine.methods.forecast import Fit
+from gollum_core.engine.methods.fit import Fit
 from gollum_core.engine.threads import one_thread
 from gollum_core.utils.progress import Progress, with_time_left
 
@@ -40,14 +44,14 @@ def head(width: int, *, projected: bool) -> nn.Module:
 def train_jointly(
     vectors: Callable[[], Tensor],
     weights: Iterable[nn.Parameter],
-    targets: Tensor,
+    train_y: Tensor,
     steps: int,
     progress: Progress,
 ) -> Tensor:
-    """Train the `weights` behind `vectors` with the GP, and return the GP's settings."""
-    settings = plain.starting_settings()
+    """Train the `weights` behind `vectors` with the GP, and return its raw hyperparameters."""
+    raw = torch.zeros(4, dtype=torch.float64, requires_grad=True)
     trained = [weight for weight in weights if weight.requires_grad]
-    groups = [{"params": [settings], "lr": _GP_RATE}, {"params": trained, "lr": _RATE}]
+    groups = [{"params": [raw], "lr": _GP_RATE}, {"params": trained, "lr": _RATE}]
     optimiser = torch.optim.AdamW(
         groups, weight_decay=_WEIGHT_DECAY, fused=all(w.is_cpu for w in trained)
     )
@@ -57,48 +61,65 @@ def train_jointly(
         report(step / steps)
         optimiser.zero_grad()
         features = vectors()
-        loss = plain.plain_loss(settings, plain.squared_between(features, features), targets)
+        loss = plain.plain_loss(raw, plain.squared_distances(features, features), train_y)
         loss.backward()  # type: ignore[no-untyped-call]
-        # The settings' gradient is in double precision, which Apple's GPUs do not have.
-        size = nn.utils.get_total_norm([w.grad for w in (settings, *trained) if w.grad is not None])
-        nn.utils.clip_grads_with_norm_([settings, *trained], 1.0, size.float())
+        # The GP's gradient is in double precision, which Apple's GPUs do not have.
+        size = nn.utils.get_total_norm([w.grad for w in (raw, *trained) if w.grad is not None])
+        nn.utils.clip_grads_with_norm_([raw, *trained], 1.0, size.float())
         optimiser.step()
         schedule.step()
-    return settings
+    return raw.detach()
 
 
 class PaperFeatures(Features):
-    def __init__(self, snapshot: Snapshot, extra: Sequence[Conditions], progress: Progress) -> None:
-        super().__init__(snapshot, extra)
-        self.text = self._kept(
-            revision_of(snapshot, progress), lambda: read_whole(snapshot, self.points, progress)
-        )
+    def __init__(self, snapshot: Snapshot, progress: Progress) -> None:
+        super().__init__(snapshot)
+        self._tokens, self._embeddings = read_whole(snapshot, self.points, progress)
+
+    def _extend(self, start: int, progress: Progress) -> None:
+        tokens, embeddings = read_whole(self.snapshot, self.points, progress, start)
+        self._tokens = [*self._tokens, *tokens]
+        self._embeddings = torch.cat([self._embeddings, embeddings])
+
+    @property
+    def nbytes(self) -> int:
+        return self._embeddings.nbytes
 
     def prior_kernel(self) -> Kernel:
-        return plain.untrained_kernel(self.text.embeddings)
+        return plain.untrained_kernel(self._embeddings)
 
-    def _fit(self, points: Tensor, values: Tensor, progress: Progress) -> Fit:
-        snapshot, text = self.snapshot, self.text
-        adapts = snapshot.method.adapts_blocks
-        rows = training_rows(len(points), snapshot.settings.seed)
-        tokens = [text.tokens[point] for point in points[rows].tolist() if adapts]
-        pretrained, targets = text.embeddings[points[rows]], Warp.of(values)(values[rows])
-        encoder = load_encoder(snapshot.settings.model, progress) if adapts else None
-        # Each round starts from other random weights, as in the paper.
-        with (
-            seeded(snapshot.settings.seed + 1_000_003 * len(points)),
-            nullcontext() if adapts else one_thread(),
-        ):
+    def _fit(self, train_x: Tensor, values: Tensor, progress: Progress) -> Fit:
+        snapshot, settings = self.snapshot, self.snapshot.settings
+        rows = training_rows(len(train_x), settings.seed)
+        pretrained, train_y = self._embeddings[train_x[rows]], Warp.of(values)(values[rows])
+        encoder = load_encoder(settings.model, progress) if snapshot.method.adapts_blocks else None
+        tokens = [self._tokens[point] for point in train_x[rows].tolist()] if encoder else []
+        seed = round_seed(settings.seed, len(train_x))
+        with seeded(seed), nullcontext() if encoder else one_thread():
             last = head(pretrained.shape[1], projected=snapshot.method.projects)
-            blocks = AdaptedBlocks(encoder, snapshot.settings) if encoder else None
+            blocks = AdaptedBlocks(encoder, settings) if encoder else None
             model = nn.ModuleList([last, blocks] if blocks else [last]).train()
 
             def vectors() -> Tensor:
                 features: Tensor = last(blocks(tokens) if blocks else pretrained)
                 return features
 
-            settings = train_jointly(vectors, model.parameters(), targets, PAPER_STEPS, progress)
+            raw = train_jointly(vectors, model.parameters(), train_y, PAPER_STEPS, progress)
             model.eval()
             with torch.no_grad():
-                pooled = blocks(text.tokens, progress) if blocks else text.embeddings
-                return plain.plain_fit(snapshot, settings, last(pooled), points, values)
+                placed = last(blocks(self._tokens, progress) if blocks else self._embeddings)
+        fit = plain.plain_fit(snapshot.aims[0], raw, placed, train_x, values)
+        # The blocks themselves are large, and would keep the language model in memory.
+        return replace(fit, head=last, lora=blocks.lora_weights() if blocks else None)
+
+    @torch.no_grad()
+    def place(self, fit: plain.PlainFit, progress: Progress) -> Fit:
+        assert fit.head
+        if not fit.lora:
+            with one_thread():
+                return fit.on(fit.head(self._embeddings))
+        settings, known = self.snapshot.settings, fit.kernel.vectors
+        with seeded(0):  # The weights that it starts from leave the caller's generator as it was.
+            blocks = AdaptedBlocks(load_encoder(settings.model, progress), settings).eval()
+        blocks.load_state_dict(fit.lora, strict=False)
+        return fit.on(torch.cat([known, fit.head(blocks(self._tokens[len(known) :], progress))]))

@@ -1,72 +1,124 @@
 """What related campaigns predict for this one's conditions.
 
-Each is fitted on its own. Its predictions then shape the prior mean, with a slope that this
+Each is fitted on its own. Its posterior mean then shapes the prior mean, with a slope that this
 campaign's results set. One that cannot predict its own results counts for nothing.
 """
 
-from collections import OrderedDict
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.records.plans import MAX_AIMED, MAX_SOURCES
 from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
-from gollum_core.engine.methods.base import Features
+from gollum_core.engine.encoding.cache import MemoryCache
+from gollum_core.engine.gp.kernel import ConditionsKernel
+from gollum_core.engine.methods.default import DefaultFeatures, DefaultFit
+from gollum_core.engine.threads import one_thread
 from gollum_core.utils.progress import Progress
 
-MakeFeatures = Callable[[Snapshot, Sequence[Conditions], Progress], Features]
-_REMEMBERED = MAX_SOURCES * MAX_AIMED
 _SKILL = (0.05, 0.2)
 """The leave-one-out R² at which a background starts to count, and counts in full."""
-_known: OrderedDict[object, Tensor] = OrderedDict()
+_MOST_BYTES = 30 * 2**20
+_CHUNK = 2_000
 
 
-def hints_of(
-    snapshot: Snapshot, points: Sequence[Conditions], make: MakeFeatures, progress: Progress
-) -> tuple[Tensor, Tensor] | None:
-    """For the forecast and for the ranking: a row a background, in its standard deviations."""
-    if not snapshot.background:
-        return None
-    both = torch.stack(
-        [_hint(snapshot, each, points, make, progress) for each in snapshot.background]
-    )
-    return both[:, 0], both[:, 1]
+@dataclass(frozen=True)
+class _PosteriorMeans:
+    """The little that a fit needs for its two means: no features, and no n × n factors."""
+
+    kernels: list[ConditionsKernel]
+    train_x: Tensor
+    alphas: list[Tensor]
+    trust: float
+
+    @staticmethod
+    @one_thread()
+    def of(fit: DefaultFit) -> "_PosteriorMeans":
+        forecast = fit.forecast
+        skill = 1 - forecast.leave_one_out_errors().square().mean() / forecast.train_y.var()
+        return _PosteriorMeans(
+            [replace(each.kernel, terms=()) for each in fit.hyperparameters],
+            forecast.train_x,
+            [forecast.alpha(), fit.ranking.alpha()],
+            float(np.interp(float(skill), _SKILL, (0, 1))),
+        )
+
+    @property
+    def nbytes(self) -> int:
+        return 3 * self.train_x.nbytes + sum(kernel.weights.nbytes for kernel in self.kernels)
+
+    @one_thread()
+    def at(self, features: DefaultFeatures, points: Tensor) -> Tensor:
+        """trust × k(x, X) alpha, as 2 × points. The constant is left out."""
+        means = []
+        for bare, alpha in zip(self.kernels, self.alphas, strict=True):
+            kernel = replace(bare, terms=features.terms)
+            parts = torch.split(points, _CHUNK)
+            means.append(torch.cat([kernel.covariance(x, self.train_x) @ alpha for x in parts]))
+        return self.trust * torch.stack(means)
 
 
-def _hint(
-    snapshot: Snapshot,
-    source: Snapshot,
-    points: Sequence[Conditions],
-    make: MakeFeatures,
-    progress: Progress,
-) -> Tensor:
-    places = {parameter.name: index for index, parameter in enumerate(snapshot.parameters)}
-    rows = [tuple([p.level(row[places[p.name]]) for p in source.parameters]) for row in points]
-    parameters = tuple(
-        replace(p, smiles={**snapshot.parameters[places[p.name]].smiles, **p.smiles})
-        if p.smiles
-        else p
-        for p in source.parameters
-    )
-    key = (source.digest, tuple(rows), len(snapshot.points), repr([p.smiles for p in parameters]))
-    if key not in _known:
+class Backgrounds:
+    """Keeps each background's fit and predictions, which a campaign's new results do not change."""
+
+    def __init__(self) -> None:
+        self._fits = MemoryCache[_PosteriorMeans](_MOST_BYTES)
+        self._means = MemoryCache[Tensor](_MOST_BYTES)
+
+    def means(self, snapshot: Snapshot, points: Sequence[Conditions], progress: Progress) -> Tensor:
+        """For the forecast and for the ranking, as 2 × backgrounds × points.
+
+        Each is in its background's standard deviations, and centred on the snapshot's own points.
+        """
 
         def report(step: str, share: float) -> None:
             progress("Learning from the background", share)
 
+        means = torch.empty(2, len(snapshot.background), len(points), dtype=torch.float64)
+        if not snapshot.background:
+            return means
+        own = len(snapshot.points)
+        for number, source in enumerate(snapshot.background):
+            # The own points are asked for round after round, whatever follows them.
+            means[:, number, :own] = self._predicted(snapshot, source, points[:own], report)
+            if len(points) > own:
+                means[:, number, own:] = self._predicted(snapshot, source, points[own:], report)
+        return means - means[..., :own].mean(2, keepdim=True)
+
+    def _predicted(
+        self, snapshot: Snapshot, source: Snapshot, points: Sequence[Conditions], progress: Progress
+    ) -> Tensor:
+        places = {parameter.name: index for index, parameter in enumerate(snapshot.parameters)}
+        rows = [tuple([p.level(row[places[p.name]]) for p in source.parameters]) for row in points]
+        parameters = list(source.parameters)
+        for index, parameter in enumerate(parameters):
+            if parameter.smiles:
+                smiles = {**snapshot.parameters[places[parameter.name]].smiles, **parameter.smiles}
+                parameters[index] = replace(parameter, smiles=smiles)
+        structures = [[p.smiles.get(level) for level in p.levels] for p in parameters]
+        fitted = _digest(source.digest, structures)
+        used = zip(parameters, zip(*rows, strict=True), strict=True)
+        asked = _digest(fitted, rows, [list(map(p.smiles.get, own)) for p, own in used if p.smiles])
+        if (means := self._means.get(asked)) is not None:
+            return means
         # Its own candidates are of no interest.
-        alone = replace(source, parameters=parameters, space=replace(source.space, listed=()))
-        features = make(alone, rows, report)
-        fit, wanted = features.fit(report), features.indices(rows)
-        means = torch.stack([each.marginals(wanted)[0] for each in (fit.forecast, fit.ranking)])
-        skill = 1 - fit.forecast.left_out_errors().square().mean() / fit.forecast.targets.var()
-        trust = float(np.interp(float(skill), _SKILL, (0, 1)))
-        _known[key] = trust * (means - means[:, : len(snapshot.points)].mean(1, keepdim=True))
-        if len(_known) > _REMEMBERED:
-            _known.popitem(last=False)
-    _known.move_to_end(key)
-    return _known[key]
+        alone = replace(
+            source, parameters=tuple(parameters), space=replace(source.space, listed=())
+        )
+        features = DefaultFeatures(alone, progress, self.means).including(rows, progress)
+        if (fit := self._fits.get(fitted)) is None:
+            trained = features.fit(progress)
+            assert isinstance(trained, DefaultFit)
+            fit = _PosteriorMeans.of(trained)
+            self._fits.put(fitted, fit)
+        means = fit.at(features, features.indices(rows))
+        self._means.put(asked, means)
+        return means
+
+
+def _digest(*facts: object) -> bytes:
+    return hashlib.sha256(repr(facts).encode()).digest()

@@ -1,17 +1,74 @@
 """All that can be asked of the engine."""
 
-from gollum_core.engine.analysis.model_checks import examine
-from gollum_core.engine.analysis.predictions import survey
+from collections.abc import Collection, Sequence
+
+from gollum_core.campaign.records.requests import Conditions, Request
+from gollum_core.campaign.records.state import Prediction
+from gollum_core.campaign.snapshot.replay_pool import Rules
+from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.engine.analysis.examination import examine
+from gollum_core.engine.analysis.survey import survey
+from gollum_core.engine.encoding.encoder import load_encoder
+from gollum_core.engine.methods.base import can_fit
+from gollum_core.engine.tasks.fit_cache import FitCache
 from gollum_core.engine.tasks.replay import replay
-from gollum_core.engine.tasks.suggest import predict, suggest, warm_up
+from gollum_core.engine.tasks.suggest import suggest
+from gollum_core.engine.threads import one_thread
+from gollum_core.errors import InputError
+from gollum_core.language.download import find_on_disk
+from gollum_core.outputs import Examination, LatentSpace, Outcome, Replay, Survey
+from gollum_core.utils.progress import Progress
 
 
 class Engine:
-    """A worker process has one, and so has each `Campaign`."""
+    """A worker process has one, and so has each `Campaign`. Its tasks share a snapshot's fit."""
 
-    suggest = staticmethod(suggest)
-    predict = staticmethod(predict)
-    survey = staticmethod(survey)
-    examine = staticmethod(examine)
-    replay = staticmethod(replay)
-    warm_up = staticmethod(warm_up)
+    def __init__(self) -> None:
+        self._fits = FitCache()
+
+    def suggest(self, snapshot: Snapshot, request: Request, progress: Progress) -> Outcome:
+        return suggest(self._fits, snapshot, request, progress)
+
+    def predict(
+        self, snapshot: Snapshot, rows: Sequence[Conditions], progress: Progress
+    ) -> list[dict[str, Prediction]]:
+        """Each row's prediction of each result. The rows may have levels that are new."""
+        if not snapshot.method.learns:
+            raise InputError("The method “random” makes no predictions.")
+        if not can_fit(snapshot.values):
+            raise InputError("A prediction takes at least two results that differ.")
+        if not rows:
+            return []
+        models = self._fits.fit_of(snapshot, progress).models(progress).including(rows, progress)
+        with one_thread():
+            return models.predictions(rows)
+
+    def survey(
+        self,
+        snapshot: Snapshot,
+        further: Sequence[Conditions],
+        best: float | None,
+        progress: Progress,
+    ) -> tuple[LatentSpace, Survey]:
+        models = self._fits.fit_of(snapshot, progress).latest(further, progress)
+        return survey(models, further, best, progress)
+
+    def examine(
+        self, snapshot: Snapshot, results: Collection[str], best: float | None, progress: Progress
+    ) -> dict[str, Examination]:
+        """Each of these results has to have a model."""
+        models = self._fits.fit_of(snapshot, progress).latest((), progress)
+        return {
+            aim.goal.result: examine(models, aim, best, progress)
+            for aim in snapshot.aims
+            if aim.goal.result in results
+        }
+
+    def replay(self, snapshot: Snapshot, rules: Rules, progress: Progress) -> Replay:
+        """Its many fits have a cache of their own, so the campaign's fit stays."""
+        return replay(snapshot, rules, progress)
+
+    def warm_up(self, model: str, progress: Progress) -> None:
+        """Load the model if that takes no download."""
+        if find_on_disk(model):
+            load_encoder(model, progress)

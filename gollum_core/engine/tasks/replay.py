@@ -5,6 +5,7 @@ from dataclasses import replace
 from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.snapshot.replay_pool import METHOD_TO_BEAT, Rules, first_runs, pool_of
 from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.engine.tasks.fit_cache import FitCache
 from gollum_core.engine.tasks.suggest import suggest
 from gollum_core.outputs import Replay
 from gollum_core.utils import cluster
@@ -12,10 +13,15 @@ from gollum_core.utils.progress import Progress, silent, with_time_left
 
 
 def search(
-    snapshot: Snapshot, rules: Rules, method: str, repeat: int, progress: Progress = silent
+    snapshot: Snapshot,
+    rules: Rules,
+    method: str,
+    repeat: int,
+    progress: Progress = silent,
+    fits: FitCache | None = None,
 ) -> list[int]:
     """The places in the pool that one search runs, until it has the best or no runs are left."""
-    pool = pool_of(snapshot)
+    pool, fits = pool_of(snapshot), fits or FitCache()
     rows, values = list(pool), list(pool.values())
     places = {row: place for place, row in enumerate(rows)}
     blank = replace(
@@ -50,7 +56,7 @@ def search(
             space=replace(space, taken=frozenset(known)),
         )
         request = Request(min(rules.batch, rules.runs - len(run)))
-        run += [places[pick.conditions] for pick in suggest(seen, request, report).picks]
+        run += [places[pick.conditions] for pick in suggest(fits, seen, request, report).picks]
     return run
 
 
@@ -69,8 +75,9 @@ def replay(snapshot: Snapshot, rules: Rules, progress: Progress) -> Replay:
             found[turns[place]] = run
             report(len(found) / len(turns))
     else:
+        fits = FitCache()
         for turn in turns:
-            found[turn] = search(snapshot, rules, *turn, overall)
+            found[turn] = search(snapshot, rules, *turn, overall, fits)
     searches = {m: [found[m, repeat] for repeat in range(rules.repeats)] for m in methods}
     pool = list(pool_of(snapshot).values())
     return Replay(snapshot.digest, rules.starts, rules.batch, rules.runs, pool, searches)

@@ -21,8 +21,8 @@ from gollum_core.campaign.edits.parameters import add_levels, set_available, set
 from gollum_core.campaign.records.plans import Clause, Exclusion, Limit
 from gollum_core.campaign.snapshot.replicates import closest_to_goal
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.engine.acquisition import campaign_fit
-from gollum_core.engine.analysis.predictions import survey
+from gollum_core.engine.methods.base import Features
+from gollum_core.engine.tasks.engine import Engine
 from gollum_core.figures.report import report_page
 from gollum_core.insight.map.markers import markers
 from gollum_core.insight.standing import describe_point
@@ -145,10 +145,11 @@ def test_a_lost_run_is_listed_as_lost(method):
 
 
 def test_a_lost_run_stays_on_the_map_without_a_second_fit(monkeypatch):
-    state = fitted(campaign_from(SMALL + "L1,DBU,60,spilled\n"), 2)
+    state, engine = campaign_from(SMALL + "L1,DBU,60,spilled\n"), Engine()
     snapshot = snapshot_of(state)
-    monkeypatch.delattr(campaign_fit, "fit_all")
-    space, _ = survey(snapshot, further_runs(state, snapshot), None, silent)
+    engine.suggest(snapshot, plates.request_for(state, 2), silent)
+    monkeypatch.delattr(Features, "fit")
+    space, _ = engine.survey(snapshot, further_runs(state, snapshot), None, silent)
     assert ("L1", "DBU", "60") in space.points
 
 

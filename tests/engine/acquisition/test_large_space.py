@@ -14,11 +14,10 @@ from gollum_core.campaign.records.plans import COST, Goal, Sum
 from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.snapshot import snapshot as snapshots
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.engine.acquisition import campaign_fit
-from gollum_core.engine.acquisition import large_space as wide
-from gollum_core.engine.analysis.predictions import survey
+from gollum_core.engine.acquisition import large_space
 from gollum_core.engine.tasks import suggest as suggesting
-from gollum_core.engine.tasks.suggest import suggest
+from gollum_core.engine.tasks.engine import Engine
+from gollum_core.engine.tasks.fit_cache import FitCache
 from gollum_core.utils.progress import silent
 
 LEVELS = {name: [f"{name}{i}" for i in range(8)] for name in "abcd"}
@@ -37,13 +36,13 @@ def campaign():
 
 
 def sampling(monkeypatch, most):
-    for module in (snapshots, campaign_fit, wide, suggesting):
+    for module in (snapshots, large_space, suggesting):
         monkeypatch.setattr(module, "MAX_SCORED", most)
-    monkeypatch.setattr(wide, "_CHUNK", 700)
+    monkeypatch.setattr(large_space, "_CHUNK", 700)
 
 
 def best(state, request=None):
-    outcome = suggest(snapshot_of(state), request or Request(3), silent)
+    outcome = Engine().suggest(snapshot_of(state), request or Request(3), silent)
     return [pick.conditions for pick in outcome.picks], " ".join(outcome.notes)
 
 
@@ -82,11 +81,11 @@ def test_a_scan_picks_what_placing_every_candidate_does(campaign, monkeypatch, c
 def test_local_moves_reach_the_best_without_building_the_space(campaign, monkeypatch):
     expected = best(campaign.state)[0]
     sampling(monkeypatch, 60)
-    monkeypatch.setattr(wide, "MAX_SCANNED", 100)
+    monkeypatch.setattr(large_space, "MAX_SCANNED", 100)
     found, note = best(campaign.state)
     assert found[0] == expected[0]
     assert "4,056 candidates are too many to score" in note
-    surveyed = survey(snapshot_of(campaign.state), found, None, silent)[1]
+    surveyed = Engine().survey(snapshot_of(campaign.state), found, None, silent)[1]
     assert surveyed.worths[surveyed.places[found[0]]] == 100
 
 
@@ -102,7 +101,7 @@ def test_local_moves_keep_to_a_sum(monkeypatch):
     campaign.record(rows.assign(r=-((rows - [40, 30, 20, 10]) ** 2).sum(axis=1)))
     expected = best(campaign.state)[0]
     sampling(monkeypatch, 30)
-    monkeypatch.setattr(wide, "MAX_SCANNED", 100)
+    monkeypatch.setattr(large_space, "MAX_SCANNED", 100)
     found = best(campaign.state)[0]
     assert found[0] == expected[0]
     assert all(sum(map(float, row)) == 100 for row in found)
@@ -113,11 +112,11 @@ def test_levels_that_the_sample_lacks_are_searched_too(campaign, monkeypatch):
     sampling(monkeypatch, 40)
     snapshot = snapshot_of(campaign.state)
     assert len({row[0] for row in snapshot.points}) < 38
-    models = campaign_fit.fit_campaign(snapshot, {}, lambda rows: (), silent)
+    models = FitCache().fit_of(snapshot, silent).search({}, silent)
     assert len(models.found) == 1_000
-    criteria, features = models.criteria(), models.features
-    achieved = criteria.achieved(criteria.outcomes(features.indices(snapshot.made)))
-    scores = criteria.first_scores(features.indices(models.found), achieved)
+    acquisition, features = models.acquisition, models.features
+    incumbents = acquisition.incumbents(features.indices(snapshot.made))
+    scores = acquisition.first_scores(features.indices(models.found), incumbents)
     torch.testing.assert_close(scores, scores.sort(descending=True).values)
 
 
@@ -135,7 +134,7 @@ def test_a_plate_is_filled_where_the_sample_has_too_few_with_its_levels(
     campaign, monkeypatch, learns, plan
 ):
     sampling(monkeypatch, 30)
-    monkeypatch.setattr(wide, "_KEPT", 50)
+    monkeypatch.setattr(large_space, "_KEPT", 50)
     state = campaign.state if learns else Campaign.from_levels(LEVELS, {"y": "max"}).state
     rows, note = best(state, Request(48, **plan))
     assert (len(set(rows)), len({row[:2] for row in rows})) == (48, 1)

@@ -19,7 +19,7 @@ from gollum_core.campaign.records.plans import COST, Goal, Limit
 from gollum_core.campaign.snapshot.replicates import drifts, replicates, values_of
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.snapshot.standings import pareto_front, within_limits
-from gollum_core.engine.tasks.suggest import suggest
+from gollum_core.engine.tasks.engine import Engine
 from gollum_core.utils.progress import silent
 
 
@@ -29,7 +29,7 @@ def table_of(text):
 
 def fitted(state, size=None, **options):
     request = plates.request_for(state, size, **options)
-    picks = suggest(snapshot_of(state), request, silent).picks
+    picks = Engine().suggest(snapshot_of(state), request, silent).picks
     return plates.replace_drafts(state, picks, refill=request.refill)
 
 

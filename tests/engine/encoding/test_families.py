@@ -20,7 +20,7 @@ from gollum_core.engine.encoding.encoder import load_encoder, pooled_by
 from gollum_core.engine.encoding.tokens import MAX_TOKENS
 from gollum_core.engine.methods import default
 from gollum_core.engine.methods.catalogue import features_of
-from gollum_core.engine.tasks.suggest import suggest
+from gollum_core.engine.tasks.engine import Engine
 from gollum_core.language.download import fetch
 from gollum_core.utils.progress import silent
 
@@ -98,7 +98,7 @@ def test_the_cached_path_equals_the_plain_peft_model(model, encoder, example, mo
     made, finetune = [], default.finetune
     monkeypatch.setattr(default, "finetune", lambda *a: made.append(finetune(*a)) or made[0])
     features_of(snapshot_of(with_setup(example, model=model[0])), silent).fit(silent)
-    adapter, tokens = made[0].adapter, encoder.vocabulary.tokenize("Experiment run with:", TEXTS)
+    adapter, tokens = made[0][0], encoder.vocabulary.tokenize("Experiment run with:", TEXTS)
     rank = len(adapter.up)
     config = LoraConfig(r=rank, lora_alpha=rank, target_modules=[encoder.target])
     plain = get_peft_model(plain_model(model[0]), config)
@@ -171,7 +171,7 @@ def test_it_suggests_with_the_default_and_with_lora_on_whole_blocks(model, encod
     state = campaign_from("\n".join(["ligand,base,yield", *rows, "XPhos,DBU,", "dppf,DBU,"]))
     for method in ("gollum", "paper-lora"):
         chosen = with_setup(state, model=model[0], method=method, adapted_share=0.01)
-        picks = suggest(snapshot_of(chosen), Request(2), silent).picks
+        picks = Engine().suggest(snapshot_of(chosen), Request(2), silent).picks
         said = {pick.conditions[0]: pick.predictions["yield"].value for pick in picks}
         assert said["XPhos"] > said["dppf"]
 
@@ -242,4 +242,4 @@ def test_a_gpu_agrees_with_the_cpu(method):
     found = encoder.freeze(tokens, pooled=False, progress=silent).embeddings()
     assert gap(found, plainly_pooled(plain_model(MODEL), tokens, "mean")) < 1e-3
     state = with_setup(campaign_from(SMALL), method=method)
-    assert len(suggest(snapshot_of(state), Request(2), silent).picks) == 2
+    assert len(Engine().suggest(snapshot_of(state), Request(2), silent).picks) == 2

@@ -5,8 +5,8 @@ from botorch.models import SingleTaskGP
 
 from gollum_core.campaign.records.methods import ACQUISITIONS
 from gollum_core.engine.acquisition.batch import pick_batch
-from gollum_core.engine.acquisition.criteria import Criteria, Objective
-from gollum_core.engine.gp.posterior import Process
+from gollum_core.engine.acquisition.scores import Acquisition, Objective
+from gollum_core.engine.gp.posterior import Posterior
 from gollum_core.engine.methods import plain
 
 NOBODY = torch.zeros(0, dtype=torch.long)
@@ -19,13 +19,13 @@ def numbers(values):
 def on_a_line(positions, targets):
     """A GP whose first points have these targets."""
     kernel = plain.PlainKernel(numbers(positions)[:, None], numbers(1.0), numbers(1.0))
-    return Process(kernel, torch.arange(len(targets)), numbers(targets), mean=0.0, noise=0.01)
+    return Posterior(kernel, torch.arange(len(targets)), numbers(targets), constant=0.0, noise=0.01)
 
 
-def pick(process, candidates, size=1, acquisition="logei", running=NOBODY, margin=0.0, seed=0):
+def pick(posterior, candidates, size=1, acquisition="logei", running=NOBODY, margin=0.0, seed=0):
     candidates = torch.tensor(candidates)
-    criteria = Criteria([Objective(process)], (), acquisition, margin)
-    return pick_batch(criteria, process.points, running, candidates, size, seed=seed)
+    function = Acquisition([Objective(posterior)], (), acquisition, margin)
+    return pick_batch(function, posterior.train_x, running, candidates, size, seed=seed)
 
 
 def test_the_likelihood_and_the_posterior_are_those_of_gpytorch():
@@ -40,37 +40,36 @@ def test_the_likelihood_and_the_posterior_are_those_of_gpytorch():
         outcome_transform=None,
     ).requires_grad_(False)
     evidence = gpytorch.ExactMarginalLogLikelihood(gp.likelihood, gp)(gp(vectors[:12]), targets)
-    apart = plain.squared_between(vectors[:12], vectors[:12])
-    assert plain.plain_loss(plain.starting_settings(), apart, targets).item() == pytest.approx(
-        -evidence.item()
-    )
+    raw = torch.zeros(4, dtype=torch.float64)
+    distances = plain.squared_distances(vectors[:12], vectors[:12])
+    assert plain.plain_loss(raw, distances, targets).item() == pytest.approx(-evidence.item())
     scales = gp.covar_module.base_kernel.lengthscale[0, 0], gp.covar_module.outputscale
     kernel = plain.PlainKernel(vectors, *scales)
-    process = Process(kernel, torch.arange(12), targets, 0.0, gp.likelihood.noise.item())
-    means, variances = process.marginals(torch.arange(30))
-    posterior = gp.posterior(vectors)
-    assert torch.allclose(means, posterior.mean[:, 0], atol=1e-8)
-    assert torch.allclose(variances, posterior.variance[:, 0], atol=1e-8)
+    posterior = Posterior(kernel, torch.arange(12), targets, 0.0, gp.likelihood.noise.item())
+    means, variances = posterior.marginals(torch.arange(30))
+    theirs = gp.posterior(vectors)
+    assert torch.allclose(means, theirs.mean[:, 0], atol=1e-8)
+    assert torch.allclose(variances, theirs.variance[:, 0], atol=1e-8)
 
 
 def test_a_run_under_way_steers_the_next_pick_away_from_its_twin():
-    process = on_a_line([-20, 0, 0.1, 20], [0.0])
-    assert pick(process, [1, 2, 3], 2) == [1, 3]
-    assert pick(process, [2, 3], running=torch.tensor([1])) == [3]
+    posterior = on_a_line([-20, 0, 0.1, 20], [0.0])
+    assert pick(posterior, [1, 2, 3], 2) == [1, 3]
+    assert pick(posterior, [2, 3], running=torch.tensor([1])) == [3]
 
 
 def test_each_acquisition_takes_the_risk_that_it_is_named_for():
     # Beside the best result, a little further on, and far from everything.
-    process = on_a_line([0, -0.5, 0.05, 0.5, 20], [1.0, 0.5])
-    picked = [pick(process, [2, 3, 4], acquisition=name) for name in ("pi", "logei")]
+    posterior = on_a_line([0, -0.5, 0.05, 0.5, 20], [1.0, 0.5])
+    picked = [pick(posterior, [2, 3, 4], acquisition=name) for name in ("pi", "logei")]
     assert picked == [[2], [3]]
-    assert pick(process, [2, 3, 4], acquisition="ucb") == [4]
-    assert pick(process, [2, 3, 4], margin=1.0) == [4]
+    assert pick(posterior, [2, 3, 4], acquisition="ucb") == [4]
+    assert pick(posterior, [2, 3, 4], margin=1.0) == [4]
 
 
 def test_thompson_sampling_picks_by_the_chance_of_being_best():
-    process = on_a_line([0, 10, 0.01, 10.01, 20], [1.0, -3.0])
-    picked = [pick(process, [2, 3, 4], acquisition="thompson", seed=s)[0] for s in range(200)]
+    posterior = on_a_line([0, 10, 0.01, 10.01, 20], [1.0, -3.0])
+    picked = [pick(posterior, [2, 3, 4], acquisition="thompson", seed=s)[0] for s in range(200)]
     # The unknown point is N(0, 1), so it beats the sure 1 about once in six times.
     assert 20 < picked.count(4) < 50
     assert picked.count(3) == 0
@@ -78,6 +77,6 @@ def test_thompson_sampling_picks_by_the_chance_of_being_best():
 
 @pytest.mark.parametrize("acquisition", ACQUISITIONS)
 def test_a_batch_from_many_candidates_repeats_none(acquisition):
-    process = on_a_line([index / 200 for index in range(2_000)], [0.3, 1.0])
-    picked = pick(process, range(3, 2_000), 24, acquisition, running=torch.tensor([2]))
+    posterior = on_a_line([index / 200 for index in range(2_000)], [0.3, 1.0])
+    picked = pick(posterior, range(3, 2_000), 24, acquisition, running=torch.tensor([2]))
     assert len(set(picked) - {0, 1, 2}) == 24

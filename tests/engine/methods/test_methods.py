@@ -11,12 +11,11 @@ from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.records.methods import METHODS
 from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.engine.analysis.predictions import survey
 from gollum_core.engine.encoding import adapted_blocks as blocks
 from gollum_core.engine.encoding import lines
 from gollum_core.engine.methods import paper
 from gollum_core.engine.methods.catalogue import features_of
-from gollum_core.engine.tasks.suggest import predict, suggest
+from gollum_core.engine.tasks.engine import Engine
 from gollum_core.errors import InputError, ModelError
 from gollum_core.insight.verdict import unchecked
 from gollum_core.language.time_estimate import cost_of
@@ -46,11 +45,11 @@ def test_every_method_finds_a_plain_effect_and_maps_it(method, result, ligand):
     ]
     state = campaign_from("\n".join([f"ligand,base,{result}", *rows]))
     snapshot = snapshot_with(state, method=method)
-    outcome = suggest(snapshot, Request(2), silent)
+    outcome = Engine().suggest(snapshot, Request(2), silent)
     said = {pick.conditions[0]: pick.predictions[state.setup.goal.result] for pick in outcome.picks}
     assert next(iter(said)) == ligand
     assert 100 >= said["XPhos"].upper >= said["XPhos"].value > said["dppf"].value + 20
-    space, _ = survey(snapshot, (), None, silent)
+    space, _ = Engine().survey(snapshot, (), None, silent)
     assert (
         list(space.finetuned.indices[:, 0]) == list(space.pretrained.indices[:, 0]) == [*range(10)]
     )
@@ -60,33 +59,29 @@ def test_every_method_finds_a_plain_effect_and_maps_it(method, result, ligand):
 def test_every_method_can_plan_a_first_plate(method):
     state = campaign_from("ligand,base,yield\nXPhos,KOH,\nSPhos,DBU,\nXPhos,DBU,\nSPhos,KOH,")
     snapshot = snapshot_with(state, method=method)
-    outcome = suggest(snapshot, Request(3), silent)
+    outcome = Engine().suggest(snapshot, Request(3), silent)
     assert len({pick.conditions for pick in outcome.picks}) == 3
-    assert survey(snapshot, (), None, silent)[0].pretrained.distances.max() > 0
+    assert Engine().survey(snapshot, (), None, silent)[0].pretrained.distances.max() > 0
 
 
 def test_random_picks_ignore_the_results_and_predict_nothing(example):
     snapshot = snapshot_with(example, method="random")
-    picks = suggest(snapshot, Request(5), silent).picks
-    assert (
-        suggest(replace(snapshot, values=snapshot.values[::-1]), Request(5), silent).picks == picks
+    mirrored = replace(snapshot, values=snapshot.values[::-1])
+    reseeded = replace(snapshot, settings=replace(snapshot.settings, seed=1))
+    picks, same, other = (
+        Engine().suggest(each, Request(5), silent).picks for each in (snapshot, mirrored, reseeded)
     )
-    assert (
-        suggest(
-            replace(snapshot, settings=replace(snapshot.settings, seed=1)), Request(5), silent
-        ).picks
-        != picks
-    )
+    assert same == picks != other
     assert [pick.predictions for pick in picks] == [{}] * 5
     assert unchecked(snapshot).kind == "unchecked"
     with pytest.raises(InputError, match="no predictions"):
-        predict(snapshot, snapshot.measured, silent)
+        Engine().predict(snapshot, snapshot.measured, silent)
 
 
 @pytest.mark.parametrize("method", ["no-language-model", "descriptors", "random"])
 def test_methods_without_text_need_no_language_model(method):
     snapshot = snapshot_with(campaign_from(SMALL), method=method, model="/no/such/model")
-    assert len(suggest(snapshot, Request(2), silent).picks) == 2
+    assert len(Engine().suggest(snapshot, Request(2), silent).picks) == 2
 
 
 def test_every_setting_of_the_papers_lora_has_an_effect_and_only_those_do(monkeypatch):
@@ -94,7 +89,7 @@ def test_every_setting_of_the_papers_lora_has_an_effect_and_only_those_do(monkey
 
     def said(**settings):
         snapshot = snapshot_with(campaign_from(SMALL), **{"method": "paper"} | settings)
-        return predict(snapshot, snapshot.candidates[:1], silent)[0]["yield"].value
+        return Engine().predict(snapshot, snapshot.candidates[:1], silent)[0]["yield"].value
 
     usual = said()
     changes = [{"adapted_share": 0.5}, {"adapted_place": "bottom"}, {"seed": 1}]
@@ -138,7 +133,7 @@ def test_descriptors_see_what_the_reaction_leaves_out_and_do_not_switch_for_new_
     snapshot = snapshot_with(state, method="descriptors")
     assert len(features_of(snapshot, silent).vectors.unique(dim=0)) == 6
     with pytest.raises(InputError, match="only predict rows of the sheet"):
-        predict(snapshot, [("F", "PMe3")], silent)
+        Engine().predict(snapshot, [("F", "PMe3")], silent)
 
 
 @pytest.mark.parametrize("exact_tokens", [lines.MAX_EXACT_TOKENS, 0], ids=["exact", "pooled"])
@@ -151,10 +146,12 @@ def test_finetuning_makes_unseen_yields_likelier(all_yields, monkeypatch, exact_
         densities = []
         for method in ("no-finetuning", "gollum"):
             features = features_of(snapshot_with(state, method=method), silent)
-            assert features.lines[0].frozen.pooled == (not exact_tokens)
+            assert features.lines[0].frozen[0].pooled == (not exact_tokens)
             rows = features.snapshot.candidates
             values = torch.tensor([truth[row] for row in rows], dtype=torch.float64)
-            densities.append(features.fit(silent).about(features.indices(rows)).log_density(values))
+            densities.append(
+                features.fit(silent).predictive(features.indices(rows)).log_density(values)
+            )
         gains.append(float((densities[1] - densities[0]).mean()))
     assert sum(gains) / len(gains) > 0.005
 
@@ -164,8 +161,8 @@ def test_an_adapter_that_only_learns_noise_by_heart_is_dropped():
     rows = [f"compound {chance.randrange(10**6)},{chance.gauss(50, 10):.1f}" for _ in range(40)]
     state = campaign_from("\n".join(["additive,yield", *rows, "water,"]), parameters=["additive"])
     snapshots = [snapshot_with(state, method=method) for method in ("gollum", "no-finetuning")]
-    with_it, without = (suggest(each, Request(1), silent).picks for each in snapshots)
-    assert [survey(each, (), None, silent)[1].strength for each in snapshots] == [0, None]
+    with_it, without = (Engine().suggest(each, Request(1), silent).picks for each in snapshots)
+    assert [Engine().survey(each, (), None, silent)[1].strength for each in snapshots] == [0, None]
     assert with_it == without
 
 

@@ -17,11 +17,11 @@ from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.chemistry.functional_groups import groups_in
-from gollum_core.engine.analysis import predictions as surveying
+from gollum_core.engine.analysis import survey as surveying
 from gollum_core.engine.analysis.neighbours import neighbours
 from gollum_core.engine.gp import kernel as kernels
 from gollum_core.engine.methods.catalogue import features_of
-from gollum_core.engine.tasks.suggest import suggest
+from gollum_core.engine.tasks.engine import Engine
 from gollum_core.figures.colourings import Colouring, colourings_of
 from gollum_core.figures.common import VIRIDIS, result_colours
 from gollum_core.figures.latent_map import map_caption, map_figure
@@ -37,13 +37,13 @@ from gollum_core.utils.progress import silent
 
 
 def fitted(state, size=4):
-    state = replace_drafts(state, suggest(snapshot_of(state), Request(size), silent).picks)
+    state = replace_drafts(state, Engine().suggest(snapshot_of(state), Request(size), silent).picks)
     return state, space_of(state)
 
 
 def space_of(state):
     snapshot = snapshot_of(state)
-    return surveying.survey(snapshot, further_runs(state, snapshot), None, silent)[0]
+    return Engine().survey(snapshot, further_runs(state, snapshot), None, silent)[0]
 
 
 def viewed(state):
@@ -97,8 +97,8 @@ def test_a_handful_of_points_with_one_numeric_parameter(umap_map, count):
 def test_looking_levels_up_gives_the_covariance_that_was_trained(example, monkeypatch):
     points = torch.arange(0, 791, 7)
     kernel = features_of(snapshot_of(example), silent).fit(silent).forecast.kernel
-    apart = kernels.distances(kernel.terms, points, points)
-    plain = kernel.combine(torch.tensordot(kernel.weights, apart, 1))
+    distances = kernels.term_distances(kernel.terms, points, points)
+    plain = kernel.combine(torch.tensordot(kernel.weights, distances, 1))
     for most in (300, 10, 0):
         monkeypatch.setattr(kernels, "_MOST_TABLED", most)
         torch.testing.assert_close(replace(kernel).covariance(points, points), plain)

@@ -10,10 +10,9 @@ from torch import Tensor
 from gollum_core.campaign.columns.parameters import cost_of
 from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
-from gollum_core.engine.acquisition.campaign_fit import models_for
-from gollum_core.engine.acquisition.objectives import Models
+from gollum_core.engine.acquisition.models import Models
 from gollum_core.engine.analysis.neighbours import nearest, neighbours
-from gollum_core.engine.methods.forecast import Fit, NewRuns
+from gollum_core.engine.methods.fit import Fit, Predictive
 from gollum_core.engine.threads import one_thread
 from gollum_core.outputs import Forecast, LatentSpace, Survey
 from gollum_core.utils.progress import Progress
@@ -24,14 +23,14 @@ _NEAREST = 3
 
 
 def survey(
-    snapshot: Snapshot, further: Sequence[Conditions], best: float | None, progress: Progress
+    models: Models, further: Sequence[Conditions], best: float | None, progress: Progress
 ) -> tuple[LatentSpace, Survey]:
     """`further` are the runs to show that the snapshot lacks: drafts, and lost ones.
 
     `best` is the result to beat: that of the best run within the limits, if there is one.
     """
-    models = models_for(snapshot, further, progress)
-    features, shown = models.features, _shown(snapshot, further)
+    features, snapshot = models.features, models.features.snapshot
+    shown = _shown(snapshot, further)
     rows = list(dict.fromkeys([*shown, *models.candidates]))
     names = [parameter.name for parameter in snapshot.parameters]
     found = Survey(snapshot.digest, names, rows, len(snapshot.values))
@@ -39,8 +38,8 @@ def survey(
         points = features.indices(shown)
         pretrained, finetuned = neighbours(features.prior_kernel(), points, progress), None
         everywhere = features.indices(rows)
-        runs = {name: fit.about(everywhere) for name, fit in models.fits.items()}
-        found = replace(found, forecasts=_forecasts(models, runs))
+        runs = {name: fit.predictive(everywhere) for name, fit in models.fits.items()}
+        found = replace(found, forecasts={name: _forecast(runs[name]) for name in models.trained})
         if models.main:
             finetuned = neighbours(models.main.forecast.kernel, points, progress)
             found = _judged(found, models, runs, best)
@@ -60,24 +59,21 @@ def _shown(snapshot: Snapshot, further: Sequence[Conditions]) -> list[Conditions
     return sorted([*runs, *others])
 
 
-def _forecasts(models: Models, runs: Mapping[str, NewRuns]) -> dict[str, Forecast]:
-    return {
-        name: Forecast(*map(_rounded, [*each.intervals().T, each.half_widths()]))
-        for name, each in runs.items()
-        if models.is_measured(name)
-    }
+def _forecast(predictive: Predictive) -> Forecast:
+    return Forecast(*map(_rounded, [*predictive.intervals().T, predictive.half_widths()]))
 
 
 def _chances(
-    models: Models, runs: Mapping[str, NewRuns], rows: Sequence[Conditions], best: float | None
+    models: Models, runs: Mapping[str, Predictive], rows: Sequence[Conditions], best: float | None
 ) -> Tensor:
+    """The chance to beat the best, after the odds factor, times that of meeting each limit."""
     snapshot = models.features.snapshot
     chances, main = torch.ones(len(rows), dtype=torch.float64), runs[snapshot.goal.result]
     if best is not None:
         chances = main.chances_between(*snapshot.goal.better_than(best))
-        chances = chances * main.fit.odds / (1 + chances * (main.fit.odds - 1))
+        chances = chances * main.fit.odds_factor / (1 + chances * (main.fit.odds_factor - 1))
     for limit in snapshot.limits:
-        if not models.is_measured(limit.result):
+        if limit is models.cost_limit:
             chances *= torch.tensor([limit.holds(cost_of(snapshot.parameters, r)) for r in rows])
         elif limit.result in runs:
             chances *= runs[limit.result].chances_between(limit.lowest, limit.highest)
@@ -85,27 +81,29 @@ def _chances(
 
 
 def _judged(
-    found: Survey, models: Models, runs: Mapping[str, NewRuns], best: float | None
+    found: Survey, models: Models, runs: Mapping[str, Predictive], best: float | None
 ) -> Survey:
     features, snapshot = models.features, models.features.snapshot
     points, main = features.indices(found.points), runs[snapshot.goal.result]
     rivals = torch.tensor([found.places[row] for row in snapshot.candidates or found.points])
     allowed = rivals[torch.isin(points[rivals], models.within_limits(points[rivals]))]
-    promise = {}
-    for goal in (aim.goal for aim in snapshot.aims if aim.improved and aim.goal.result in runs):
-        merits = torch.tensor(list(map(goal.merit, runs[goal.result].medians().tolist())))
-        promise[goal.result] = _rounded(_share_below(-merits, allowed if len(allowed) else rivals))
-    criteria = models.criteria()
+    if not len(allowed):
+        allowed = rivals
+    promise = {
+        aim.goal.result: _rounded(_share_below(-runs[aim.goal.result].merits(), allowed))
+        for aim in snapshot.aims
+        if aim.improved and aim.goal.result in runs
+    }
     contenders = torch.tensor([found.places[row] for row in models.candidates or found.points])
-    assert criteria
-    made = features.runs_to_beat()
+    assert models.acquisition
+    scores = models.acquisition.relative_scores(points, features.runs_to_beat(), contenders)
     runnable = [*snapshot.space.runnable([*snapshot.made, *snapshot.running]), *models.candidates]
     favourite = models.best_predicted(features.indices(runnable))
     return replace(
         found,
         favourite=None if favourite is None else found.places[features.points[favourite]],
         strength=main.fit.strength,
-        worths=_rounded(criteria.worths(points, made, contenders)),
+        worths=_rounded(scores),
         chances=_rounded(_chances(models, runs, found.points, best)),
         best=best,
         promise=promise,
@@ -118,10 +116,11 @@ def _share_below(values: Tensor, rivals: Tensor) -> Tensor:
 
 
 def _nearest_runs(fit: Fit, found: Survey, points: Tensor, progress: Progress) -> list[list[int]]:
-    measured = dict(zip(fit.snapshot.measured, fit.forecast.points.tolist(), strict=True))
+    measured = dict(zip(fit.aim.measured, fit.forecast.train_x.tolist(), strict=True))
     places = torch.tensor([found.places[row] for row in measured])
     among = torch.tensor(list(measured.values()))
-    return places[nearest(fit.forecast.kernel, points, among, _NEAREST, progress)[1]].tolist()
+    _, closest = nearest(fit.forecast.kernel, points, among, _NEAREST, progress)
+    return places[closest].tolist()
 
 
 def _rounded(values: Tensor) -> list[float]:
