@@ -3,6 +3,8 @@
 import math
 import random
 
+from gollum_core.campaign.edits.bench.plates import place
+
 LEVELS = {
     "ligand": [f"L{number}" for number in range(1, 13)],
     "base": ["K2CO3", "Cs2CO3", "K3PO4", "KOtBu", "DBU", "Et3N"],
@@ -39,3 +41,7 @@ def results(row, surface=0, noise=None):
 
 def is_within_limits(values):
     return values["ee"] >= 95 and values["impurity"] <= 2
+
+
+def replace_drafts(state, picks, *, refill=False):
+    return place(state, picks, refill=refill)[0]

@@ -73,7 +73,7 @@ def typing_errors(subject: Subject) -> Iterator[Block]:
     yield Table(
         {
             "Run": [str(slip.run.id) for slip in shown],
-            subject.result: [slip.run.results[subject.result].typed for slip in shown],
+            subject.result: [slip.run.typed(subject.result) for slip in shown],
             "Why": [slip.why for slip in shown],
         }
     )

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.chemistry.structures import is_smiles
 
 _MOST_ATOMS = 200

@@ -11,15 +11,12 @@ from plotly.io import templates as styles
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
-from gollum_core.campaign.columns.parameters import conditions_of
+from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.columns.template import template_text
-from gollum_core.campaign.edits.bench.plates import well_name
 from gollum_core.campaign.edits.bench.starting import describe_ruled_out, ruled_out
 from gollum_core.campaign.records.methods import ACQUISITION_NAMES
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.campaign.reports.run_warnings import cost_warnings
-from gollum_core.campaign.snapshot.goal_wording import describe_goals
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.snapshot.standings import result_of, within_limits
 from gollum_core.campaign.space.candidates import counted_candidates
@@ -67,7 +64,7 @@ def report_page(state: State, view: View) -> str:
         .get_template("report.html")
         .render(
             title=state.setup.name,
-            summary=f"{describe_goals(state.setup)}. {counted(len(state.values()), 'result')}"
+            summary=f"{state.setup.describe_goals()}. {counted(len(state.values()), 'result')}"
             f" and {counted_candidates(snapshot.space.count())} on {date.today():%d %B %Y}.",
             warning=_age(main),
             sections={title: blocks for title, blocks in sections.items() if blocks},
@@ -102,7 +99,7 @@ def _best(main: Subject) -> Iterator[Block]:
     state, snapshot = main.state, main.whole
     yield Text(best_measured(state, snapshot), lead="Best measured:")
     runs, parameters = within_limits(state)[:_BEST_RUNS], snapshot.parameters
-    rows = [conditions_of(run.cells, parameters) for run in runs]
+    rows = [run_conditions(state, run) for run in runs]
     if runs:
         yield Recipe(ingredients(parameters, rows[0]))
     if main.view.trusts(main.result) and (best := best_predicted(snapshot, main.view.survey)):
@@ -113,7 +110,7 @@ def _best(main: Subject) -> Iterator[Block]:
     table = {"Run ID": [str(run.id) for run in runs]}
     table |= {p.name: [row[i] for row in rows] for i, p in enumerate(parameters)}
     for result in state.setup.aimed():
-        values = (result_of(state, run, result, parameters) for run in runs)
+        values = (result_of(state, run, result) for run in runs)
         table[result] = ["" if v is None else rounded(v) for v in values]
     yield Table(table)
     for other in state.setup.aimed()[1:]:
@@ -126,13 +123,13 @@ def _next(main: Subject) -> Iterator[Block]:
     if not runs:
         return
     shown, lines = runs[:_MOST_NEXT], []
-    rows = [conditions_of(run.cells, snapshot.parameters) for run in shown]
+    rows = [run_conditions(state, run) for run in shown]
     flags = flag_texts(state.setup, snapshot.parameters, rows)
     for run, row, flagged in zip(shown, rows, flags, strict=True):
         why = reasons_for(Marker(row, "suggested", [run]), state, snapshot, main.view)
         lines.append(
             (
-                f"{run.id} {well_name(run)}",
+                f"{run.id} {run.well_name}",
                 ". ⚠ ".join([describe_conditions(snapshot, row, 200), *flagged]),
                 _predicted(main, run, row),
                 f"{why.purpose}. {why.chance}".strip() if why.purpose else why.chance,

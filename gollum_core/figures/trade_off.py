@@ -2,7 +2,7 @@
 
 import plotly.graph_objects as go
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.standings import (
     contenders,
@@ -18,7 +18,7 @@ _DIAMOND = {"color": "#E69F00", "symbol": "diamond", "size": 12}
 
 
 def trade_off_figure(state: State, across: str) -> go.Figure:
-    setup, parameters, up = state.setup, parameters_of(state), state.setup.goal.result
+    setup, up = state.setup, state.setup.goal.result
     front = {run.id for run in pareto_front(state)}
     within = {run.id for run in within_limits(state)}
     done = {run.id for run in contenders(state)}
@@ -30,9 +30,9 @@ def trade_off_figure(state: State, across: str) -> go.Figure:
     figure = go.Figure()
     for name, ids, marker in groups:
         runs = [run for run in state.runs if run.id in ids]
-        x, y = ([result_of(state, r, each, parameters) for r in runs] for each in (across, up))
+        x, y = ([result_of(state, r, each) for r in runs] for each in (across, up))
         texts = [
-            "<br>".join([f"Run {run.id}", *map(literal, conditions_of(run.cells, parameters))])
+            "<br>".join([f"Run {run.id}", *map(literal, run_conditions(state, run))])
             for run in runs
         ]
         figure.add_scatter(

@@ -7,7 +7,7 @@ from itertools import combinations
 from statistics import fmean
 
 from gollum_core.campaign.columns.level_groups import groups_of
-from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 
 MOST_LEVELS = 24

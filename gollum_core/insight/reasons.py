@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from gollum_core.campaign.records.plans import COST
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.records.state import Conditions, State
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.insight.map.markers import Marker, markers
 from gollum_core.insight.view import View

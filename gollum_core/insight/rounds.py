@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import msgspec
 
-from gollum_core.campaign.edits.bench.plates import well_name
 from gollum_core.campaign.history.events import Change
 from gollum_core.campaign.records.state import Run, State
 
@@ -19,7 +18,7 @@ class Round:
 def rounds_of(state: State) -> list[Round]:
     """The results at the start, then each plate. A run made on the side joins the latest plate."""
     done, arrivals = state.with_status("done"), _arrivals(state)
-    plates = {run.id: run.plate for run in done if run.plate and well_name(run)}
+    plates = {run.id: run.plate for run in done if run.plate and run.well_name}
     began: dict[int, int] = {}
     for run_id, plate in plates.items():
         began[plate] = min(began.get(plate, len(state.events)), arrivals.get(run_id, 0))

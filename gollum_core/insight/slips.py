@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.reports.data_checks import odd_results
@@ -30,12 +30,12 @@ def _contradicted(state: State, result: str, view: View) -> Iterator[Slip]:
     if not checked or not checked.suspects:
         return
     unlikely = {(each.conditions, each.value): each.prediction for each in checked.suspects}
-    parameters, text = parameters_of(state), scale_of(state, result).text
+    text = scale_of(state, result).text
     for run in state.runs:
         value = state.value(run, result)
         if value is None:
             continue
-        if said := unlikely.get((conditions_of(run.cells, parameters), value)):
+        if said := unlikely.get((run_conditions(state, run), value)):
             why = f"The other runs point to {text(said.lower)} to {text(said.upper)}."
             if fitting := [each for each in _meant(value) if said.lower <= each <= said.upper]:
                 likeliest = min(fitting, key=lambda each: abs(each - said.value))

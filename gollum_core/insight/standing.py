@@ -1,6 +1,6 @@
 """The best measured and the best predicted conditions, in words."""
 
-from gollum_core.campaign.columns.parameters import conditions_of
+from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.records.state import Prediction, State
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.campaign.snapshot.standings import contenders, result_of, within_limits
@@ -64,7 +64,7 @@ def describe_point(point: Marker, state: State, snapshot: Snapshot, view: View) 
 def best_measured(state: State, snapshot: Snapshot) -> str:
     if not (runs := within_limits(state)):
         return "no run is known to meet the limits yet" if contenders(state) else "no result yet"
-    values = ((n, result_of(state, runs[0], n, snapshot.parameters)) for n in state.setup.aimed())
+    values = ((n, result_of(state, runs[0], n)) for n in state.setup.aimed())
     said = ", ".join(f"{n} {rounded(v)}" for n, v in values if v is not None)
-    row = conditions_of(runs[0].cells, snapshot.parameters)
+    row = run_conditions(state, runs[0])
     return f"{said} with {describe_conditions(snapshot, row)} (run {runs[0].id})"

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import Prediction
+from gollum_core.campaign.records.state import Conditions, Prediction
 from gollum_core.insight.map.layout import Layout, Map
 from gollum_core.insight.verdict import Verdict
 from gollum_core.outputs import Examination, Replay, Survey

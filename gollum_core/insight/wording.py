@@ -1,7 +1,7 @@
 """Numbers, levels and conditions, short enough for a sentence."""
 
 from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.utils.rounding import to_digits

@@ -11,10 +11,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from gollum_core.campaign.columns.parameters import conditions_of
-from gollum_core.campaign.edits.bench.plates import lost_points
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.columns.parameters import run_conditions
+from gollum_core.campaign.records.language_models import is_vectors
+from gollum_core.campaign.records.state import Conditions, State
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.campaign.snapshot.standings import to_beat
 from gollum_core.insight.map.layout import pca_map
@@ -24,12 +23,16 @@ from gollum_core.jobs.worker import InProcess, Job, Worker
 from gollum_core.outputs import Examination, LatentSpace, Survey
 
 log = logging.getLogger(__name__)
+_MOST_LOST = 1_000
 
 
-def further_runs(state: State, snapshot: Snapshot) -> list[Conditions]:
+def further_runs(state: State) -> list[Conditions]:
     """The drafts and the lost runs, which the map shows though the model learns nothing of them."""
-    drafts = (conditions_of(run.cells, snapshot.parameters) for run in state.with_status("draft"))
-    return [*drafts, *lost_points(state)]
+    runs = state.with_status("draft")
+    # Vectors from a file and a sheet's reactions cannot be had for any conditions.
+    if not is_vectors(state.setup.model) and not state.setup.capabilities.fingerprints:
+        runs += state.with_status("lost")[-_MOST_LOST:]
+    return [run_conditions(state, run) for run in runs]
 
 
 @dataclass
@@ -71,7 +74,7 @@ class Study:
     def start(self, name: str) -> None:
         """The fitter's latest fit is used again, if it was of this snapshot."""
         self.view = self.view.about(self.state.setup)
-        arguments = (self.snapshot, further_runs(self.state, self.snapshot), to_beat(self.state))
+        arguments = (self.snapshot, further_runs(self.state), to_beat(self.state))
         job = Job("survey", arguments, partial(self._surveyed, name), self.work.fail)
         self.work.start(name, self.fitter, job)
 

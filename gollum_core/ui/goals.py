@@ -11,7 +11,6 @@ from gollum_core.campaign.edits import background, goals
 from gollum_core.campaign.edits.parameters import add_result
 from gollum_core.campaign.records.plans import COST, Direction, Goal, Limit
 from gollum_core.campaign.records.state import State
-from gollum_core.campaign.snapshot.goal_wording import describe_goals
 from gollum_core.sheets.limits import MAX_MEGABYTES
 from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import Field, edit_button
@@ -26,7 +25,7 @@ _AIMS = {"": "No goal", "max": "Maximise", "min": "Minimise", "target": "Hit a v
 
 def results(campaign: Opened) -> None:
     setup = campaign.state.setup
-    say(describe_goals(setup) + ".", "info")
+    say(setup.describe_goals() + ".", "info")
     say(
         "With limits, the search is for the best run that meets them. With several goals, it is "
         "for the trade-off between them, which the Results page plots.",

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import conditions_of
+from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.columns.template import MAX_LENGTH, template_text
 from gollum_core.campaign.edits.setup import set_template
 from gollum_core.campaign.records.state import State
@@ -78,5 +78,5 @@ def preview(campaign: Opened) -> None:
     warn_of_long_fit(campaign)
     runs = campaign.state.with_status("done") or campaign.state.runs
     for run in runs[:: max(1, len(runs) // 3)][:3]:
-        conditions = conditions_of(run.cells, snapshot.parameters)
+        conditions = run_conditions(campaign.state, run)
         say(snapshot.template.render(conditions, snapshot.parameters), "sample")

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 import torch
 from conftest import MODEL, SMALL, campaign_from, with_setup
+from coupling import replace_drafts
 
 from gollum_core.campaign.edits import example as playing
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.engine.analysis.validation import cross_validate

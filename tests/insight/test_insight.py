@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from conftest import SMALL, campaign_from
+from coupling import replace_drafts
 from viewing import view_of
 
 from gollum_core import Campaign, InputError
 from gollum_core.campaign.columns.level_groups import groups_of
 from gollum_core.campaign.columns.parameters import parameters_of
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.goals import set_limit, set_trade_off
 from gollum_core.campaign.edits.parameters import add_levels, set_available

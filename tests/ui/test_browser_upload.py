@@ -2,12 +2,12 @@
 
 import pytest
 from conftest import campaign_from
+from coupling import replace_drafts
 from driving import button, go, saved, shows, upload
 from playwright.sync_api import expect
 
 from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.edits.bench import runs
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.records.requests import Pick
 from gollum_core.campaign.reports.run_sheet import run_sheet
 from gollum_core.campaign.snapshot.snapshot import snapshot_of

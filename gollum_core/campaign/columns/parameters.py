@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import TypeVar
 
 from gollum_core.campaign.columns.cell_levels import CellLevels, without_spaces
-from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.chemistry.reagents import is_none
 from gollum_core.chemistry.structures import holds_smiles
 from gollum_core.errors import InputError
@@ -134,7 +133,7 @@ def parameters_of(state: State) -> tuple[Parameter, ...]:
 
 def _parameters_in(state: State) -> tuple[Parameter, ...]:
     columns = state.setup.columns
-    runs = [r for r in state.runs if r.sheet_row or r.stage not in ("draft", "replaced")]
+    runs = [r for r in state.runs if r.is_on_record]
     if any(run.excluded for run in runs):
         listed = {run.id for run in state.blank_rows()}
         runs = [run for run in runs if not run.excluded or run.id in listed]

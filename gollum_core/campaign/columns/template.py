@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from gollum_core.campaign.columns.parameters import BLANK, Parameter
-from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.setup import Setup
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import listing
 

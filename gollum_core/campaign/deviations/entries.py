@@ -1,15 +1,14 @@
 """The rows of a table of deviations, where one row refers to another or stands for several."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gollum_core.campaign.deviations.changes import COMMA, INSTEAD, OMITTED, Change, cut, paired
 from gollum_core.campaign.deviations.clauses import changes_in, remark_in, without_marks
 from gollum_core.campaign.deviations.reagent_names import METAL
+from gollum_core.campaign.records.state import Cells
 from gollum_core.sheets.cells import headers
-
-Cells = Mapping[str, str]
 
 _ABOVE = re.compile(r"(?:same )?as above|same|ditto|idem|[„〃]?|''", re.IGNORECASE)
 _AS_ENTRY = re.compile(r"(?:same )?(?:as )?(?:in |for )?entry (\w+)[,;]? ?(.*)", re.IGNORECASE)

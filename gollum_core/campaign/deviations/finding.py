@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gollum_core.campaign.deviations.clauses import changes_in, is_standard, remark_in
 from gollum_core.campaign.deviations.reagent_names import part_of
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import State
 from gollum_core.sheets.cells import headers
 
 MOST_ROWS = 500
@@ -20,10 +20,6 @@ _WORDING = re.compile(
     r"|\b(no|without|w/o|absence|standard|none)\b",
     re.IGNORECASE,
 )
-
-
-def sheet_runs(state: State) -> list[Run]:
-    return sorted((run for run in state.runs if run.sheet_row), key=lambda run: run.sheet_row or 0)
 
 
 def find_column(state: State) -> str | None:

@@ -4,7 +4,7 @@ from dataclasses import fields, replace
 
 from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.records.setup import Column, Role, Treatment
-from gollum_core.campaign.records.state import State, discard_drafts
+from gollum_core.campaign.records.state import State
 from gollum_core.campaign.roles.derived_columns import structure_owner
 from gollum_core.campaign.roles.set_or_measured import as_parameter
 from gollum_core.errors import InputError
@@ -31,7 +31,7 @@ def set_role(state: State, name: str, role: Role) -> State:
             state = state.with_column(other.name, role=waiting)
     if "parameter" in (role, before.role):
         # Drafts were made for other parameters, and could not be run as written.
-        state = discard_drafts(state)
+        state = state.without_drafts()
     return read_results(state.with_column(name, doubt=None))
 
 

@@ -7,12 +7,12 @@ from itertools import count
 from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.deviations.controls import gave_something, unwanted
 from gollum_core.campaign.deviations.entries import entries_of, one_for_each
-from gollum_core.campaign.deviations.finding import find_column, sheet_runs
+from gollum_core.campaign.deviations.finding import find_column
 from gollum_core.campaign.deviations.layout import NONE, OUT, STANDARD, Layout, Varied
 from gollum_core.campaign.edits.columns import check_not_aimed
 from gollum_core.campaign.records.plans import Clause, Exclusion
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import Run, State, discard_drafts, with_runs
+from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.roles.set_or_measured import as_parameter
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
@@ -34,7 +34,7 @@ def spread_out(state: State) -> State:
     # An export has the columns beside the text, and runs that only the columns describe.
     worked = _worked(state)
     for column in written_out:
-        cells = tuple(run.cells[column.name] for run in sheet_runs(state))
+        cells = tuple(run.cells[column.name] for run in state.sheet_runs())
         unused = unwanted(replace(column, cells=cells), worked)
         state = state.with_column(column.name, withdrawn=tuple(unused))
     return state.with_column(text, kind="notes")
@@ -49,7 +49,7 @@ def text_column(state: State) -> str | None:
 
 
 def layout_of(state: State, text: str) -> Layout:
-    rows = [(run.sheet_row or 0, run.cells) for run in sheet_runs(state)]
+    rows = [(run.sheet_row or 0, run.cells) for run in state.sheet_runs()]
     return Layout(entries_of(rows, text), state.setup.answers)
 
 
@@ -59,7 +59,7 @@ def layout_in_force(state: State, text: str) -> Layout | None:
 
 def names_in_campaign(state: State, columns: Sequence[Varied]) -> dict[str, str]:
     """What the campaign calls these columns, which it may have renamed or deleted since."""
-    runs = sheet_runs(state)
+    runs = state.sheet_runs()
     cells = {c.name: tuple(r.cells.get(c.name, "") for r in runs) for c in state.setup.columns}
     names = {c.name: c.name for c in columns if cells.get(c.name) == c.cells}
     for column in (c for c in columns if c.name not in names):
@@ -103,12 +103,12 @@ def with_controls_judged(state: State, layout: Layout) -> State:
 
 
 def _is_written_out(state: State, column: Varied) -> bool:
-    runs = sheet_runs(state)
+    runs = state.sheet_runs()
     return all(runs[index].cells.get(column.name) == column.cells[index] for index in column.places)
 
 
 def _worked(state: State) -> list[bool]:
-    typed = [{name: m.typed for name, m in run.results.items()} for run in sheet_runs(state)]
+    typed = [{name: m.typed for name, m in run.results.items()} for run in state.sheet_runs()]
     return gave_something(state, typed)
 
 
@@ -124,7 +124,7 @@ def _with_lists_apart(state: State, text: str) -> State:
         return state
     places = listing(run.place for run in split)
     note = f"“{text}” lists alternatives in {places}. Each counts as a run of its own."
-    state = with_runs(state, split).with_setup(sheet_notes=(*state.setup.sheet_notes, note))
+    state = state.with_runs(split).with_setup(sheet_notes=(*state.setup.sheet_notes, note))
     return read_results(replace(state, runs=(*state.runs, *further)))
 
 
@@ -154,7 +154,7 @@ def _changed(state: State, text: str, before: Layout | None, after: Layout | Non
     if old == new:
         return state
     names = names_in_campaign(state, list(old.values()))
-    state = discard_drafts(state)
+    state = state.without_drafts()
     dropped = _rules(old, names)
     for name in old.keys() & names.keys() - new.keys():
         state = _without(state, names[name], old[name].standard)
@@ -175,8 +175,8 @@ def _changed(state: State, text: str, before: Layout | None, after: Layout | Non
 def _with_left_out(state: State, was: set[int], now: set[int]) -> State:
     if was == now:
         return state
-    runs = sheet_runs(state)
-    return read_results(with_runs(state, (replace(runs[i], excluded=i in now) for i in was ^ now)))
+    runs = state.sheet_runs()
+    return read_results(state.with_runs(replace(runs[i], excluded=i in now) for i in was ^ now))
 
 
 def _check_none_started(runs: Sequence[Run]) -> None:
@@ -207,9 +207,9 @@ def _with_empty(state: State, name: str, standard: str, after: str) -> State:
 
 def _filled(state: State, name: str, old: Varied | None, new: Varied, worked: list[bool]) -> State:
     before = old.cells if old else (new.standard,) * len(new.cells)
-    rows = zip(sheet_runs(state), before, new.cells, strict=True)
+    rows = zip(state.sheet_runs(), before, new.cells, strict=True)
     changed = (replace(r, cells={**r.cells, name: now}) for r, was, now in rows if was != now)
-    state = with_runs(state, changed)
+    state = state.with_runs(changed)
     earlier = unwanted(old, worked) if old else []
     unused = unwanted(new, worked)
     gone = (set(before) - set(new.cells)) | (set(earlier) - set(unused))

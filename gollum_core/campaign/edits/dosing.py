@@ -7,7 +7,7 @@ from typing import Any
 
 from gollum_core.campaign.columns.parameters import parameter_named
 from gollum_core.campaign.records.plans import MAX_BATCH, Reagent
-from gollum_core.campaign.records.state import State, with_runs
+from gollum_core.campaign.records.state import State
 from gollum_core.campaign.weighing.balance import Balance
 from gollum_core.campaign.weighing.kept_doses import with_other_doses, with_present_doses
 from gollum_core.chemistry.reagents import is_none
@@ -82,4 +82,4 @@ def lacking(state: State, reagent: Reagent) -> list[str]:
 def use_present_amounts(state: State, run_ids: Collection[int]) -> State:
     """For runs that were marked as running before their amounts were right."""
     chosen = [run for run in with_other_doses(state) if run.id in run_ids]
-    return with_runs(state, with_present_doses(state, chosen))
+    return state.with_runs(with_present_doses(state, chosen))

@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 from functools import cache
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.records.state import State
@@ -48,12 +48,11 @@ def unpublished(state: State) -> list[int]:
 
 def _yields(state: State) -> dict[int, str | None]:
     """The published yield of each suggested or running run, by its ID."""
-    parameters = parameters_of(state)
     by_row = dict(zip(published().row_numbers, published().column(_RESULT), strict=True))
     # An own idea or a repeat is no row of the sheet, but has the conditions of one.
-    rows = {conditions_of(r.cells, parameters): r.sheet_row for r in state.runs if r.sheet_row}
+    rows = {run_conditions(state, r): r.sheet_row for r in state.runs if r.sheet_row}
     return {
-        run.id: by_row.get(run.sheet_row or rows.get(conditions_of(run.cells, parameters), 0))
+        run.id: by_row.get(run.sheet_row or rows.get(run_conditions(state, run), 0))
         for run in state.with_status("draft", "running")
         if run.plate
     }

@@ -5,7 +5,7 @@ import math
 from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.edits.columns import meant_cells, set_role, treated
 from gollum_core.campaign.records.plans import COST, MAX_AIMED, MAX_GOALS, Goal, Limit
-from gollum_core.campaign.records.state import State, discard_drafts
+from gollum_core.campaign.records.state import State
 from gollum_core.campaign.roles.evidence import Evidence, evidence_of
 from gollum_core.campaign.roles.goal import is_direction_sure
 from gollum_core.campaign.roles.proposal import propose_columns
@@ -86,4 +86,4 @@ def _with_roles_around(state: State, result: str) -> State:
         affected = name in setup.goal_candidates or sheet[name].holds_numbers
         if affected and setup.column(name).kind != "chosen":
             state = treated(state, name, column).with_column(name, doubt=column.doubt)
-    return discard_drafts(state)
+    return state.without_drafts()

@@ -6,10 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameter_named, parameters_of
-from gollum_core.campaign.deviations.finding import sheet_runs
 from gollum_core.campaign.edits.columns import meant_cells
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import Run, State, with_runs
+from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.roles import surf
 from gollum_core.campaign.roles.evidence import Evidence
 from gollum_core.campaign.roles.set_or_measured import as_parameter
@@ -83,7 +82,7 @@ def with_evident_zeros(state: State, sheet: Mapping[str, Evidence]) -> State:
     if not any(map(is_gap, cells)):
         return state
     parameters = parameters_of(state)
-    mixtures = [tie.mixture for tie in sheet_ties(state, parameters) if tie.mixture]
+    mixtures = [tie.mixture for tie in sheet_ties(state) if tie.mixture]
     for parameter in parameters:
         name = parameter.name
         if any(name in mixture.left_blank - mixture.unrecorded for mixture in mixtures):
@@ -158,7 +157,7 @@ def fill_down(state: State, name: str) -> State:
     gaps = {run.id for run in unexplained_blanks(state, parameter_named(state, name))}
     changed = []
     above = None
-    for run in sheet_runs(state):
+    for run in state.sheet_runs():
         if run.id not in gaps:
             above = run.cells.get(name, BLANK)
         elif above is None:
@@ -166,7 +165,7 @@ def fill_down(state: State, name: str) -> State:
         else:
             changed.append(replace(run, cells={**run.cells, name: above}))
     # The blanks of a later sheet mean the same.
-    filled = with_runs(state, changed).with_answer(f"blanks in {name}", "above")
+    filled = state.with_runs(changed).with_answer(f"blanks in {name}", "above")
     return retyped(state, filled, name)
 
 

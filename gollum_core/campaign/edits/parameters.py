@@ -9,7 +9,7 @@ from gollum_core.campaign.edits.columns import meant_cells
 from gollum_core.campaign.edits.levels import as_in_sheet
 from gollum_core.campaign.records.plans import COST, Direction, Goal
 from gollum_core.campaign.records.setup import Column, Setup
-from gollum_core.campaign.records.state import Run, State, discard_drafts
+from gollum_core.campaign.records.state import Run, State
 from gollum_core.chemistry.structures import is_smiles
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
@@ -47,7 +47,7 @@ def add_parameter(state: State, name: str, levels: Mapping[str, str], so_far: st
         levels = {so_far: "", **levels}
         aliases[BLANK] = so_far
     column = Column(name, "parameter", numeric=holds_numbers(name, levels), aliases=aliases)
-    return _with_levels(_with_new(discard_drafts(state), column), name, levels)
+    return _with_levels(_with_new(state.without_drafts(), column), name, levels)
 
 
 def add_levels(state: State, name: str, levels: Mapping[str, str]) -> State:

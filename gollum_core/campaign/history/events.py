@@ -15,7 +15,7 @@ import msgspec
 from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.history.undo_checks import hangs_together
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import Event, Measurement, Run, State, discard_drafts
+from gollum_core.campaign.records.state import Event, Measurement, Run, State
 from gollum_core.errors import InputError
 
 Fact = tuple[str, int | str, str]
@@ -208,7 +208,7 @@ def _reverted(state: State, changes: list[Change]) -> State | None:
         facts |= own
     setup = setup_from(facts)
     if setup.named("parameter") != state.setup.named("parameter"):
-        state = discard_drafts(state)
+        state = state.without_drafts()
     runs = (with_facts(run, olds[run.id]) if run.id in olds else run for run in state.runs)
     names = renamed_columns([c.name for c in state.setup.columns], [c.name for c in setup.columns])
     reverted = replace(state, setup=setup, runs=tuple(_with_names(run, names) for run in runs))

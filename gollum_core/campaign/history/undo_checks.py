@@ -2,7 +2,6 @@
 
 from gollum_core.campaign.records.setup import Column, Setup
 from gollum_core.campaign.records.state import Run, State
-from gollum_core.campaign.space.rules import names_in
 
 
 def hangs_together(state: State, reverted: State) -> bool:
@@ -31,7 +30,7 @@ def _fits(run: Run, state: State, names: set[str]) -> bool:
 
 def _names_column(setup: Setup, name: str) -> bool:
     return (
-        any(name in names_in(rule) for rule in setup.rules())
+        any(name in rule.parameters for rule in setup.rules())
         or name in {*setup.plate.holds, *setup.plate.most_levels}
         or any(name == reagent.amount_from for reagent in setup.reagents)
         or f"{{{name}}}" in (setup.template or "")

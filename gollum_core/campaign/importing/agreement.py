@@ -1,14 +1,13 @@
 """Whether a row's cells say what a run has, however a spreadsheet has spelt them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from gollum_core.campaign.columns.parameters import Parameter
 from gollum_core.campaign.columns.results.numbers import rule_of
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import Cells, Run, State
 from gollum_core.sheets.cells.numbers import differ, read_quantity
 
-Cells = Mapping[str, str]
 NOISE = 1e-12
 """Excel keeps 15 digits."""
 

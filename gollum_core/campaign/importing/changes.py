@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gollum_core.campaign.columns.results.numbers import read_results
-from gollum_core.campaign.edits.bench.runs import constants, record_results, start_runs, worked_out
-from gollum_core.campaign.importing.agreement import Cells
+from gollum_core.campaign.edits.bench.runs import record_results, start_runs, worked_out
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import Dose, Run, State
+from gollum_core.campaign.records.state import Cells, Dose, Run, State
 from gollum_core.campaign.weighing.balance import Balance
 from gollum_core.campaign.weighing.kept_doses import after_other_conditions
 
@@ -93,7 +92,7 @@ def _changed(state: State, balance: Balance, before: Run, changes: Sequence[Chan
     run = replace(before, cells={**before.cells, **cells}, uploaded={**before.uploaded, **said})
     if any(change.part == "condition" for change in changes):
         worked = {
-            column.name: worked_out(column.formula, {**constants(state), **run.cells})
+            column.name: worked_out(column.formula, {**state.setup.constants(), **run.cells})
             for column in state.setup.columns
             if column.formula and cells.keys() & set(column.formula.columns)
         }

@@ -13,7 +13,6 @@ from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.history.events import former_values
 from gollum_core.campaign.importing.agreement import (
     NOISE,
-    Cells,
     has_result,
     is_respelt,
     is_same_result,
@@ -28,11 +27,11 @@ from gollum_core.campaign.importing.rows import (
     row_conditions,
 )
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import LOST, RUN_ID, Dose, Run, State
+from gollum_core.campaign.records.state import LOST, RUN_ID, Cells, Dose, Run, State
 from gollum_core.campaign.reports.doses import DOSE_HEADER, UNKNOWN
 from gollum_core.campaign.reports.run_sheet import ADDED_COLUMNS, place_header
 from gollum_core.campaign.weighing.balance import Balance
-from gollum_core.campaign.weighing.kept_doses import is_planned, is_weighed
+from gollum_core.campaign.weighing.kept_doses import is_weighed
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
 
@@ -70,7 +69,7 @@ class Comparer:
 
     def new_run(self, row: int, cells: Cells, run_id: int) -> Change:
         conditions = row_conditions(cells, self._parameters)
-        own = cells_for(self._state, self._parameters, conditions)
+        own = cells_for(self._state, conditions)
         check_fixed(self._fixed, cells, own)
         given = {name: cells[name] for name in self._names if cells[name]}
         weighed = self._weighed(row, cells, Run(run_id, "running", {}))
@@ -85,7 +84,7 @@ class Comparer:
         news = {name: cells[name] for name in self._fixed if _is_edited(cells, run, name)}
         if news:
             conditions = conditions_of(now, self._parameters)
-            check_fixed(self._fixed, news, cells_for(self._state, self._parameters, conditions))
+            check_fixed(self._fixed, news, cells_for(self._state, conditions))
         # These may be as they were exported, and so be left behind by the change.
         exported = {name: cells[name] for name in self._dependent if cells[name]}
         outdated = any(change.hold == "corrected" for change in moves)
@@ -124,7 +123,7 @@ class Comparer:
     def _results(self, row: int, cells: Cells, run: Run) -> Iterator[Change]:
         for name in self._result_names:
             new = cells[name]
-            old = run.results[name].typed if name in run.results else ""
+            old = run.typed(name)
             if self._state.is_pending(name, new) or has_result(self._state, run, name, new):
                 continue
             old = "" if self._state.is_pending(name, old) else old
@@ -155,7 +154,7 @@ class Comparer:
         """An `outdated` row has conditions that the run had before, and the amounts for those."""
         given = [found for found in self._doses if cells[found.string] not in ("", UNKNOWN)]
         doses = run.doses or {}
-        if given and is_planned(self._state, run):
+        if given and self._state.is_planned(run):
             doses = self._balance.doses(run.cells)
         for found in given:
             header, name, unit = found.string, found["reagent"], found["unit"]

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.deviations.controls import gave_something, unwanted
-from gollum_core.campaign.deviations.entries import Cells, Entry, entries_of, one_for_each
-from gollum_core.campaign.deviations.finding import MOST_ROWS, sheet_runs
+from gollum_core.campaign.deviations.entries import Entry, entries_of, one_for_each
+from gollum_core.campaign.deviations.finding import MOST_ROWS
 from gollum_core.campaign.deviations.layout import Layout, Varied
 from gollum_core.campaign.edits.deviations import layout_in_force, names_in_campaign, text_column
 from gollum_core.campaign.edits.start import without_repeats
-from gollum_core.campaign.records.state import RUN_ID, State
+from gollum_core.campaign.records.state import RUN_ID, Cells, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import Sheet
 from gollum_core.utils.wording import listing
@@ -37,7 +37,7 @@ def in_columns(state: State, sheet: Sheet) -> tuple[State, Sheet]:
     if len(rows) > MOST_ROWS:
         raise InputError(f"A sheet of deviations can have {MOST_ROWS} rows at most.")
     entries = entries_of(rows, text)
-    runs = {_said(entry): run for entry, run in zip(first.entries, sheet_runs(state), strict=True)}
+    runs = {_said(entry): run for entry, run in zip(first.entries, state.sheet_runs(), strict=True)}
     levels: dict[int, Cells] = {
         index: {name: runs[_said(entry)].cells.get(name, "") for name in names.values()}
         for index, entry in enumerate(entries)
@@ -67,7 +67,7 @@ def _place(
 ) -> tuple[State, list[dict[str, str]]]:
     """The levels of new rows, which are read as if they had ended the first sheet."""
     start = len(first.entries)
-    runs = sheet_runs(state)
+    runs = state.sheet_runs()
     # No answer about a row of the first sheet may apply to the same row of this one.
     later = [replace(entry, row=-entry.row) for entry, _ in rows]
     joint = Layout([*first.entries, *later], state.setup.answers)

@@ -2,11 +2,9 @@
 
 from collections import defaultdict, deque
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
-from gollum_core.campaign.importing.agreement import Cells
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of, run_conditions
 from gollum_core.campaign.importing.rows import Rows
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import RUN_ID, Run, State
+from gollum_core.campaign.records.state import RUN_ID, Cells, Conditions, Run, State
 from gollum_core.sheets.footnotes.unmarking import take_off_marks
 
 _USUAL_MARKS = dict.fromkeys("abcdefghij", "")
@@ -20,7 +18,7 @@ def with_stored_marks(state: State, rows: Rows) -> Rows:
         return rows
     parameters = parameters_of(state)
     goal = state.setup.goal.result
-    plain = {conditions_of(run.cells, parameters) for run in state.runs if run.stage != "replaced"}
+    plain = {run_conditions(state, run) for run in state.runs if run.stage != "replaced"}
     runs: defaultdict[tuple[Conditions, str], deque[tuple[Run, Cells]]] = defaultdict(deque)
     for run, bare in marked:
         runs[conditions_of(bare, parameters), bare[goal]].append((run, bare))

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
-from gollum_core.campaign.edits.bench.plates import well_name
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of, run_conditions
 from gollum_core.campaign.history.events import former_values
 from gollum_core.campaign.importing.agreement import other_levels, results_agree
 from gollum_core.campaign.importing.replicates import by_results, first_free
@@ -104,7 +103,7 @@ def _check_own(state: State, rows: Rows, matches: Mapping[int, Run]) -> None:
 def _by_well(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
     """A copy of a run sheet has the same wells, so a finished run has to agree with its row."""
     plate, well = (place_header(state, name) for name in ("plate", "well"))
-    wells = {(run.plate, well_name(run)): run for run in free if well_name(run)}
+    wells = {(run.plate, run.well_name): run for run in free if run.well_name}
     # The chemist's own sheet may have a plate 1 as well.
     own = {(run.cells.get(plate), run.cells.get(well)) for run in state.runs}
     parameters = parameters_of(state)
@@ -138,15 +137,15 @@ def _place(plate: str, well: str) -> tuple[int | None, str]:
 def in_other_wells(state: State, rows: Rows, matches: Mapping[int, Run]) -> set[int]:
     """The rows with the ID of one run and the well of another."""
     plate, well = (place_header(state, name) for name in ("plate", "well"))
-    placed = (run for run in state.runs if run.stage != "replaced" and well_name(run))
-    wells = {(run.plate, well_name(run)) for run in placed}
+    placed = (run for run in state.runs if run.stage != "replaced" and run.well_name)
+    wells = {(run.plate, run.well_name) for run in placed}
     found = set()
     for number, run in matches.items():
         cells = rows[number]
-        if not cells.get(RUN_ID) or not cells.get(well) or not well_name(run):
+        if not cells.get(RUN_ID) or not cells.get(well) or not run.well_name:
             continue
         place = _place(cells.get(plate) or str(run.plate), cells[well])
-        is_anothers = place in wells and place != (run.plate, well_name(run))
+        is_anothers = place in wells and place != (run.plate, run.well_name)
         if is_anothers and place not in _former_places(state, run):
             found.add(number)
     return found
@@ -159,7 +158,7 @@ def _former_places(state: State, run: Run) -> set[tuple[int | None, str]]:
         for name in ("plate", "well", "per_row")
     )
     return {
-        (plate, well_name(replace(run, well=well, per_row=per_row)))
+        (plate, replace(run, well=well, per_row=per_row).well_name)
         for plate, well, per_row in product(plates, wells, lengths)
     }
 
@@ -175,7 +174,7 @@ def _by_own_id(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
             run = named.get(cells.get(name, ""))
             if run is None or number in matches or run.id in taken:
                 continue
-            if conditions_of(cells, parameters) == conditions_of(run.cells, parameters):
+            if conditions_of(cells, parameters) == run_conditions(state, run):
                 matches[number] = run
                 taken.add(run.id)
     return matches

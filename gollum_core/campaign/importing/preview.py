@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
-from gollum_core.campaign.edits.bench.plates import well_name
+from gollum_core.campaign.columns.parameters import parameters_of, run_conditions
 from gollum_core.campaign.importing.changes import Change, Hold
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.campaign.reports.data_checks import odd_results
 from gollum_core.sheets.cells.numbers import read_quantity
 from gollum_core.utils.wording import listing
@@ -59,7 +57,6 @@ class Preview:
         self._odd = {(run.id, name) for name in self._results for run in odd_results(after, name)}
         self._runs = {run.id: run for run in after.runs}
         self._doses = {run.id: run.doses for run in before.runs}
-        self._parameters = parameters_of(after)
         self._levels = {p.name: set(p.levels) for p in parameters_of(before) if not p.numeric}
 
     def item(self, change: Change) -> Item:
@@ -73,7 +70,7 @@ class Preview:
             doubts.append("excluded, so not counted")
         if doubts:
             text += f" ({'; '.join(doubts)})"
-        place = f"Run {run.id} ({well_name(run)})" if well_name(run) else f"Run {run.id}"
+        place = f"Run {run.id} ({run.well_name})" if run.well_name else f"Run {run.id}"
         return Item(change, place, text, bool(doubts or change.old))
 
     def _describe(self, change: Change, run: Run) -> tuple[str, list[str]]:
@@ -91,10 +88,10 @@ class Preview:
         return f"{change.header} {was}{change.new}", doubts
 
     def _new_run(self, run: Run) -> tuple[str, list[str]]:
-        levels = conditions_of(run.cells, self._parameters)
+        levels = run_conditions(self._after, run)
         texts, doubts = [], []
         for name in self._results:
-            if name in run.results and not self._after.is_pending(name, run.results[name].typed):
+            if name in run.results and not self._after.is_pending(name, run.typed(name)):
                 text, own = self._result(run, name)
                 texts.append(f"{name} {text}")
                 doubts += own
@@ -104,7 +101,7 @@ class Preview:
         return text, list(dict.fromkeys(doubts))
 
     def _result(self, run: Run, name: str) -> tuple[str, list[str]]:
-        typed, value = run.results[name].typed, run.results[name].value
+        typed, value = run.typed(name), run.results[name].value
         if value is None:
             return typed, ["no number, so not counted"]
         quantity = read_quantity(typed)
@@ -132,4 +129,4 @@ class Preview:
     @cached_property
     def _made(self) -> dict[Conditions, Run]:
         done = self._before.with_status("done")
-        return {conditions_of(run.cells, self._parameters): run for run in done}
+        return {run_conditions(self._after, run): run for run in done}

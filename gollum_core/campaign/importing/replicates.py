@@ -5,12 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from operator import attrgetter
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.columns.parameters import conditions_of, parameters_of, run_conditions
 from gollum_core.campaign.columns.results.numbers import rule_of
-from gollum_core.campaign.importing.agreement import Cells
 from gollum_core.campaign.importing.rows import Rows
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import Cells, Conditions, Run, State
 from gollum_core.sheets.cells.numbers import write_number
 
 Texts = Callable[[Run], Cells]
@@ -54,12 +52,11 @@ def by_results(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
 
 def waiting_twins(state: State, matches: Mapping[int, Run], idle: Sequence[int]) -> list[str]:
     """Those `idle` rows of finished runs that could be about a running run without a row."""
-    parameters = parameters_of(state)
     taken = {run.id for run in matches.values()}
     running = (run for run in state.with_status("running") if run.id not in taken)
-    waiting = {conditions_of(run.cells, parameters): run for run in running}
+    waiting = {run_conditions(state, run): run for run in running}
     done = (number for number in idle if waiting and state.status(matches[number]) == "done")
-    twins = ((n, waiting.get(conditions_of(matches[n].cells, parameters))) for n in done)
+    twins = ((n, waiting.get(run_conditions(state, matches[n]))) for n in done)
     return [f"row {number} (run {twin.id})" for number, twin in twins if twin]
 
 
@@ -67,7 +64,6 @@ class _Replicates:
     """Runs by their conditions and by which results they have, to be looked up by those results."""
 
     def __init__(self, state: State, runs: Sequence[Run]) -> None:
-        parameters = parameters_of(state)
         results = state.setup.named("result")
 
         @cache
@@ -82,8 +78,8 @@ class _Replicates:
         self._rank = {run.id: (state.status(run) != "running", run.id) for run in runs}
         for run in sorted(runs, key=lambda run: self._rank[run.id]):
             has = (r for r in results if r in run.results)
-            filled = tuple(r for r in has if not state.is_pending(r, run.results[r].typed))
-            self._groups[conditions_of(run.cells, parameters)].setdefault(filled, []).append(run)
+            filled = tuple(r for r in has if not state.is_pending(r, run.typed(r)))
+            self._groups[run_conditions(state, run)].setdefault(filled, []).append(run)
 
     def take(self, conditions: Conditions, typed: Cells, texts: Texts, fewest: int) -> Run | None:
         """A run that agrees in at least the `fewest` results, and differs in none."""
@@ -97,7 +93,7 @@ class _Replicates:
                 self._indexes[name] = defaultdict(deque)
                 for each in runs:
                     own = texts(each)
-                    keys = (self._key(r, own.get(r) or each.results[r].typed) for r in shared)
+                    keys = (self._key(r, own.get(r) or each.typed(r)) for r in shared)
                     self._indexes[name][tuple(keys)].append(each)
             wanted = tuple(self._key(result, typed[result]) for result in shared)
             if run := first_free(self._indexes[name][wanted], self._taken):

@@ -6,9 +6,8 @@ from dataclasses import replace
 from gollum_core.campaign.columns.parameters import Parameter, conditions_of, parameters_of
 from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.edits.levels import is_ditto
-from gollum_core.campaign.importing.agreement import Cells, is_respelt
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import RUN_ID, State
+from gollum_core.campaign.importing.agreement import is_respelt
+from gollum_core.campaign.records.state import RUN_ID, Cells, Conditions, State
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
@@ -70,7 +69,7 @@ def rows_to_predict(state: State, table: Sheet) -> tuple[Snapshot, list[Conditio
     conditions = [row_conditions(cells, snapshot.parameters) for cells in rows]
     fixed = fixed_columns(state)
     for cells, row in zip(rows, conditions, strict=True):
-        check_fixed(fixed, cells, cells_for(state, snapshot.parameters, row))
+        check_fixed(fixed, cells, cells_for(state, row))
     parameters = list(snapshot.parameters)
     for index, old in enumerate(snapshot.parameters):
         for name in sorted(old.followers.keys() & state.setup.named("structure")):

@@ -3,14 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter, conditions_of, parameters_of
-from gollum_core.campaign.deviations.finding import sheet_runs
+from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameters_of, run_conditions
 from gollum_core.campaign.edits import levels
 from gollum_core.campaign.questions.question import Choice, Question
 from gollum_core.campaign.records.plans import Clause, Exclusion
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import Run, State
-from gollum_core.campaign.reports.data_checks import places
+from gollum_core.campaign.records.state import Conditions, Run, State, places
 from gollum_core.campaign.space.inferred_rules import sheet_ties
 from gollum_core.sheets.cells import headers
 
@@ -43,7 +40,7 @@ def questions(state: State) -> Iterator[Question]:
 
 def _is_amount_of_nothing(state: State, parameter: Parameter) -> bool:
     """Whether it is blank exactly where its reagent is none, which needs no explaining."""
-    rules = (rule for tie in sheet_ties(state, parameters_of(state)) for rule in tie.rules)
+    rules = (rule for tie in sheet_ties(state) for rule in tie.rules)
     blank = Clause(parameter.name, (BLANK,), negated=True)
     return any(isinstance(rule, Exclusion) and blank in rule.clauses for rule in rules)
 
@@ -53,18 +50,17 @@ def _looks_merged(state: State, parameter: Parameter, blanks: Sequence[Run]) -> 
 
     An additive is often written so too. Its blanks also have to hide what tells runs apart.
     """
-    runs = sheet_runs(state)
+    runs = state.sheet_runs()
     cells = [run.cells.get(parameter.name, BLANK) for run in runs]
     filled = [cell for cell in cells if cell]
     if not (cells[0] and len(set(filled)) == len(filled) <= len(blanks) and len(blanks) > 2):
         return False
     if not headers.words(parameter.name) & _OPTIONAL:
         return True
-    parameters = parameters_of(state)
     above = BLANK
     first_under: dict[Conditions, str] = {}
     for run, cell in zip(runs, cells, strict=True):
         above = cell or above
-        if first_under.setdefault(conditions_of(run.cells, parameters), above) != above:
+        if first_under.setdefault(run_conditions(state, run), above) != above:
             return True
     return False

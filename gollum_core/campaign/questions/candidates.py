@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.edits.setup import set_blank_rows
 from gollum_core.campaign.questions.question import Option, Question, choices_of
 from gollum_core.campaign.records.state import State
@@ -21,7 +20,7 @@ def questions(state: State) -> Iterator[Question]:
             usual="candidates",
         )
     answers = {key: "exclude" if kept else "offer" for key, kept in state.setup.kept_ties.items()}
-    for tie in ties_of(state, parameters_of(state)):
+    for tie in ties_of(state):
         if tie.is_question:
             yield Question(
                 f"pairings of {tie.key}",
@@ -41,7 +40,7 @@ def _set_all_pairings(state: State, word: str) -> State:
     """The usual word leaves the questions open, so that the script is told what was left out."""
     if word == "exclude" or state.setup.goal_candidates:
         return state
-    for tie in ties_of(state, parameters_of(state)):
+    for tie in ties_of(state):
         if tie.is_question and tie.key not in state.setup.kept_ties:
             state = _set_pairings(state, tie.key, word)
     return state

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-from gollum_core.campaign.deviations.finding import sheet_runs
 from gollum_core.campaign.deviations.layout import ABOVE, OUT, OWN, STANDARD, Doubt, Layout
 from gollum_core.campaign.edits.deviations import (
     ACCEPT,
@@ -72,7 +71,7 @@ def _about_entry(
         if standards.get(word, STANDARD) not in (STANDARD, word):
             labels[word] += f", which is {standards[word]} otherwise"
     answer = state.setup.answers.get(doubt.key)
-    runs = sheet_runs(state)
+    runs = state.sheet_runs()
     if answer not in labels or (answer == OUT and not all(runs[i].excluded for i in doubt.entries)):
         answer = None
     if ABOVE in labels:

@@ -13,8 +13,7 @@ from gollum_core.campaign.columns.results.unclear import (
 from gollum_core.campaign.edits.readings import set_enantiomer, set_nd
 from gollum_core.campaign.questions.question import Option, Question, choices_of
 from gollum_core.campaign.records.setup import Reading
-from gollum_core.campaign.records.state import State
-from gollum_core.campaign.reports.data_checks import places
+from gollum_core.campaign.records.state import State, places
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.sheets.cells.results import DASHES
@@ -44,10 +43,10 @@ def _dashes(state: State, result: str) -> Iterator[Question]:
     if is_selectivity and result != state.setup.goal.result:
         # No answer would give it a number, nor change which runs are done.
         return
-    typed = [(run, run.results[result].typed) for run in state.runs if result in run.results]
+    typed = [(run, run.typed(result)) for run in state.runs if result in run.results]
     runs = [run for run, text in typed if text in DASHES]
     own = state.setup.column(result).readings
-    said = {own.get(run.results[result].typed) for run in runs}
+    said = {own.get(run.typed(result)) for run in runs}
     if not runs or (said == {None} and len(runs) > _MOST_DASHES * len(typed)):
         return
     labels = dict(_DASH_LABELS)
@@ -66,7 +65,7 @@ def _dashes(state: State, result: str) -> Iterator[Question]:
 
 
 def _set_dashes(state: State, result: str, word: str) -> State:
-    dashes = DASHES & {run.results[result].typed for run in state.runs if result in run.results}
+    dashes = DASHES & {run.typed(result) for run in state.runs if result in run.results}
     said = dict.fromkeys(sorted(dashes), _DASH_READINGS[word])
     own = {**state.setup.column(result).readings, **said}
     return read_results(state.with_column(result, readings=own), [result])
@@ -132,7 +131,7 @@ def _scales(state: State, result: str) -> Iterator[Question]:
 
 
 def _cells(result: str, cells: Sequence[Cell]) -> str:
-    return listing(f"{cell.run.results[result].typed} ({cell.run.place})" for cell in cells)
+    return listing(f"{cell.run.typed(result)} ({cell.run.place})" for cell in cells)
 
 
 def _set_scale(state: State, result: str, lot: Lot, word: Written) -> State:

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.questions.question import Question, choices_of
-from gollum_core.campaign.records.state import Run, State, with_runs
-from gollum_core.campaign.reports.data_checks import places
+from gollum_core.campaign.records.state import Run, State, places
 from gollum_core.utils.wording import shortened
 
 _ASKED = {
@@ -45,5 +44,5 @@ def _settle(state: State, mark: str, key: str, word: str) -> State:
     # A first “use” leaves alone a run that was excluded for another reason.
     if word != state.setup.answers.get(key, "use"):
         runs = [replace(run, excluded=word == "exclude") for run in _marked(state, mark)]
-        state = read_results(with_runs(state, runs))
+        state = read_results(state.with_runs(runs))
     return state.with_answer(key, word)

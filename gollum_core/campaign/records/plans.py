@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Literal
 
 from gollum_core.errors import InputError
+from gollum_core.sheets.cells.numbers import write_number
 
 MAX_SOURCES = 5
 """Backgrounds of one campaign."""
@@ -38,6 +39,11 @@ class Goal:
         if (self.direction == "target") != (self.target is not None and math.isfinite(self.target)):
             raise InputError(f"Give the value that “{self.result}” should have.")
 
+    def describe(self) -> str:
+        if self.target is not None:
+            return f"aiming “{self.result}” at {write_number(self.target)}"
+        return f"{'maximising' if self.direction == 'max' else 'minimising'} “{self.result}”"
+
     def merit(self, value: float) -> float:
         return self.sign * value if self.target is None else -abs(value - self.target)
 
@@ -56,6 +62,14 @@ class Limit:
 
     def holds(self, value: float) -> bool:
         return _within(value, self.lowest, self.highest)
+
+    def describe(self) -> str:
+        """As in `ee ≥ 95`."""
+        return " and ".join(
+            f"{self.result} {sign} {write_number(end)}"
+            for sign, end in (("≥", self.lowest), ("≤", self.highest))
+            if end is not None
+        )
 
 
 @dataclass(frozen=True)
@@ -77,6 +91,10 @@ class Exclusion:
     """No candidate meets all of the clauses."""
 
     clauses: tuple[Clause, ...]
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(clause.parameter for clause in self.clauses)
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from gollum_core.campaign.records.state import Kind, Prediction
-
-Conditions = tuple[str, ...]
-"""One level of each parameter. A level is text, and a number has one spelling."""
+from gollum_core.campaign.records.state import Conditions, Kind, Prediction
 
 
 @dataclass(frozen=True)
@@ -25,8 +22,6 @@ class Request:
     """Whether they also stay in their wells."""
     beside: tuple[Conditions, ...] = ()
     """In a refill, all that is on the plate already, started or not. It sets holds and caps."""
-    lost: tuple[Conditions, ...] = ()
-    """They have no say in the plate. The fit places them, so that the map needs no second one."""
 
     @property
     def new(self) -> int:

@@ -179,6 +179,12 @@ class Setup(ModelSettings):
     def goals(self) -> list[Goal]:
         return [self.goal, *self.trade_offs]
 
+    def describe_goals(self) -> str:
+        """As in `Maximising “yield”, with ee ≥ 95`."""
+        text = " and ".join(map(Goal.describe, self.goals()))
+        limits = " and ".join(map(Limit.describe, self.limits))
+        return text[0].upper() + text[1:] + (f", with {limits}" if limits else "")
+
     def rules(self) -> list[Rule]:
         return [*self.exclusions, *self.sums, *self.at_most]
 
@@ -202,6 +208,9 @@ class Setup(ModelSettings):
 
     def column(self, name: str) -> Column:
         return {column.name: column for column in self.columns}[name]
+
+    def constants(self) -> dict[str, str]:
+        return {c.name: c.constant for c in self.columns if c.constant is not None}
 
     def named(self, role: Role) -> list[str]:
         return [column.name for column in self.columns if column.role == role]

@@ -1,14 +1,16 @@
 """Everything a campaign knows, as immutable records."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from string import ascii_uppercase
 from typing import Any, Literal, TypeVar
 
 from gollum_core.campaign.records.setup import Reading, Setup
 from gollum_core.sheets.cells.results import is_pending
 from gollum_core.utils.memo import Memo
+from gollum_core.utils.wording import listing
 
 RUN_ID = "run_id"
 LOST = "lost"
@@ -26,6 +28,10 @@ Status = Literal["candidate", "draft", "replaced", "running", "done", "lost", "e
 
 Kind = Literal["", "own", "control", "replicate", "rejected"]
 """Why a run has its well, where the model did not pick it, or that the well awaits a refill."""
+Conditions = tuple[str, ...]
+"""One level of each parameter. A level is text, and a number has one spelling."""
+Cells = Mapping[str, str]
+"""A row's texts, by header."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,30 @@ class Run:
         """Where the chemist finds it."""
         return f"row {self.sheet_row}" if self.sheet_row else f"run {self.id}"
 
+    @property
+    def well_name(self) -> str:
+        """As in `B3`. It is blank for a run that has no well, or has given it up."""
+        if self.well is None or (self.stage in ("listed", "replaced") and self.kind != "rejected"):
+            return ""
+        row, column = divmod(self.well - 1, self.per_row)
+        return f"{ascii_uppercase[row % 26]}{column + 1}"
+
+    @property
+    def purpose(self) -> str:
+        return "own idea" if self.kind == "own" else self.kind
+
+    @property
+    def is_on_record(self) -> bool:
+        """Whether it is a row of the sheet or was started. What it has cannot be deleted."""
+        return bool(self.sheet_row) or self.stage not in ("draft", "replaced")
+
+    def typed(self, result: str) -> str:
+        return self.results.get(result, _NOT_MEASURED).typed
+
+    def set_aside(self) -> "Run":
+        """A row of the sheet is a candidate again, and any other draft counts as replaced."""
+        return replace(self, stage="listed" if self.sheet_row else "replaced")
+
 
 @dataclass(frozen=True)
 class Event:
@@ -128,6 +158,14 @@ class State:
         columns = (replace(c, **fields) if c.name == name else c for c in self.setup.columns)
         return self.with_setup(columns=tuple(columns))
 
+    def with_runs(self, changed: Iterable[Run]) -> "State":
+        by_id = {run.id: run for run in changed}
+        return replace(self, runs=tuple(by_id.get(run.id, run) for run in self.runs))
+
+    def without_drafts(self) -> "State":
+        """A draft keeps its row and prediction, in case it is still taken up on another screen."""
+        return self.with_runs(run.set_aside() for run in self.runs if run.stage == "draft")
+
     def is_pending(self, result: str, typed: str) -> bool:
         """Whether this text in a result column means that there is no result yet."""
         chosen = self._readings[result].get(typed)
@@ -150,6 +188,9 @@ class State:
             return "candidate" if offered else "running"
         return "running" if run.stage == "closed" else run.stage
 
+    def is_planned(self, run: Run) -> bool:
+        return self.status(run) in ("candidate", "draft", "replaced")
+
     def with_status(self, *wanted: Status) -> list[Run]:
         return [run for run, status in self._statuses if status in wanted]
 
@@ -157,10 +198,11 @@ class State:
     def _statuses(self) -> list[tuple[Run, Status]]:
         return [(run, self.status(run)) for run in self.runs]
 
-    def values(self, result: str | None = None) -> list[float]:
-        """Every value that counts, of the goal's result or of another."""
+    def values(self, result: str | None = None, runs: Sequence[Run] | None = None) -> list[float]:
+        """The values that count: by default of the goal's result, and among all runs."""
         result = result or self.setup.goal.result
-        return [v for run in self.runs if (v := self.value(run, result)) is not None]
+        runs = self.runs if runs is None else runs
+        return [v for run in runs if (v := self.value(run, result)) is not None]
 
     def bench(self) -> list[Run]:
         """The suggested and running runs, newest plate first.
@@ -176,6 +218,10 @@ class State:
     def made(self) -> list[Run]:
         """The runs that are done, running, lost or excluded, newest plate first."""
         return _by_plate(self.with_status("done", "running", "lost", "excluded"))
+
+    def sheet_runs(self) -> list[Run]:
+        """The sheet's rows, in its order."""
+        return sorted((r for r in self.runs if r.sheet_row), key=lambda run: run.sheet_row or 0)
 
     def has_list(self) -> bool:
         """Whether the sheet lists the candidates."""
@@ -205,17 +251,5 @@ def _by_plate(runs: Iterable[Run]) -> list[Run]:
     return sorted(runs, key=lambda run: (-(run.plate or 0), run.well or 0, run.id))
 
 
-def discard_drafts(state: State) -> State:
-    """A draft keeps its row and prediction, in case it is still taken up on another screen."""
-    drafts = [run for run in state.runs if run.stage == "draft"]
-    return with_runs(state, map(set_aside, drafts))
-
-
-def set_aside(draft: Run) -> Run:
-    """A row of the sheet is a candidate again, and any other draft counts as replaced."""
-    return replace(draft, stage="listed" if draft.sheet_row else "replaced")
-
-
-def with_runs(state: State, changed: Iterable[Run]) -> State:
-    by_id = {run.id: run for run in changed}
-    return replace(state, runs=tuple(by_id.get(run.id, run) for run in state.runs))
+def places(runs: Iterable[Run], most: int = 5) -> str:
+    return listing((run.place for run in runs), most)

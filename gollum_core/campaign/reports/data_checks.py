@@ -13,7 +13,7 @@ from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.columns.results.unclear import reading_text, rereads
 from gollum_core.campaign.columns.spellings import twins
 from gollum_core.campaign.edits import levels
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import Run, State, places
 from gollum_core.campaign.roles.evidence import DATE
 from gollum_core.chemistry.structures import is_smiles
 from gollum_core.sheets.cells import headers
@@ -44,12 +44,8 @@ def remarks(state: State) -> list[str]:
     return found
 
 
-def places(runs: Iterable[Run], most: int = 5) -> str:
-    return listing((run.place for run in runs), most)
-
-
 def _cells(result: str, runs: Iterable[Run]) -> str:
-    return listing((f"“{run.results[result].typed}” ({run.place})" for run in runs), 12)
+    return listing((f"“{run.typed(result)}” ({run.place})" for run in runs), 12)
 
 
 def _about_results(state: State) -> Iterator[str]:
@@ -123,7 +119,7 @@ def odd_results(state: State, result: str) -> list[Run]:
     """Runs whose result looks like a slip of the hand. They still count."""
     measured = [(r, v) for r in state.runs if (v := state.value(r, result)) is not None]
     values = sorted(value for _, value in measured)
-    marked = any(run.results[result].typed.endswith("%") for run, _ in measured)
+    marked = any(run.typed(result).endswith("%") for run, _ in measured)
     if values and headers.names_percentage(result) and (marked or median(values) <= 100):
         fractions = len(values) > 4 and sum(0 < v <= 1.1 for v in values) > 0.8 * len(values)
         low, high = -2.0, 2.0 if fractions else 110.0

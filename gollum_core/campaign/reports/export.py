@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.columns.results.result_range import scale_of
-from gollum_core.campaign.deviations.finding import sheet_runs
 from gollum_core.campaign.records.plans import COST
 from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.records.state import RUN_ID, Prediction, Run, State
@@ -62,10 +61,9 @@ def run_table(state: State, runs: Sequence[Run], *, rounded: bool = True) -> dic
         decimals = scale_of(state, result).decimals + 1 if rounded else None
         table |= prediction_columns(result, [run.predictions.get(result) for run in runs], decimals)
     if COST in setup.aimed() and setup.is_priced(COST):
-        parameters = parameters_of(state)
-        table[COST] = [without_noise(result_of(state, r, COST, parameters) or 0) for r in runs]
+        table[COST] = [without_noise(result_of(state, r, COST) or 0) for r in runs]
     for result in setup.named("result"):
-        typed = [run.results[result].typed if result in run.results else "" for run in runs]
+        typed = [run.typed(result) for run in runs]
         table[result] = [
             None if state.is_pending(result, text) else cell_value(text, None) for text in typed
         ]
@@ -87,7 +85,7 @@ def understood_table(state: State) -> dict[str, list[Value]]:
 
     A lost run keeps its text, since a blank would say that it has not been run.
     """
-    runs = sheet_runs(state)
+    runs = state.sheet_runs()
     parameters = {parameter.name: parameter for parameter in parameters_of(state)}
     table: dict[str, list[Value]] = {}
     for column in state.setup.columns:

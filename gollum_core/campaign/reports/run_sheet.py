@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from gollum_core.campaign.edits.bench.plates import well_name
 from gollum_core.campaign.records.state import RUN_ID, Run, State
 from gollum_core.campaign.reports.doses import about_totals, dose_columns, dose_totals
 from gollum_core.campaign.reports.export import run_table
@@ -21,9 +20,9 @@ def run_sheet(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
     table = run_table(state, runs)
     results = {name: table.pop(name) for name in state.setup.named("result")}
     places: dict[str, list[Value]] = {
-        "plate": [run.plate if well_name(run) else None for run in runs],
-        "well": [well_name(run) or None for run in runs],
-        "purpose": [_purpose(run) or None for run in runs],
+        "plate": [run.plate if run.well_name else None for run in runs],
+        "well": [run.well_name or None for run in runs],
+        "purpose": [run.purpose or None for run in runs],
         "state": ["excluded" if run.excluded else None for run in runs],
     }
     front = {RUN_ID: table.pop(RUN_ID)}
@@ -62,17 +61,13 @@ def _unprinted(state: State) -> set[str]:
     return names
 
 
-def _purpose(run: Run) -> str:
-    return "own idea" if run.kind == "own" else run.kind
-
-
 def plate_layout(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
     """One plate as a grid. What all wells share is left out."""
     names = [n for n in state.setup.named("parameter") if len({r.cells.get(n) for r in runs}) > 1]
     texts = {}
     for run in runs:
-        title = f"run {run.id} {_purpose(run)}".strip()
-        texts[well_name(run)] = "\n".join([title, *(run.cells.get(name, "") for name in names)])
+        title = f"run {run.id} {run.purpose}".strip()
+        texts[run.well_name] = "\n".join([title, *(run.cells.get(name, "") for name in names)])
     letters = sorted({well[0] for well in texts})
     grid: dict[str, list[Value]] = {f"plate {runs[0].plate}": list(letters)}
     for column in range(1, runs[0].per_row + 1):
@@ -90,7 +85,7 @@ def shared_conditions(state: State, runs: Sequence[Run]) -> list[str]:
 def by_plate(runs: Sequence[Run]) -> dict[int, list[Run]]:
     plates: dict[int, list[Run]] = {}
     for run in runs:
-        if run.plate and well_name(run):
+        if run.plate and run.well_name:
             plates.setdefault(run.plate, []).append(run)
     return plates
 

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from gollum_core.campaign.columns.parameters import conditions_of, cost_of, parameters_of
+from gollum_core.campaign.columns.parameters import cost_of, parameters_of, run_conditions
 from gollum_core.campaign.records.plans import Limit
 from gollum_core.campaign.records.setup import Setup
 from gollum_core.campaign.records.state import Run, State
-from gollum_core.campaign.snapshot.goal_wording import describe_limit
 from gollum_core.campaign.space.hazards import flag_texts
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.utils.wording import listing
@@ -16,7 +15,7 @@ from gollum_core.utils.wording import listing
 def safety_flags(state: State, runs: Sequence[Run]) -> list[list[str]]:
     """For each run, what it is flagged for."""
     parameters = parameters_of(state)
-    rows = [conditions_of(run.cells, parameters) for run in runs]
+    rows = [run_conditions(state, run) for run in runs]
     return flag_texts(state.setup, parameters, rows)
 
 
@@ -40,7 +39,7 @@ def over_cost_limit(state: State, runs: Iterable[Run]) -> dict[int, float]:
     if limit is None:
         return {}
     parameters = parameters_of(state)
-    costs = {run.id: cost_of(parameters, conditions_of(run.cells, parameters)) for run in runs}
+    costs = {run.id: cost_of(parameters, run_conditions(state, run)) for run in runs}
     return {run_id: cost for run_id, cost in costs.items() if not limit.holds(cost)}
 
 
@@ -52,4 +51,4 @@ def cost_warnings(state: State, runs: Iterable[Run]) -> list[str]:
     if limit is None or not by_cost:
         return []
     named = (f"run {listing(ids, 12)} costs {write_number(c)}" for c, ids in by_cost.items())
-    return [f"Outside the limit {describe_limit(limit)}: {'; '.join(named)}."]
+    return [f"Outside the limit {limit.describe()}: {'; '.join(named)}."]

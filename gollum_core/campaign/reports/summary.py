@@ -13,7 +13,6 @@ from gollum_core.campaign.records.setup import Column, Setup
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.roles.wording import about_column
-from gollum_core.campaign.snapshot.goal_wording import describe_goals
 from gollum_core.campaign.space.candidates import space_of
 from gollum_core.campaign.space.inferred_rules import active_ties
 from gollum_core.sheets.cells.numbers import write_number
@@ -77,8 +76,8 @@ def _left_out(columns: list[Column]) -> tuple[str, ...]:
 def summary_lines(state: State) -> list[str]:
     """The goal, the candidates, the findings, and what is not used."""
     setup, parameters = state.setup, parameters_of(state)
-    space = space_of(state, parameters)
-    goals, ties = describe_goals(setup), active_ties(state, parameters)
+    space = space_of(state)
+    goals, ties = setup.describe_goals(), active_ties(state)
     if setup.goal_candidates or setup.direction_is_guess:
         goals = "The goal is not settled. It would be learned"
     lines = [

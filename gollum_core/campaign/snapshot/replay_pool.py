@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 from gollum_core.campaign.records.plans import MAX_BATCH
-from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.errors import InputError
 

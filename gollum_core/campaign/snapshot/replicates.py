@@ -7,8 +7,7 @@ from statistics import fmean, stdev
 
 from gollum_core.campaign.columns.parameters import by_conditions
 from gollum_core.campaign.records.plans import Limit
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 
 _LEAST_DRIFT = 0.1
@@ -58,10 +57,6 @@ def replicates(state: State) -> dict[Conditions, list[Run]]:
     return {conditions: runs for conditions, runs in groups.items() if len(runs) > 1}
 
 
-def values_of(state: State, runs: list[Run]) -> list[float]:
-    return [value for run in runs if (value := state.measurement(run).value) is not None]
-
-
 @dataclass(frozen=True)
 class Drift:
     plate: int
@@ -79,15 +74,15 @@ def drifts(state: State) -> list[Drift]:
     for runs in groups:
         controls = {run.plate or 0: run for run in runs if run.kind == "control"}
         for plate, control in controls.items():
-            now = values_of(state, [run for run in runs if run.plate == plate])
-            before = values_of(state, [run for run in runs if (run.plate or 0) < plate])
+            now = state.values(runs=[run for run in runs if run.plate == plate])
+            before = state.values(runs=[run for run in runs if (run.plate or 0) < plate])
             if not before:
                 said = control.predictions.get(state.setup.goal.result)
                 if said and not said.lower - least / 2 <= fmean(now) <= said.upper + least / 2:
                     found.append(Drift(plate, fmean(now), said.value, predicted=True))
                 continue
             # The plate in doubt has no say in what is usual.
-            others = (values_of(state, [r for r in each if r.plate != plate]) for each in groups)
+            others = (state.values(runs=[r for r in each if r.plate != plate]) for each in groups)
             variances = [stdev(each) ** 2 for each in others if len(each) > 1]
             error = math.sqrt(fmean(variances or [0]) * (1 / len(now) + 1 / len(before)))
             if abs(fmean(now) - fmean(before)) > max(3 * error, least):

@@ -11,17 +11,17 @@ from statistics import fmean
 from gollum_core.campaign.columns.parameters import (
     Parameter,
     check_parameters,
-    conditions_of,
     parameters_of,
+    run_conditions,
 )
 from gollum_core.campaign.columns.results.result_range import Scale, scale_of
 from gollum_core.campaign.columns.template import Template, parse_template
 from gollum_core.campaign.records.methods import Method
 from gollum_core.campaign.records.model_settings import ModelSettings
 from gollum_core.campaign.records.plans import Goal, Limit, check_batch
-from gollum_core.campaign.records.requests import Conditions, Request
+from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.records.state import Conditions, State
 from gollum_core.campaign.snapshot.backgrounds import as_campaign
 from gollum_core.campaign.space.candidates import MAX_SCORED, Space, space_of
 from gollum_core.chemistry.structures import is_reaction
@@ -176,7 +176,7 @@ def snapshot_of(state: State) -> Snapshot:
 
     def aim(goal: Goal) -> Aim:
         results = sorted(
-            (conditions_of(run.cells, parameters), value)
+            (run_conditions(state, run), value)
             for run in state.runs
             if (value := state.value(run, goal.result)) is not None
         )
@@ -191,7 +191,7 @@ def snapshot_of(state: State) -> Snapshot:
         )
 
     main, *others = map(aim, goals)
-    running = sorted(conditions_of(run.cells, parameters) for run in state.with_status("running"))
+    running = sorted(run_conditions(state, run) for run in state.with_status("running"))
     return Snapshot(
         parameters=parameters,
         goal=setup.goal,
@@ -200,8 +200,8 @@ def snapshot_of(state: State) -> Snapshot:
         measured=main.measured,
         values=main.values,
         running=tuple(running),
-        space=space_of(state, parameters),
-        reactions=_reactions(state, parameters) if setup.capabilities.fingerprints else {},
+        space=space_of(state),
+        reactions=_reactions(state) if setup.capabilities.fingerprints else {},
         settings=ModelSettings.of(setup),
         others=tuple(others),
         limits=setup.limits,
@@ -234,14 +234,12 @@ def _backgrounds(state: State, goals: list[Goal]) -> dict[str, tuple[Snapshot, .
     )
 
 
-def _reactions(state: State, parameters: tuple[Parameter, ...]) -> dict[Conditions, str]:
+def _reactions(state: State) -> dict[Conditions, str]:
     for column in state.setup.columns:
         cells = (run.cells.get(column.name, "") for run in state.runs)
         if column.kind == "reaction" or (
             column.role == "parameter" and any(map(is_reaction, cells))
         ):
             runs = [run for run in state.runs if run.cells.get(column.name)]
-            return dict(
-                sorted((conditions_of(r.cells, parameters), r.cells[column.name]) for r in runs)
-            )
+            return dict(sorted((run_conditions(state, r), r.cells[column.name]) for r in runs))
     return {}

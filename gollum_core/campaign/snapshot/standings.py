@@ -1,16 +1,20 @@
 """Which runs are the best so far, by the goals and limits."""
 
-from collections.abc import Sequence
 from operator import ge
 
-from gollum_core.campaign.columns.parameters import Parameter, conditions_of, cost_of, parameters_of
+from gollum_core.campaign.columns.parameters import (
+    conditions_of,
+    cost_of,
+    parameters_of,
+    run_conditions,
+)
 from gollum_core.campaign.records.plans import Limit
 from gollum_core.campaign.records.state import Run, State
 
 
-def result_of(state: State, run: Run, result: str, parameters: Sequence[Parameter]) -> float | None:
+def result_of(state: State, run: Run, result: str) -> float | None:
     if state.setup.is_priced(result):
-        return cost_of(parameters, conditions_of(run.cells, parameters))
+        return cost_of(parameters_of(state), run_conditions(state, run))
     return state.value(run, result)
 
 
@@ -23,10 +27,10 @@ def contenders(state: State) -> list[Run]:
 
 def within_limits(state: State) -> list[Run]:
     """The contenders that were measured to meet every limit, the best first."""
-    parameters, setup = parameters_of(state), state.setup
+    setup = state.setup
 
     def meets(run: Run, limit: Limit) -> bool:
-        value = result_of(state, run, limit.result, parameters)
+        value = result_of(state, run, limit.result)
         return value is not None and limit.holds(value)
 
     runs = [run for run in contenders(state) if all(meets(run, limit) for limit in setup.limits)]
@@ -40,10 +44,9 @@ def to_beat(state: State) -> float | None:
 
 def pareto_front(state: State) -> list[Run]:
     """The runs within the limits that no other matches in every goal and beats in one."""
-    parameters, goals = parameters_of(state), state.setup.goals()
-    scored = []
+    goals, scored = state.setup.goals(), []
     for run in within_limits(state):
-        values = [(goal, result_of(state, run, goal.result, parameters)) for goal in goals]
+        values = [(goal, result_of(state, run, goal.result)) for goal in goals]
         merits = tuple(goal.merit(value) for goal, value in values if value is not None)
         if len(merits) == len(goals):
             scored.append((merits, run))

@@ -8,17 +8,22 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter, conditions_of
+from gollum_core.campaign.columns.parameters import (
+    BLANK,
+    Parameter,
+    conditions_of,
+    parameters_of,
+    run_conditions,
+)
 from gollum_core.campaign.records.plans import Rule, Sum
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.records.state import Conditions, State
 from gollum_core.campaign.space.combinations import combinations_by_group, obey
 from gollum_core.campaign.space.counting import Combinations
 from gollum_core.campaign.space.inferred_rules import active_ties, choices_under, sheet_ties
 from gollum_core.campaign.space.mixtures.blends import steps_between
 from gollum_core.campaign.space.mixtures.finding import Mixture
 from gollum_core.campaign.space.mixtures.portions import settled
-from gollum_core.campaign.space.rules import in_force, names_in
+from gollum_core.campaign.space.rules import in_force
 from gollum_core.utils.wording import counted
 
 MAX_SCORED = 20_000
@@ -159,11 +164,11 @@ def _is_usable(parameters: Sequence[Parameter], row: Conditions) -> bool:
     return all(map(Parameter.is_usable, parameters, row))
 
 
-def space_of(state: State, parameters: tuple[Parameter, ...]) -> Space:
-    setup = state.setup
+def space_of(state: State) -> Space:
+    setup, parameters = state.setup, parameters_of(state)
     made = state.with_status("done", "running", "lost")
     rejected = frozenset(conditions_of(cells, parameters) for cells in setup.rejected)
-    taken = rejected | {conditions_of(run.cells, parameters) for run in made}
+    taken = rejected | {run_conditions(state, run) for run in made}
     rules = in_force(setup.rules(), parameters)
     if listed := _listed(state, parameters):
         if any(parameter.withdrawn or parameter.given for parameter in parameters):
@@ -174,7 +179,7 @@ def space_of(state: State, parameters: tuple[Parameter, ...]) -> Space:
     taken |= {
         tuple(aim.get(level, level) for aim, level in zip(aims, row, strict=True)) for row in taken
     }
-    kept = active_ties(state, parameters)
+    kept = active_ties(state)
     steps = steps_between(state, parameters, kept)
     choices = choices_under(parameters, kept, rules, steps)
     rules += tuple(rule for inferred in kept for rule in inferred.rules)
@@ -187,15 +192,15 @@ def _listed(state: State, parameters: tuple[Parameter, ...]) -> set[Conditions]:
     """A list stays the list once its rows have been run. A new level joins each of its rows."""
     if not state.has_list():
         return set()
-    listed = {conditions_of(run.cells, parameters) for run in state.blank_rows()}
+    listed = {run_conditions(state, run) for run in state.blank_rows()}
     listed.discard((BLANK,) * len(parameters))
     for index, parameter in enumerate(parameters):
         for level in map(parameter.level, state.setup.column(parameter.name).added):
             rules = [
                 rule
-                for inferred in sheet_ties(state, parameters)
+                for inferred in sheet_ties(state)
                 for rule in inferred.rules
-                if not inferred.is_question and parameter.name in names_in(rule)
+                if not inferred.is_question and parameter.name in rule.parameters
             ]
             rows = [(*row[:index], level, *row[index + 1 :]) for row in listed]
             for rule in rules:

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from gollum_core.campaign.columns.parameters import Parameter
 from gollum_core.campaign.records.plans import AtMost, Exclusion, Rule, Sum
-from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.space.counting import Combinations, Places, Step, spans_of
-from gollum_core.campaign.space.rules import names_in, value_for
+from gollum_core.campaign.space.rules import value_for
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import listing
 
@@ -32,8 +32,8 @@ def combinations_by_group(
     parameters: Sequence[Parameter], choices: Sequence[Sequence[str]], rules: Sequence[Rule]
 ) -> list[Combinations]:
     groups = [{parameter.name} for parameter in parameters]
-    for names in map(names_in, rules):
-        joined = set().union(*(group for group in groups if group & set(names)))
+    for rule in rules:
+        joined = set().union(*(group for group in groups if group & set(rule.parameters)))
         groups = [group for group in groups if not group & joined] + [joined]
     members = sorted([i for i, p in enumerate(parameters) if p.name in group] for group in groups)
     return [_combinations(indices, parameters, choices, rules) for indices in members]
@@ -50,7 +50,7 @@ def _combinations(
     A parameter's `table` of `value_for` is classes × rules, and `subtotals` is beginnings × rules.
     """
     own = [parameters[index] for index in indices]
-    rules = [rule for rule in rules if names_in(rule)[0] in {p.name for p in own}]
+    rules = [rule for rule in rules if rule.parameters[0] in {p.name for p in own}]
     classes, values = [], []
     for index, parameter in zip(indices, own, strict=True):
         alike: dict[tuple[float, ...], list[str]] = {}
@@ -153,7 +153,7 @@ def obey(
 ) -> NDArray[np.bool_]:
     obeys = np.ones(len(rows), dtype=bool)
     for rule in rules:
-        totals, names = np.zeros(len(rows)), set(names_in(rule))
+        totals, names = np.zeros(len(rows)), set(rule.parameters)
         for index, parameter in enumerate(parameters):
             if parameter.name in names:
                 levels = [row[index] for row in rows]

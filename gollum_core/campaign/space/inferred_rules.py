@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, permutations
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter, by_conditions
+from gollum_core.campaign.columns.parameters import BLANK, Parameter, by_conditions, parameters_of
 from gollum_core.campaign.records.plans import Clause, Exclusion, Rule, Sum
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.campaign.space.mixtures import portions
 from gollum_core.campaign.space.mixtures.finding import Mixture, amounts_of, limits_in, mixtures_in
 from gollum_core.campaign.space.rules import describe
@@ -35,12 +34,13 @@ class Tie:
     mixture: Mixture | None = None
 
 
-def ties_of(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
+def ties_of(state: State) -> list[Tie]:
     """A list of candidates needs none, since it obeys them by itself."""
-    return [] if state.has_list() else sheet_ties(state, parameters)
+    return [] if state.has_list() else sheet_ties(state)
 
 
-def sheet_ties(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
+def sheet_ties(state: State) -> list[Tie]:
+    parameters = parameters_of(state)
     runs = [run for run in state.runs if run.sheet_row and not run.excluded]
 
     def find() -> list[Tie]:
@@ -54,8 +54,8 @@ def sheet_ties(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
     return state.memo.get("inferred rules", source, find)
 
 
-def active_ties(state: State, parameters: tuple[Parameter, ...]) -> list[Tie]:
-    return [tie for tie in ties_of(state, parameters) if state.setup.kept_ties.get(tie.key, True)]
+def active_ties(state: State) -> list[Tie]:
+    return [tie for tie in ties_of(state) if state.setup.kept_ties.get(tie.key, True)]
 
 
 def keep_tie(state: State, key: str, kept: bool) -> State:

@@ -3,21 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
+from gollum_core.campaign.records.plans import AtMost, Clause, Rule, Sum
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.utils.wording import listing
-
-
-def names_in(rule: Rule) -> list[str]:
-    if isinstance(rule, Exclusion):
-        return [clause.parameter for clause in rule.clauses]
-    return list(rule.parameters)
 
 
 def in_force(rules: Iterable[Rule], parameters: Sequence[Parameter]) -> tuple[Rule, ...]:
     """A rule waits while any of its columns is no parameter."""
     names = {parameter.name for parameter in parameters}
-    return tuple(rule for rule in rules if names_in(rule) and set(names_in(rule)) <= names)
+    return tuple(rule for rule in rules if rule.parameters and set(rule.parameters) <= names)
 
 
 def value_for(rule: Rule, parameter: Parameter, level: str) -> float:

@@ -7,7 +7,7 @@ import msgspec
 
 from gollum_core.campaign.history.events import changes_of, undone
 from gollum_core.campaign.records.plans import Reagent
-from gollum_core.campaign.records.state import Run, State, with_runs
+from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.weighing.kept_doses import with_present_doses
 from gollum_core.campaign.weighing.units import set_percentage, unit_of
 
@@ -34,7 +34,7 @@ def with_former_doses(state: State) -> State:
                 then = then.with_setup(millimoles=msgspec.convert(old, float | None))
             elif fact == ("setup", "", "reagents"):
                 then = then.with_setup(reagents=msgspec.convert(old, tuple[Reagent, ...]))
-    return with_runs(state, dosed.values())
+    return state.with_runs(dosed.values())
 
 
 def _has_ended(state: State, run: Run) -> bool:

@@ -1,10 +1,8 @@
 """A run's doses, worked out from the scale and the reagents as they are now."""
 
-from collections.abc import Mapping
-
 from gollum_core.campaign.columns.parameters import parameters_by_name
 from gollum_core.campaign.records.plans import Reagent
-from gollum_core.campaign.records.state import Dose, State
+from gollum_core.campaign.records.state import Cells, Dose, State
 from gollum_core.campaign.weighing import units
 from gollum_core.chemistry.reagents import is_none
 from gollum_core.chemistry.structures import molar_mass
@@ -12,7 +10,6 @@ from gollum_core.sheets.cells.numbers import Quantity, read_quantity
 from gollum_core.sheets.cells.units import convert
 from gollum_core.utils.rounding import to_digits
 
-Cells = Mapping[str, str]
 _EQUIVALENTS = {"equiv": 1.0, "mol%": 0.01}
 
 

@@ -12,10 +12,6 @@ SCALE = ""
 """Among a run's doses, its scale stands under a name that no reagent can have."""
 
 
-def is_planned(state: State, run: Run) -> bool:
-    return state.status(run) in ("candidate", "draft", "replaced")
-
-
 def with_present_doses(state: State, runs: Sequence[Run]) -> list[Run]:
     """The runs with the doses that they would get now, and without any they had."""
     if not runs or state.setup.millimoles is None or not state.setup.reagents:
@@ -26,7 +22,7 @@ def with_present_doses(state: State, runs: Sequence[Run]) -> list[Run]:
 
 def doses_of(state: State, runs: Sequence[Run]) -> list[Mapping[str, Dose]]:
     """What each run was started with or, until then, what it would get."""
-    planned = with_present_doses(state, [run for run in runs if is_planned(state, run)])
+    planned = with_present_doses(state, [run for run in runs if state.is_planned(run)])
     by_id = {run.id: run for run in planned}
     return [by_id.get(run.id, run).doses or {} for run in runs]
 

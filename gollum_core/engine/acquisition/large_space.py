@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from gollum_core.campaign.records.language_models import is_vectors
-from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.space.candidates import MAX_SCORED, Space, counted_candidates
 from gollum_core.engine.acquisition.local_moves import LocalMoves, with_levels

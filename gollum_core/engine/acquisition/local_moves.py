@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from gollum_core.campaign.records.plans import Sum
-from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.space.candidates import Space
 from gollum_core.campaign.space.combinations import is_exact
-from gollum_core.campaign.space.rules import names_in
 
 _MOVES = 40
 _PAIRS = 12
@@ -27,7 +26,7 @@ class LocalMoves:
     def __init__(self, space: Space, seed: int) -> None:
         self._choices, self._generator = space.choices, random.Random(seed)
         places = {parameter.name: index for index, parameter in enumerate(space.parameters)}
-        self._ties = [(rule, [places[name] for name in names_in(rule)]) for rule in space.rules]
+        self._ties = [(rule, [places[name] for name in rule.parameters]) for rule in space.rules]
         self._never_alone = {i for rule, tied in self._ties if is_exact(rule) for i in tied}
         summed = {i for rule, tied in self._ties if isinstance(rule, Sum) for i in tied}
         self._amounts = {

@@ -9,8 +9,7 @@ from torch import Tensor
 
 from gollum_core.campaign.columns.parameters import cost_of
 from gollum_core.campaign.records.plans import Limit
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import Prediction
+from gollum_core.campaign.records.state import Conditions, Prediction
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.engine.acquisition.scores import Acquisition, Constraint, Objective
 from gollum_core.engine.gp.posterior import Posterior

@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 
 from gollum_core.campaign.columns.parameters import cost_of
-from gollum_core.campaign.records.requests import Conditions, Pick, Request
-from gollum_core.campaign.snapshot.goal_wording import describe_limit
+from gollum_core.campaign.records.requests import Pick, Request
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.replicates import closest_to_goal
 from gollum_core.campaign.snapshot.snapshot import NothingLeftError, Snapshot
 from gollum_core.campaign.space.candidates import has_levels
@@ -146,7 +146,7 @@ class Plate:
         costs = [cost_of(self._snapshot.parameters, row) for row in rows]
         span = " to ".join(map(write_number, sorted({min(costs), max(costs)})))
         raise NothingLeftError(
-            f"No run for this plate meets the limit {describe_limit(self._cost_limit)}: those "
+            f"No run for this plate meets the limit {self._cost_limit.describe()}: those "
             f"considered cost {span}. Change the limit or the prices."
         )
 

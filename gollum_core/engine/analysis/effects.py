@@ -10,8 +10,7 @@ from torch import Tensor
 
 from gollum_core.campaign.columns.level_groups import groups_of
 from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import Prediction
+from gollum_core.campaign.records.state import Conditions, Prediction
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.methods.base import Features
 from gollum_core.engine.methods.fit import Fit

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from gollum_core.campaign.columns.parameters import cost_of
-from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.acquisition.models import Models
 from gollum_core.engine.analysis.neighbours import nearest, neighbours

@@ -5,8 +5,7 @@ from collections.abc import Collection, Sequence
 
 import torch
 
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import Prediction
+from gollum_core.campaign.records.state import Conditions, Prediction
 from gollum_core.engine.methods.base import Features, can_fit
 from gollum_core.engine.threads import one_thread
 from gollum_core.outputs import FOLDS, HeldOut

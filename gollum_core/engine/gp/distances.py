@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.chemistry.structures import fingerprints, properties
 
 Kind = Literal[

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.chemistry.structures import fingerprints, is_reaction, reaction_fingerprint
 from gollum_core.engine.encoding.cache import DiskCache

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.encoding.cache import MemoryCache
 from gollum_core.engine.gp.kernel import ConditionsKernel

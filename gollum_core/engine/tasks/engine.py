@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from gollum_core.campaign.records.requests import Conditions, Request
-from gollum_core.campaign.records.state import Prediction
+from gollum_core.campaign.records.requests import Request
+from gollum_core.campaign.records.state import Conditions, Prediction
 from gollum_core.campaign.snapshot.replay_pool import Rules
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.analysis.examination import examine

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.columns.parameters import run_conditions
+from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.insight.rounds import Round
 
 Kind = Literal["candidate", "lost", "measured", "running", "suggested", "this round"]
@@ -21,7 +20,7 @@ class Marker:
     runs: Sequence[Run]
 
     def results(self, state: State, result: str) -> list[float]:
-        return [value for run in self.runs if (value := state.value(run, result)) is not None]
+        return state.values(result, self.runs)
 
     def mean(self, state: State, result: str) -> float | None:
         values = self.results(state, result) if self.runs else None
@@ -33,9 +32,9 @@ def runs_at(state: State, so_far: Sequence[Round] | None = None) -> dict[Conditi
     shown = state.with_status("done", "running", "draft", "lost")
     if so_far is not None:
         shown = [run for each in so_far for run in each.runs]
-    parameters, runs = parameters_of(state), defaultdict(list)
+    runs = defaultdict(list)
     for run in shown:
-        runs[conditions_of(run.cells, parameters)].append(run)
+        runs[run_conditions(state, run)].append(run)
     return runs
 
 

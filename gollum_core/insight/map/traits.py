@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.requests import Conditions
+from gollum_core.campaign.records.state import Conditions
 from gollum_core.chemistry.functional_groups import HALIDES, groups_in
 from gollum_core.utils.wording import shortened
 

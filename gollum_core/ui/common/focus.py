@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import conditions_of
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import Run
+from gollum_core.campaign.columns.parameters import run_conditions
+from gollum_core.campaign.records.state import Conditions, Run
 from gollum_core.ui.common.session import Opened
 
 
@@ -25,11 +24,11 @@ def on(campaign: Opened, points: Iterable[Conditions]) -> None:
 
 def on_run(campaign: Opened, run_id: int) -> None:
     runs = (run for run in campaign.state.runs if run.id == run_id)
-    on(campaign, (conditions_of(run.cells, campaign.snapshot.parameters) for run in runs))
+    on(campaign, (run_conditions(campaign.state, run) for run in runs))
 
 
 def run_ids(campaign: Opened, runs: Sequence[Run]) -> list[int]:
     """Those of the runs that are in focus."""
     if not (points := set(get(campaign))):
         return []
-    return [r.id for r in runs if conditions_of(r.cells, campaign.snapshot.parameters) in points]
+    return [r.id for r in runs if run_conditions(campaign.state, r) in points]

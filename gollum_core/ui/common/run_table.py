@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 
 from gollum_core.campaign.columns.results.result_range import scale_of
-from gollum_core.campaign.edits.bench import plates
 from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.reports.data_checks import odd_results, rereadings
 from gollum_core.campaign.reports.run_warnings import over_cost_limit, safety_flags
@@ -18,7 +17,6 @@ from gollum_core.ui.common.widgets import component
 from gollum_core.utils.wording import listing
 
 _MOST_RESULTS = 6
-_KINDS = {"own": "own idea", "control": "control", "replicate": "replicate"}
 
 
 def run_table(campaign: Opened, runs: Sequence[Run], height: int, *, whole: bool = False) -> None:
@@ -70,19 +68,17 @@ def _table(
     predicted = any(results[0] in run.predictions for run in runs)
     flags = safety_flags(state, runs)
     costs = {} if whole else over_cost_limit(state, runs)
-    names_plates = whole or len({run.plate for run in runs if plates.well_name(run)}) > 1
+    names_plates = whole or len({run.plate for run in runs if run.well_name}) > 1
 
     def forecast(run: Run, result: str) -> tuple[str, str]:
         """The prediction, in short and with its interval."""
-        text, p = scales[result].text, run.predictions.get(result)
-        if p is None:
-            return "", ""
-        return f"≈{text(p.value)}", f"{text(p.value)} ({text(p.lower)} to {text(p.upper)})"
+        scale, said = scales[result], run.predictions.get(result)
+        return (f"≈{scale.text(said.value)}", scale.interval(said)) if said else ("", "")
 
     def row(run: Run, flagged: Sequence[str]) -> dict[str, object]:
-        status, well, cost = state.status(run), plates.well_name(run), costs.get(run.id)
+        status, well, cost = state.status(run), run.well_name, costs.get(run.id)
         pinned = "pinned" if run.pinned and status == "draft" else ""
-        label = _KINDS.get(run.kind, pinned)
+        label = pinned if run.kind in ("", "rejected") else run.purpose
         cells = [
             str(run.id),
             f"{status}, {label}" if label else status,
@@ -93,7 +89,7 @@ def _table(
             cells.append(forecast(run, results[0])[1])
         boxes = [
             {
-                "typed": run.results[result].typed if result in run.results else "",
+                "typed": run.typed(result),
                 "hint": forecast(run, result) if result != results[0] else ("", ""),
                 "tone": "odd" if (run.id, result) in odd else "",
             }

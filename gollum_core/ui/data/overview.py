@@ -52,9 +52,9 @@ def _names(names: Sequence[str]) -> str:
 
 def _candidates(campaign: Opened) -> None:
     state = campaign.state
-    if parameters := parameters_of(state):
+    if parameters_of(state):
         results = counted(len(state.values()), "result")
-        say(space_of(state, parameters).describe(), lead=f"{results}.")
+        say(space_of(state).describe(), lead=f"{results}.")
     else:
         say("No column is a parameter yet. Choose at least one below.", "warning")
 

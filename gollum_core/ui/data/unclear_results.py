@@ -4,7 +4,7 @@ import streamlit as st
 
 from gollum_core.campaign.columns.results.unclear import Reread, reading_text, rereads
 from gollum_core.campaign.edits.readings import set_reading
-from gollum_core.campaign.reports.data_checks import places
+from gollum_core.campaign.records.state import places
 from gollum_core.sheets.cells.results import DASHES
 from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import Field

@@ -2,11 +2,7 @@
 
 import streamlit as st
 
-from gollum_core.campaign.records.language_models import (
-    DEFAULT_MODEL,
-    LANGUAGE_MODELS,
-    is_vectors,
-)
+from gollum_core.campaign.records.language_models import DEFAULT_MODEL, LANGUAGE_MODELS, is_vectors
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.export import texts_table
 from gollum_core.language.vectors import MAX_MEGABYTES

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import conditions_of
+from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.edits import example
 from gollum_core.campaign.edits.bench import plates
 from gollum_core.campaign.edits.bench.starting import (
@@ -16,7 +16,6 @@ from gollum_core.campaign.edits.bench.starting import (
 from gollum_core.campaign.edits.parameters import lacking_partners
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.run_warnings import cost_warnings
-from gollum_core.campaign.snapshot.goal_wording import describe_goals
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.campaign.space.hazards import flags_of
 from gollum_core.campaign.space.rules import describe
@@ -76,7 +75,9 @@ def _about(state: State) -> str:
     drafts, running = len(state.with_status("draft")), len(state.with_status("running"))
     holds = [n for n in state.setup.plate.holds if n in state.setup.named("parameter")]
     held = f", with one {listing(holds)} a plate" if holds else ""
-    return f"{counted(drafts, 'draft')} and {running} running{held}. {describe_goals(state.setup)}."
+    return (
+        f"{counted(drafts, 'draft')} and {running} running{held}. {state.setup.describe_goals()}."
+    )
 
 
 def _warnings(campaign: Opened, out: Mapping[int, str]) -> None:
@@ -128,7 +129,7 @@ def _dangers(campaign: Opened) -> None:
     """The flags on the drafts, each with a button that rules it out."""
     state, parameters = campaign.state, campaign.snapshot.parameters
     runs = state.with_status("draft")
-    rows = [conditions_of(run.cells, parameters) for run in runs]
+    rows = [run_conditions(state, run) for run in runs]
     for flag in {flag.rule: flag for flag in flags_of(state.setup, parameters)}.values():
         obeyed = obey(parameters, rows, [flag.rule])
         if ids := [run.id for run, obeys in zip(runs, obeyed, strict=True) if not obeys]:

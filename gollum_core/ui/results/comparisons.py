@@ -8,7 +8,7 @@ import streamlit as st
 from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.edits.bench.runs import set_excluded
 from gollum_core.campaign.reports.run_sheet import by_plate
-from gollum_core.campaign.snapshot.replicates import drifts, replicates, values_of
+from gollum_core.campaign.snapshot.replicates import drifts, replicates
 from gollum_core.figures.trade_off import trade_off_figure
 from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import edit_button
@@ -47,7 +47,7 @@ def replicate_sets(campaign: Opened) -> None:
         return
     rows = []
     for conditions, runs in groups.items():
-        values = values_of(state, runs)
+        values = state.values(runs=runs)
         spread = f"{text(fmean(values))} ± {text(stdev(values))}"
         each = listing(map(text, values), 12)
         rows.append((spread, each, ", ".join(conditions), listing(run.id for run in runs)))

@@ -4,7 +4,7 @@ from collections import Counter
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import Parameter, parameters_of
+from gollum_core.campaign.columns.parameters import Parameter
 from gollum_core.campaign.columns.typed_levels import read_levels
 from gollum_core.campaign.edits.parameters import (
     add_levels,
@@ -78,7 +78,7 @@ def _new_levels(campaign: Opened, parameter: Parameter) -> None:
 
 def values_to_suggest(campaign: Opened, parameter: Parameter) -> None:
     name = parameter.name
-    tied = active_ties(campaign.state, parameters_of(campaign.state))
+    tied = active_ties(campaign.state)
     if any(tie.mixture and tie.mixture.rule.parameters[-1] == name for tie in tied):
         say("makes up a sum, so its values follow from the others.", lead=name)
         return

@@ -28,14 +28,14 @@ _MOST_FLAGS = 12
 
 def overview(campaign: Opened) -> None:
     state = campaign.state
-    if not (parameters := parameters_of(state)):
+    if not parameters_of(state):
         return
     space: Space | None = None
-    candidates = space_of(state, parameters)
+    candidates = space_of(state)
     with showing_errors():
         say(candidates.describe(), "info")
         space = candidates
-    for tie in ties_of(state, parameters):
+    for tie in ties_of(state):
         _tie(campaign, tie)
     for rule in state.setup.rules():
         with widgets.row():
@@ -196,5 +196,5 @@ def _add(campaign: Opened, label: str, read: Callable[[], Rule]) -> None:
 def _add_countable(state: State, rule: Rule) -> State:
     """Refuse a rule with which the candidates can no longer be counted."""
     state = add_rule(state, rule)
-    space_of(state, parameters_of(state)).count()
+    space_of(state).count()
     return state

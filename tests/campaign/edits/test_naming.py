@@ -5,11 +5,11 @@ from dataclasses import replace
 import msgspec
 import pytest
 from conftest import campaign_from
+from coupling import replace_drafts
 
 from gollum_core import InputError
-from gollum_core.campaign.columns.parameters import parameter_named, parameters_of
+from gollum_core.campaign.columns.parameters import parameter_named
 from gollum_core.campaign.edits import background
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.edits.bench.runs import start_runs
 from gollum_core.campaign.edits.naming.levels import delete_level, rename_level, why_level_stays
 from gollum_core.campaign.edits.naming.parameters import (
@@ -101,9 +101,9 @@ def test_everything_follows_a_renamed_parameter(state):
 
 
 def test_an_unlinked_sum_stays_unlinked_and_a_unit_stays_known(state):
-    (link,) = ties_of(state, parameters_of(state))
+    (link,) = ties_of(state)
     renamed = rename_parameter(keep_tie(state, link.key, False), "water", "H2O")
-    assert active_ties(renamed, parameters_of(renamed)) == []
+    assert active_ties(renamed) == []
     assert renamed.setup.reagents[0].amount_from == "H2O"
     assert parameter_named(rename_parameter(state, "time (h)", "wait"), "wait").measured_in == "h"
 

@@ -1,9 +1,9 @@
 import pytest
 from conftest import SMALL, asked, campaign_from
+from coupling import replace_drafts
 
 from gollum_core import InputError
 from gollum_core.campaign.edits import example as playing
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.edits.bench.runs import record_results, start_runs, withdraw_runs
 from gollum_core.campaign.edits.columns import set_role
 from gollum_core.campaign.edits.start import start_campaign

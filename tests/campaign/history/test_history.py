@@ -4,11 +4,11 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 from conftest import SMALL, campaign_from
+from coupling import replace_drafts
 
 from gollum_core import Campaign, InputError
 from gollum_core.campaign.edits import goals, levels, readings
 from gollum_core.campaign.edits.bench import plates, runs
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.edits.columns import set_role
 from gollum_core.campaign.edits.goals import set_result
 from gollum_core.campaign.edits.parameters import (

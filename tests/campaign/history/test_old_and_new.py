@@ -18,7 +18,7 @@ from gollum_core.campaign.edits.setup import set_template
 from gollum_core.campaign.history.events import changes_of, undo
 from gollum_core.campaign.history.old_and_new import in_short, old_and_new
 from gollum_core.campaign.records.plans import Clause, Exclusion, Goal, Limit
-from gollum_core.campaign.records.state import Dose, Event, State, with_runs
+from gollum_core.campaign.records.state import Dose, Event, State
 from gollum_core.campaign.storage import store
 from gollum_core.campaign.storage.folder import Shelf
 
@@ -26,7 +26,7 @@ LONG = "A Suzuki coupling in a sealed vial under argon, stirred overnight, with 
 
 
 def with_run(state, **fields):
-    return with_runs(state, [replace(state.runs[0], **fields)])
+    return state.with_runs([replace(state.runs[0], **fields)])
 
 
 def in_turn(*steps, sheet=SMALL):

@@ -1,13 +1,13 @@
 """Undoing a change of names out of order, and how such changes read in the history."""
 
 import pytest
+from coupling import replace_drafts
 from test_history import essence
 from test_old_and_new import in_turn
 
 from gollum_core import InputError
 from gollum_core.campaign.edits import rules
 from gollum_core.campaign.edits.bench import plates, runs
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.edits.naming.levels import delete_level, rename_level
 from gollum_core.campaign.edits.naming.parameters import delete_parameter, rename_parameter
 from gollum_core.campaign.edits.parameters import add_levels, add_parameter, set_available

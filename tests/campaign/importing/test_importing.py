@@ -6,12 +6,12 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 from conftest import campaign_from
+from coupling import replace_drafts
 
 from gollum_core import Campaign, InputError
 from gollum_core.campaign.columns.results.reading_rule import Rule
 from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.edits.bench import runs
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.history.events import last_undoable, logged, undo
 from gollum_core.campaign.importing.intake import merge_as_shown, take_in
 from gollum_core.campaign.records.requests import Pick

@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 from conftest import campaign_from
+from coupling import replace_drafts
 
 from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.edits.bench import runs
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.importing.intake import take_in
 from gollum_core.campaign.records.requests import Pick
 from gollum_core.campaign.records.state import Prediction

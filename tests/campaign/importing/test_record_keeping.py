@@ -5,12 +5,12 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 from conftest import campaign_from
+from coupling import replace_drafts
 from test_importing import SCREEN, T, did, exported, filled, merged, on_the_bench, results
 
 from gollum_core import Campaign, InputError
 from gollum_core.campaign.edits import dosing, readings
 from gollum_core.campaign.edits.bench import runs
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.edits.naming.levels import rename_level
 from gollum_core.campaign.edits.naming.parameters import rename_parameter
 from gollum_core.campaign.edits.parameters import add_levels
@@ -19,7 +19,7 @@ from gollum_core.campaign.history.events import last_undoable, undo
 from gollum_core.campaign.importing.intake import take_in
 from gollum_core.campaign.questions import asked
 from gollum_core.campaign.records.requests import Pick
-from gollum_core.campaign.records.state import Measurement, with_runs
+from gollum_core.campaign.records.state import Measurement
 from gollum_core.campaign.storage import migrations
 from gollum_core.sheets.read import read_sheet
 from gollum_core.sheets.table import Sheet
@@ -184,7 +184,7 @@ def test_an_answer_on_the_scale_of_later_runs_is_only_about_those():
 def stored_as(state, run_id, value):
     run = state.runs[run_id - 1]
     stored = {name: Measurement(m.typed, value) for name, m in run.results.items()}
-    return with_runs(state, [replace(run, results=stored)])
+    return state.with_runs([replace(run, results=stored)])
 
 
 def test_a_number_kept_from_an_earlier_rule_does_not_block_the_undo_of_a_reading():

@@ -24,7 +24,7 @@ def blends(header):
 def worked_out(state):
     parts = (
         parameters_of(state),
-        sheet_ties(state, parameters_of(state)),
+        sheet_ties(state),
         snapshot_of(state).background,
     )
     assert all(parts)

@@ -5,11 +5,11 @@ import io
 import openpyxl
 import pytest
 from conftest import SMALL, campaign_from, workbook
+from coupling import replace_drafts
 
 from gollum_core import InputError
 from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.edits.bench import runs
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.importing.intake import merge_as_shown, take_in
 from gollum_core.campaign.records.requests import Pick

@@ -3,9 +3,9 @@ import random
 
 import pytest
 from conftest import SMALL, asked, campaign_from
+from coupling import replace_drafts
 
 from gollum_core import InputError
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.edits.columns import set_numeric, set_role
 from gollum_core.campaign.edits.goals import set_result
 from gollum_core.campaign.edits.parameters import set_settings

@@ -5,8 +5,8 @@ import random
 
 import pytest
 from conftest import asked, campaign_from
+from coupling import replace_drafts
 
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.edits.columns import set_role
 from gollum_core.campaign.edits.goals import set_result
 from gollum_core.campaign.questions.asked import answer, open_questions

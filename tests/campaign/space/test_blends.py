@@ -5,7 +5,6 @@ import itertools
 import pytest
 from conftest import campaign_from
 
-from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.edits.parameters import set_available, set_settings
 from gollum_core.campaign.questions import blanks
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
@@ -32,7 +31,7 @@ def blends(state):
 def test_a_mistyped_row_is_named_and_the_sum_stays(slip):
     rows = ["10,20,70", "40,20,40", "10,50,40", "25,35,40", "30,10,60", "15,30,55"]
     state = sheet("wax,resin,oil", *rows, slip, *rows)
-    (tie,) = ties_of(state, parameters_of(state))
+    (tie,) = ties_of(state)
     assert tie.text == "wax + resin + oil is 100 in every row except row 8 (mistyped?)."
     assert set(map(sum, blends(state))) == {100}
 

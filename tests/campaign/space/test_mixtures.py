@@ -37,7 +37,7 @@ def amounts(state, most=500):
 
 
 def links(state):
-    return ties_of(state, parameters_of(state))
+    return ties_of(state)
 
 
 def from_nothing(**typed):

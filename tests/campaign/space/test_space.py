@@ -6,11 +6,11 @@ from collections import Counter
 
 import pytest
 from conftest import SMALL, campaign_from
+from coupling import replace_drafts
 
 from gollum_core import InputError
 from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.columns.typed_levels import read_levels
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.edits.bench.runs import set_excluded
 from gollum_core.campaign.edits.columns import set_role
 from gollum_core.campaign.edits.parameters import (
@@ -141,7 +141,7 @@ def test_three_columns_with_a_constant_sum_stay_linked_until_unlinked():
     # The grid is in steps of 0.05, with 45 blends from 0.2 upwards.
     assert space(state).count() == 45 - 5
     assert {round(sum(map(float, row)), 9) for row in space(state)} == {1}
-    (tie,) = ties_of(state, parameters_of(state))
+    (tie,) = ties_of(state)
     assert space(keep_tie(state, tie.key, False)).count() == 27 - 5
 
 
@@ -162,7 +162,7 @@ def test_pairings_that_a_well_filled_sheet_lacks_are_asked_about():
     offered = answer(state, question.key, "offer")
     assert (space(offered).count(), open_questions(offered)) == (37, [])
     sparse = campaign_from("\n".join(["first,second,ligand,yield", *rows[::4]]))
-    assert ties_of(sparse, parameters_of(sparse)) == []
+    assert ties_of(sparse) == []
 
 
 def test_a_list_stays_the_list_and_follows_rules_withdrawals_and_new_levels():

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, SAMPLES, SMALL, campaign_from, with_setup
+from coupling import replace_drafts
 
 from gollum_core import Campaign, GollumError, InputError, ModelError
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.model import set_advanced
 from gollum_core.campaign.edits.parameters import set_settings
@@ -21,7 +21,6 @@ from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.requests import Pick
 from gollum_core.campaign.records.setup import Formula
 from gollum_core.campaign.records.state import Measurement, Prediction
-from gollum_core.campaign.snapshot.goal_wording import describe_goals
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.space.rules import describe
 from gollum_core.campaign.storage import store
@@ -166,7 +165,7 @@ def test_a_file_of_format_3_opens_whole(tmp_path):
         "No ligand PMe3 with temp 80 or above",
         "temp + time (h) is at most 90",
     ]
-    assert describe_goals(setup) == "Maximising “ee” and minimising “reagent cost”, with ee ≥ 50"
+    assert setup.describe_goals() == "Maximising “ee” and minimising “reagent cost”, with ee ≥ 50"
     assert (setup.plate.holds, setup.plate.control, setup.plate.controls) == ({"temp": None}, 1, 2)
     assert (setup.millimoles, setup.reagents[0].stocks) == (0.1, {"PMe3": 1})
     assert snapshot_of(state).background[0].values == (20, 70)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import openpyxl
 import pytest
 from conftest import SMALL, campaign_from
+from coupling import replace_drafts
 
 from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.edits.bench import runs
-from gollum_core.campaign.edits.bench.plates import replace_drafts
 from gollum_core.campaign.history.events import logged
 from gollum_core.campaign.records.requests import Pick
 from gollum_core.campaign.reports.doses import DOSE_HEADER, dose_columns, dose_totals

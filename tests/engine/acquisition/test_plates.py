@@ -16,7 +16,7 @@ from gollum_core.campaign.edits.bench import plates, runs
 from gollum_core.campaign.edits.example import example_campaign
 from gollum_core.campaign.edits.parameters import set_available, set_price
 from gollum_core.campaign.records.plans import COST, Goal, Limit
-from gollum_core.campaign.snapshot.replicates import drifts, replicates, values_of
+from gollum_core.campaign.snapshot.replicates import drifts, replicates
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.snapshot.standings import pareto_front, within_limits
 from gollum_core.engine.tasks.engine import Engine
@@ -34,7 +34,7 @@ def fitted(state, size=None, **options):
 
 
 def wells(state):
-    return {plates.well_name(run): run for run in state.with_status("draft")}
+    return {run.well_name: run for run in state.with_status("draft")}
 
 
 def screened(rows=48, **options):
@@ -160,7 +160,7 @@ def test_replicates_are_all_kept_and_their_scatter_is_in_the_interval():
     text = SMALL + "L1,DBU,60,88\nL1,DBU,60,84\nL1,DBU,60,52\n"
     campaign = Campaign.from_table(table_of(text))
     (group,) = replicates(campaign.state).values()
-    assert values_of(campaign.state, group) == [88, 84, 52]
+    assert campaign.state.values(runs=group) == [88, 84, 52]
     said = campaign.predict(table_of(text)).iloc[-1]
     assert said["yield_lower_90"] < 52 < 88 < said["yield_upper_90"]
 

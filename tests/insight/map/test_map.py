@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 import torch
 from conftest import campaign_from
+from coupling import replace_drafts
 from scipy.spatial import KDTree
 from viewing import drawn, view_of
 
 from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.edits import example as playing
-from gollum_core.campaign.edits.bench.plates import add_own, replace_drafts
+from gollum_core.campaign.edits.bench.plates import add_own
 from gollum_core.campaign.edits.bench.runs import start_runs
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.requests import Request

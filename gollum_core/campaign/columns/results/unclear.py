@@ -71,4 +71,4 @@ def enantiomer_of(state: State, result: str) -> Enantiomer | None:
 
 
 def _typed(state: State, result: str) -> Iterator[tuple[Run, str]]:
-    return ((run, run.results[result].typed) for run in state.runs if result in run.results)
+    return ((run, run.typed(result)) for run in state.runs if result in run.results)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
-from string import ascii_uppercase
 from typing import Any
 
 from gollum_core.campaign.columns.parameters import (
@@ -12,13 +11,13 @@ from gollum_core.campaign.columns.parameters import (
     conditions_of,
     parameter_named,
     parameters_of,
+    run_conditions,
 )
 from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.edits.rules import add_rule
-from gollum_core.campaign.records.language_models import is_vectors
 from gollum_core.campaign.records.plans import Exclusion, check_batch
-from gollum_core.campaign.records.requests import Conditions, Pick, Request
-from gollum_core.campaign.records.state import Run, State, discard_drafts, set_aside, with_runs
+from gollum_core.campaign.records.requests import Pick, Request
+from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.campaign.space.candidates import space_of
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.errors import InputError
@@ -27,7 +26,6 @@ from gollum_core.utils.wording import counted
 
 WELLS_IN_A_ROW = {24: 6, 48: 8, 96: 12}
 """By the plate's size."""
-_MOST_LOST = 1_000
 
 
 def set_plan(state: State, **fields: Any) -> State:
@@ -62,34 +60,24 @@ def _current(state: State, by_name: Mapping[str, Any], without: str = "") -> dic
 def request_for(state: State, size: int | None, *, repeats_only: bool = False) -> Request:
     """A whole plate by the plan, keeping pinned drafts. Without a size, only the empty wells."""
     plan = state.setup.plate
-    parameters = parameters_of(state)
     drafts = sorted(state.with_status("draft"), key=lambda run: run.well or 0)
-    kept = {r.id: conditions_of(r.cells, parameters) for r in drafts if r.pinned or size is None}
+    kept = {r.id: run_conditions(state, r) for r in drafts if r.pinned or size is None}
     holds, caps = _current(state, plan.holds), _current(state, plan.most_levels)
-    lost = lost_points(state)
     if size is None:
         size = len(kept) + len(rejected_runs(state))
-        beside = [conditions_of(run.cells, parameters) for run in _open_plate(state)]
-        return Request(size, holds, caps, kept=kept, refill=True, beside=tuple(beside), lost=lost)
+        beside = [run_conditions(state, run) for run in _open_plate(state)]
+        return Request(size, holds, caps, kept=kept, refill=True, beside=tuple(beside))
     # A pinned run gives way to what has been withdrawn or ruled out since.
-    runnable = space_of(state, parameters).runnable(list(kept.values()))
+    runnable = space_of(state).runnable(list(kept.values()))
     kept = {run_id: row for run_id, row in kept.items() if row in runnable}
     repeated = next((run for run in state.runs if run.id == plan.control), None)
-    control = conditions_of(repeated.cells, parameters) if repeated else None
+    control = run_conditions(state, repeated) if repeated else None
     kinds = [run.kind for run in drafts if run.id in kept]
     controls = max(0, plan.controls - kinds.count("control")) if control else 0
     replicates = max(0, plan.replicates - kinds.count("replicate"))
     if repeats_only:
         replicates = max(0, size - len(kept) - controls)
-    return Request(size, holds, caps, control, controls, replicates, kept, lost=lost)
-
-
-def lost_points(state: State) -> tuple[Conditions, ...]:
-    """The conditions of the latest lost runs, where the method can place any conditions."""
-    if is_vectors(state.setup.model) or state.setup.capabilities.fingerprints:
-        return ()
-    lost = state.with_status("lost")[-_MOST_LOST:]
-    return tuple(conditions_of(run.cells, parameters_of(state)) for run in lost)
+    return Request(size, holds, caps, control, controls, replicates, kept)
 
 
 def _open_plate(state: State) -> list[Run]:
@@ -102,9 +90,8 @@ def _open_plate(state: State) -> list[Run]:
 def against_plan(state: State, more: Sequence[Conditions] = ()) -> str | None:
     """How the open plate, with any `more` runs, breaks a hold or a cap."""
     plan = state.setup.plate
-    parameters = parameters_of(state)
-    rows = [*(conditions_of(run.cells, parameters) for run in _open_plate(state)), *more]
-    for index, parameter in enumerate(parameters):
+    rows = [*(run_conditions(state, run) for run in _open_plate(state)), *more]
+    for index, parameter in enumerate(parameters_of(state)):
         name = parameter.name
         levels = [parameter.aimed_at(row[index]) for row in rows]
         if name in plan.holds and levels:
@@ -116,14 +103,10 @@ def against_plan(state: State, more: Sequence[Conditions] = ()) -> str | None:
     return None
 
 
-def replace_drafts(state: State, picks: Sequence[Pick], *, refill: bool = False) -> State:
-    return place(state, picks, refill=refill)[0]
-
-
 def place(state: State, picks: Sequence[Pick], *, refill: bool = False) -> tuple[State, list[int]]:
     """Make these picks the drafts, and close the runs whose results are in. Also gives the IDs."""
     emptied = rejected_runs(state)
-    runs = {run.id: run for run in discard_drafts(state).runs}
+    runs = {run.id: run for run in state.without_drafts().runs}
     runs |= {run.id: replace(run, kind="") for run in emptied}
     if refill:
         spare = iter(emptied)
@@ -147,7 +130,6 @@ def place(state: State, picks: Sequence[Pick], *, refill: bool = False) -> tuple
 
 def _runs_for(state: State, runs: Mapping[int, Run], picks: Sequence[Pick]) -> list[Run]:
     """Each pick's own run, or its row of the sheet, or a replaced twin, or a new one."""
-    parameters = parameters_of(state)
     kept = {pick.run_id for pick in picks}
     wanted = {pick.conditions for pick in picks}
     spare: defaultdict[object, list[Run]] = defaultdict(list)
@@ -157,7 +139,7 @@ def _runs_for(state: State, runs: Mapping[int, Run], picks: Sequence[Pick]) -> l
         if run.stage == "replaced":
             spare[frozenset(run.cells.items())].append(run)
             continue
-        row = conditions_of(run.cells, parameters)
+        row = run_conditions(state, run)
         if row in wanted and state.status(run) == "candidate":
             spare[row].append(run)
     free_ids = count(1 + max(runs, default=0))
@@ -166,7 +148,7 @@ def _runs_for(state: State, runs: Mapping[int, Run], picks: Sequence[Pick]) -> l
         if pick.run_id is not None:
             found.append(runs[pick.run_id])
             continue
-        cells = cells_for(state, parameters, pick.conditions)
+        cells = cells_for(state, pick.conditions)
         twins = spare[pick.conditions] or spare[frozenset(cells.items())]
         found.append(twins.pop(0) if twins else Run(next(free_ids), "draft", cells))
     return found
@@ -193,13 +175,6 @@ def next_plate(state: State) -> int:
     return 1 + max(started, default=0)
 
 
-def well_name(run: Run) -> str:
-    if run.well is None or (run.stage in ("listed", "replaced") and run.kind != "rejected"):
-        return ""
-    row, column = divmod(run.well - 1, run.per_row)
-    return f"{ascii_uppercase[row % 26]}{column + 1}"
-
-
 def rejected_runs(state: State) -> list[Run]:
     return [r for r in state.runs if r.kind == "rejected" and r.stage in ("listed", "replaced")]
 
@@ -212,7 +187,7 @@ def _draft(state: State, run_id: int) -> Run:
 
 
 def set_pinned(state: State, run_id: int, pinned: bool) -> State:
-    return with_runs(state, [replace(_draft(state, run_id), pinned=pinned)])
+    return state.with_runs([replace(_draft(state, run_id), pinned=pinned)])
 
 
 def reject(state: State, run_id: int) -> State:
@@ -228,27 +203,25 @@ def reject(state: State, run_id: int) -> State:
 
 def rule_out(state: State, rule: Exclusion) -> State:
     """Add a rule, and empty the wells of the drafts that break it."""
-    parameters = parameters_of(state)
     drafts = state.with_status("draft")
-    obeys = obey(parameters, [conditions_of(run.cells, parameters) for run in drafts], [rule])
+    obeys = obey(parameters_of(state), [run_conditions(state, run) for run in drafts], [rule])
     broken = (run for run, fine in zip(drafts, obeys, strict=True) if not fine)
     return empty_wells(add_rule(state, rule), broken)
 
 
 def empty_wells(state: State, drafts: Iterable[Run]) -> State:
     """Leave the wells of these drafts to a refill."""
-    emptied = (replace(set_aside(run), kind="rejected", pinned=False) for run in drafts)
-    return with_runs(state, emptied)
+    emptied = (replace(run.set_aside(), kind="rejected", pinned=False) for run in drafts)
+    return state.with_runs(emptied)
 
 
 def add_own(state: State, cells: Mapping[str, str]) -> State:
     """Add the chemist's idea as a pinned draft. On a full plate, the last suggestion gives way."""
-    parameters = parameters_of(state)
-    row = conditions_of({name: tidy(cell) for name, cell in cells.items()}, parameters)
+    row = conditions_of({name: tidy(cell) for name, cell in cells.items()}, parameters_of(state))
     _check_own(state, row)
     drafts = state.with_status("draft")
     plate = max((run.plate or 0 for run in drafts), default=next_plate(state))
-    used = [run for run in state.runs if run.plate == plate and well_name(run)]
+    used = [run for run in state.runs if run.plate == plate and run.well_name]
     well = 1 + max((run.well or 0 for run in used), default=0)
     per_row = used[0].per_row if used else 6
     if WELLS_IN_A_ROW.get(well - 1) == per_row:
@@ -256,23 +229,22 @@ def add_own(state: State, cells: Mapping[str, str]) -> State:
         if not loose:
             raise InputError(f"All {counted(well - 1, 'well')} are pinned or reserved.")
         last = max(loose, key=lambda run: run.well or 0)
-        state = with_runs(state, [set_aside(last)])
+        state = state.with_runs([last.set_aside()])
         well = last.well or well
     run_id = 1 + max((run.id for run in state.runs), default=0)
-    run = Run(run_id, "draft", cells_for(state, parameters, row), kind="own", pinned=True)
+    run = Run(run_id, "draft", cells_for(state, row), kind="own", pinned=True)
     return replace(state, runs=(*state.runs, replace(run, plate=plate, well=well, per_row=per_row)))
 
 
 def _check_own(state: State, row: Conditions) -> None:
-    parameters = parameters_of(state)
-    for parameter, level in zip(parameters, row, strict=True):
+    for parameter, level in zip(parameters_of(state), row, strict=True):
         is_given = parameter.number(level) is not None if parameter.numeric else bool(level)
         if not is_given and level not in parameter.levels:
             wanted = "number" if parameter.numeric else "level"
             raise InputError(f"Give “{parameter.name}” a {wanted}.")
     if not against_plan(state) and (problem := against_plan(state, [row])):
         raise InputError(problem)
-    if not space_of(state, parameters).runnable([row]):
+    if not space_of(state).runnable([row]):
         raise InputError(
             "A rule, or a level that is withdrawn or given, excludes these conditions."
         )

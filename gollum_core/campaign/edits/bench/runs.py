@@ -1,16 +1,15 @@
 """Starting runs, taking them back, and recording their results."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.columns.results.cells import bare_cell
 from gollum_core.campaign.columns.results.numbers import read_results, rule_of
 from gollum_core.campaign.columns.results.reading_rule import Rule
-from gollum_core.campaign.records.requests import Conditions
 from gollum_core.campaign.records.setup import Formula
-from gollum_core.campaign.records.state import LOST, Measurement, Run, State, with_runs
-from gollum_core.campaign.weighing.kept_doses import is_planned, with_present_doses
+from gollum_core.campaign.records.state import LOST, Conditions, Measurement, Run, State
+from gollum_core.campaign.weighing.kept_doses import with_present_doses
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
@@ -24,13 +23,13 @@ def start_runs(state: State, run_ids: Collection[int]) -> State:
     started = [
         replace(_taken_up(state, run), stage="running")
         for run in state.runs
-        if run.id in run_ids and is_planned(state, run)
+        if run.id in run_ids and state.is_planned(run)
     ]
-    state = with_runs(state, with_present_doses(state, started))
+    state = state.with_runs(with_present_doses(state, started))
     if state.with_status("draft"):
         return state
     # The plate has gone to the bench, so its empty wells are not refilled any more.
-    return with_runs(state, (replace(r, kind="") for r in state.runs if r.kind == "rejected"))
+    return state.with_runs(replace(r, kind="") for r in state.runs if r.kind == "rejected")
 
 
 def _taken_up(state: State, run: Run) -> Run:
@@ -48,7 +47,7 @@ def set_excluded(state: State, run_ids: Collection[int], excluded: bool) -> Stat
     made = {run.id: run for run in state.made()}
     if unknown := [run_id for run_id in run_ids if run_id not in made]:
         raise InputError(f"Run {unknown[0]} is not one that has been started.")
-    return read_results(with_runs(state, (replace(made[i], excluded=excluded) for i in run_ids)))
+    return read_results(state.with_runs(replace(made[i], excluded=excluded) for i in run_ids))
 
 
 def can_withdraw(run: Run) -> bool:
@@ -63,7 +62,7 @@ def withdraw_runs(state: State, run_ids: Collection[int]) -> State:
         for run in state.runs
         if run.id in run_ids and can_withdraw(run)
     ]
-    return with_runs(state, withdrawn)
+    return state.with_runs(withdrawn)
 
 
 def enter_result(state: State, result: str, run_id: int, text: str, seen: Collection[str]) -> State:
@@ -113,7 +112,7 @@ def record_results(
         for run_id, text in entries.items():
             _check_entry(run_id, text, rule)
     # A result starts a suggestion, as accepting it would have.
-    suggested = [r for r in state.runs if entries.get(r.id) and r.plate and is_planned(state, r)]
+    suggested = [r for r in state.runs if entries.get(r.id) and r.plate and state.is_planned(r)]
     dosed = {run.id: run for run in with_present_doses(state, suggested)}
     changed = []
     for run in state.runs:
@@ -123,22 +122,16 @@ def record_results(
             results = {**run.results, result: Measurement(entries[run.id], None)}
             taken = _taken_up(state, dosed.get(run.id, run))
             changed.append(replace(taken, stage=stage, results=results))
-    return read_results(with_runs(state, changed), [result])
+    return read_results(state.with_runs(changed), [result])
 
 
-def cells_for(
-    state: State, parameters: Sequence[Parameter], conditions: Conditions
-) -> dict[str, str]:
+def cells_for(state: State, conditions: Conditions) -> dict[str, str]:
     """The row for a new run: its levels, what follows from them, and the constants."""
-    cells = constants(state)
-    for parameter, level in zip(parameters, conditions, strict=True):
+    cells = state.setup.constants()
+    for parameter, level in zip(parameters_of(state), conditions, strict=True):
         cells[parameter.name] = level
         cells |= {name: by_level.get(level, "") for name, by_level in parameter.followers.items()}
     return cells | {c.name: worked_out(c.formula, cells) for c in state.setup.columns if c.formula}
-
-
-def constants(state: State) -> dict[str, str]:
-    return {c.name: c.constant for c in state.setup.columns if c.constant is not None}
 
 
 def worked_out(formula: Formula, cells: Mapping[str, str]) -> str:

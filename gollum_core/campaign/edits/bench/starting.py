@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
+from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.edits.bench.plates import empty_wells
 from gollum_core.campaign.edits.bench.runs import can_withdraw, start_runs
-from gollum_core.campaign.records.requests import Conditions
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.campaign.space.candidates import Space, space_of
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.campaign.space.rules import describe
@@ -26,8 +25,8 @@ def withdrawable(state: State) -> dict[int, list[int]]:
 
 def ruled_out(state: State, space: Space | None = None) -> dict[int, str]:
     """By run ID, why a draft would no longer be suggested. A large `space` is slow to make anew."""
-    space = space or space_of(state, parameters_of(state))
-    rows = {r.id: conditions_of(r.cells, space.parameters) for r in state.with_status("draft")}
+    space = space or space_of(state)
+    rows = {r.id: run_conditions(state, r) for r in state.with_status("draft")}
     runnable = set(space.runnable(list(rows.values())))
     return {
         run_id: next(_objections(space, row)) for run_id, row in rows.items() if row not in runnable

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameter_named
 from gollum_core.campaign.edits.levels import retyped
-from gollum_core.campaign.edits.naming.references import Fate, follow, follow_keys, on_record
+from gollum_core.campaign.edits.naming.references import Fate, follow, follow_keys
 from gollum_core.campaign.edits.parameters import MAX_NAME, known_level, set_available
 from gollum_core.campaign.edits.rules import with_rules
 from gollum_core.campaign.records.plans import Exclusion, Rule
-from gollum_core.campaign.records.state import Run, State, set_aside, with_runs
+from gollum_core.campaign.records.state import Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import tidy
 from gollum_core.utils.wording import counted
@@ -43,7 +43,7 @@ def rename_level(state: State, name: str, level: str, new: str) -> State:
     aliases = {cell: fate(alias) for cell, alias in aliases.items()} | dict.fromkeys(formers, new)
     aliases.pop(new, None)
     after = _following(state, name, fate).with_column(name, aliases=aliases)
-    after = with_runs(after, [_renamed(run, name, fate) for run in after.runs])
+    after = after.with_runs([_renamed(run, name, fate) for run in after.runs])
     after = retyped(state, after, name)
     renamed = parameter_named(after, name)
     # A level that is a SMILES is its own structure, which a name is not.
@@ -62,7 +62,7 @@ def _renamed(run: Run, name: str, fate: Callable[[str], str]) -> Run:
 def why_level_stays(state: State, name: str, level: str) -> str | None:
     """Why deleting it comes down to withdrawing it, if it does."""
     parameter, level = known_level(state, name, level)
-    cells = [run.cells.get(name, BLANK) for run in on_record(state)]
+    cells = [run.cells.get(name, BLANK) for run in state.runs if run.is_on_record]
     alike = {cell for cell in set(cells) if parameter.level(cell) == level}
     if uses := sum(cell in alike for cell in cells):
         return f"It is in {counted(uses, 'row')} of the record, so it can only be withdrawn."
@@ -84,7 +84,7 @@ def delete_level(state: State, name: str, level: str) -> State:
     column = state.setup.column(name)
     aliases = {cell: alias for cell, alias in column.aliases.items() if fate(alias) is not None}
     settings = tuple(n for n in column.settings or () if parameter.level_at(n) != level)
-    after = _following(with_runs(state, map(set_aside, drafts)), name, fate)
+    after = _following(state.with_runs(map(Run.set_aside, drafts)), name, fate)
     after = after.with_column(name, aliases=aliases, settings=settings or None)
     return after if column.numeric else retyped(state, after, name)
 

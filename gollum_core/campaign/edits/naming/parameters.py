@@ -3,17 +3,16 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from gollum_core.campaign.columns.parameters import parameter_named, parameters_of
+from gollum_core.campaign.columns.parameters import parameter_named
 from gollum_core.campaign.columns.template import with_placeholder_renamed, without_placeholders
 from gollum_core.campaign.edits.columns import set_role
-from gollum_core.campaign.edits.naming.references import Fate, follow, follow_keys, on_record
+from gollum_core.campaign.edits.naming.references import Fate, follow, follow_keys
 from gollum_core.campaign.edits.parameters import check_new_name
 from gollum_core.campaign.edits.rules import with_rules
 from gollum_core.campaign.records.plans import AtMost, Exclusion, Rule
 from gollum_core.campaign.records.setup import Column, Treatment
-from gollum_core.campaign.records.state import State, discard_drafts
+from gollum_core.campaign.records.state import State
 from gollum_core.campaign.space.inferred_rules import sheet_ties
-from gollum_core.campaign.space.rules import names_in
 from gollum_core.campaign.weighing.units import unit_of
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.amounts import named_unit
@@ -77,17 +76,17 @@ def _kept_ties(before: State, after: State, fate: Fate) -> dict[str, bool]:
         return {}
     keys = {
         tuple(_renamed_rule(rule, fate) for rule in tie.rules): tie.key
-        for tie in sheet_ties(before, parameters_of(before))
+        for tie in sheet_ties(before)
     }
     kept = dict(before.setup.kept_ties)
-    for tie in sheet_ties(after, parameters_of(after)):
+    for tie in sheet_ties(after):
         if keys.get(tie.rules) in kept:
             kept[tie.key] = kept.pop(keys[tie.rules])
     return kept
 
 
 def _renamed_rule(rule: Rule, fate: Fate) -> Rule:
-    names = follow(names_in(rule), fate)
+    names = follow(rule.parameters, fate)
     if not isinstance(rule, Exclusion):
         return replace(rule, parameters=names)
     clauses = zip(rule.clauses, names, strict=True)
@@ -110,7 +109,7 @@ def _with_source_renamed(column: Described, fate: Fate) -> Described:
 def why_parameter_stays(state: State, name: str) -> str | None:
     """Why deleting it comes down to ignoring it, if it does."""
     parameter_named(state, name)
-    if uses := sum(bool(run.cells.get(name)) for run in on_record(state)):
+    if uses := sum(bool(run.cells.get(name)) for run in state.runs if run.is_on_record):
         return (
             f"It is in {counted(uses, 'row')} of the record, so it can only be ignored. "
             "The Data page can make it a parameter again."
@@ -129,12 +128,12 @@ def delete_parameter(state: State, name: str) -> State:
     if stays:
         return set_role(state, name, "ignored")
     fate = _fate(name, None)
-    rules = [rule for rule in setup.rules() if name not in names_in(rule)]
+    rules = [rule for rule in setup.rules() if name not in rule.parameters]
     for rule in setup.at_most:
         others = follow(rule.parameters, fate)
         if len(others) > rule.count:
             rules.append(AtMost(others, rule.count))
-    return with_rules(_following(discard_drafts(state), fate), rules)
+    return with_rules(_following(state.without_drafts(), fate), rules)
 
 
 def _following(state: State, fate: Fate) -> State:
