@@ -16,11 +16,11 @@ from gollum_core.campaign.columns.template import template_text
 from gollum_core.campaign.edits.bench.starting import describe_ruled_out, ruled_out
 from gollum_core.campaign.records.methods import ACQUISITION_NAMES
 from gollum_core.campaign.records.state import Conditions, Run, State
-from gollum_core.campaign.reports.run_warnings import cost_warnings
+from gollum_core.campaign.reports.run_warnings import cost_warnings, safety_flags
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.snapshot.standings import result_of, within_limits
 from gollum_core.campaign.space.candidates import counted_candidates
-from gollum_core.campaign.space.hazards import NO_ASSESSMENT, flag_texts
+from gollum_core.campaign.space.hazards import NO_ASSESSMENT
 from gollum_core.figures import checks, matters
 from gollum_core.figures.colourings import Colouring
 from gollum_core.figures.common import plot_config
@@ -124,8 +124,7 @@ def _next(main: Subject) -> Iterator[Block]:
         return
     shown, lines = runs[:_MOST_NEXT], []
     rows = [run_conditions(state, run) for run in shown]
-    flags = flag_texts(state.setup, snapshot.parameters, rows)
-    for run, row, flagged in zip(shown, rows, flags, strict=True):
+    for run, row, flagged in zip(shown, rows, safety_flags(state, shown), strict=True):
         why = reasons_for(Marker(row, "suggested", [run]), state, snapshot, main.view)
         lines.append(
             (

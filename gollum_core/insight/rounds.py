@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import msgspec
 
 from gollum_core.campaign.history.events import Change
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import Run, State, per_state
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Round:
     runs: list[Run]
 
 
+@per_state
 def rounds_of(state: State) -> list[Round]:
     """The results at the start, then each plate. A run made on the side joins the latest plate."""
     done, arrivals = state.with_status("done"), _arrivals(state)

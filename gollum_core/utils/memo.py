@@ -12,6 +12,10 @@ class Memo:
     def __init__(self) -> None:
         self._last: dict[Hashable, tuple[object, object]] = {}
 
+    def __reduce__(self) -> tuple[type["Memo"], tuple[()]]:
+        """A copy starts empty: what is kept may be large, or tied to this process."""
+        return Memo, ()
+
     def get(self, slot: Hashable, source: object, make: Callable[[], T]) -> T:
         """What `make` gives, which has to follow from `source`. A slot keeps one thing."""
         last = self._last.get(slot)

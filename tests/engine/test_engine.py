@@ -15,7 +15,7 @@ from gollum_core.campaign.edits import example as playing
 from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.engine.analysis.validation import cross_validate
-from gollum_core.engine.encoding.cache import MemoryCache
+from gollum_core.engine.encoding.cache import memory_cache
 from gollum_core.engine.encoding.encoder import load_encoder
 from gollum_core.engine.gp import training
 from gollum_core.engine.gp.warp import Warp
@@ -112,7 +112,7 @@ def test_suggestions_depend_only_on_data_settings_and_seed(example):
     first = picks(example, 6)
     picks(campaign_from(SMALL), 2)
     torch.manual_seed(99)
-    load_encoder(MODEL, silent).memory = MemoryCache()
+    load_encoder(MODEL, silent).memory = memory_cache()
     assert picks(replace(example, runs=example.runs[::-1]), 6) == first
     assert picks(with_setup(example, seed=1), 6) != first
 

@@ -34,7 +34,7 @@ def noise(seed=0):
 def checkpointed_cache(home, rows):
     cache = DiskCache("a model")
     for line, row in enumerate(rows):
-        cache.put(line, row)
+        cache[line] = row
     cache._held.close()
     return home / "cache" / "cache.db"
 
@@ -69,7 +69,7 @@ def test_damage_anywhere_in_the_cache_gives_the_right_vector_or_none(home, tmp_p
             found = cache.get(line)
             assert found is None or torch.equal(found, row)
             missed += found is None
-            cache.put(line, row)
+            cache[line] = row
     assert missed > 100
 
 

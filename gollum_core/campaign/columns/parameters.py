@@ -1,6 +1,6 @@
 """Parameters and their levels, from the cells of a campaign's runs."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,13 +8,14 @@ from typing import TypeVar
 
 from gollum_core.campaign.columns.cell_levels import CellLevels, without_spaces
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import Conditions, Run, State
+from gollum_core.campaign.records.state import Conditions, Run, State, per_state
 from gollum_core.chemistry.reagents import is_none
 from gollum_core.chemistry.structures import holds_smiles
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.amounts import common_unit, named_unit, write_amount
 from gollum_core.sheets.cells.numbers import read_quantity
+from gollum_core.utils.grouping import grouped
 from gollum_core.utils.rounding import without_noise
 from gollum_core.utils.wording import listing
 
@@ -126,16 +127,13 @@ class Parameter:
         return self.settings[nearest] if abs(nearest - value) <= 0.02 * scale else level
 
 
+@per_state
 def parameters_of(state: State) -> tuple[Parameter, ...]:
     """The parameters. Excluded runs, and suggestions never taken up, leave no trace in them."""
-    return state.once("parameters", lambda: _parameters_in(state))
-
-
-def _parameters_in(state: State) -> tuple[Parameter, ...]:
     columns = state.setup.columns
     runs = [r for r in state.runs if r.is_on_record]
     if any(run.excluded for run in runs):
-        listed = {run.id for run in state.blank_rows()}
+        listed = {run.id for run in state.blank_rows}
         runs = [run for run in runs if not run.excluded or run.id in listed]
     # Most changes leave all cells as they were, and comparing those is far quicker than reading.
     return state.memo.get(
@@ -170,10 +168,7 @@ def run_conditions(state: State, run: Run) -> Conditions:
 
 
 def by_conditions(state: State, runs: Iterable[Run]) -> dict[Conditions, list[Run]]:
-    parameters, groups = parameters_of(state), defaultdict(list)
-    for run in runs:
-        groups[conditions_of(run.cells, parameters)].append(run)
-    return dict(groups)
+    return grouped((run_conditions(state, run), run) for run in runs)
 
 
 def cost_of(parameters: Sequence[Parameter], row: Conditions) -> float:

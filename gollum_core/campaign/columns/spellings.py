@@ -1,6 +1,5 @@
 """Finds levels that may be one thing written in two ways. Only the chemist can tell."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -8,6 +7,7 @@ from gollum_core.campaign.columns.parameters import Parameter
 from gollum_core.campaign.records.setup import Column
 from gollum_core.chemistry.reagents import plain_name
 from gollum_core.sheets.cells.numbers import read_quantity
+from gollum_core.utils.grouping import grouped
 
 _MOST_FOR_SLIPS = 300
 """A library's names are alike by design."""
@@ -18,10 +18,10 @@ def twins(parameter: Parameter, column: Column) -> list[tuple[str, str]]:
     """Pairs of levels to offer for merging, without those that the chemist keeps apart."""
     if parameter.numeric:
         return []
-    alike: defaultdict[str, list[str]] = defaultdict(list)
-    for level in parameter.choices:
-        if not read_quantity(level) and parameter.smiles.get(level) != level:
-            alike[plain_name(level)].append(level)
+    words = [level for level in parameter.choices if not read_quantity(level)]
+    alike = grouped(
+        (plain_name(word), word) for word in words if parameter.smiles.get(word) != word
+    )
     groups = list(alike.values())
     if len(alike) <= _MOST_FOR_SLIPS:
         for key, levels in alike.items():

@@ -10,7 +10,7 @@ from gollum_core.campaign.columns.counterparts import (
     named,
     same_header,
 )
-from gollum_core.campaign.columns.parameters import parameters_of
+from gollum_core.campaign.columns.parameters import parameters_by_name, parameters_of
 from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.records.plans import MAX_SOURCES, Background
@@ -124,7 +124,7 @@ def _add(state: State, other: State, name: str, shared: Pairs, results: Pairs) -
     goal = state.setup.goal.result
     measured = [theirs.header for _, theirs in results.values()]
     runs = [run for run in other.runs if any(other.value(run, n) is not None for n in measured)]
-    parameters = {parameter.name: parameter for parameter in parameters_of(other)}
+    parameters = parameters_by_name(other)
     cells, smiles = {}, {}
     for header, (own, theirs) in shared.items():
         parameter = parameters[theirs.header]

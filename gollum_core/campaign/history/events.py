@@ -4,7 +4,6 @@ A state is a set of facts, such as one setting or one typed result. An event kee
 new value of each fact that it changed, and can be undone while those still have the new one.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -15,8 +14,9 @@ import msgspec
 from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.history.undo_checks import hangs_together
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import Event, Measurement, Run, State
+from gollum_core.campaign.records.state import Event, Measurement, Run, State, per_state
 from gollum_core.errors import InputError
+from gollum_core.utils.grouping import grouped
 
 Fact = tuple[str, int | str, str]
 """The kind (`setup`, `column`, `run`, `cell` or `result`), the column or run, and the field."""
@@ -134,18 +134,12 @@ def standing(events: Sequence[Event]) -> list[int]:
     ]
 
 
-def former_values(state: State, fact: Fact) -> Sequence[Any]:
+@per_state
+def former_values(state: State) -> dict[Fact, list[Any]]:
     """What the changes that still stand have written over, blanks aside."""
 
-    def by_fact() -> dict[Fact, list[Any]]:
-        found = defaultdict(list)
-        for place in standing(state.events):
-            for change in changes_of(state.events[place]):
-                if change.old:
-                    found[change.fact].append(change.old)
-        return found
-
-    return state.once("former values", by_fact).get(fact, ())
+    changes = (each for place in standing(state.events) for each in changes_of(state.events[place]))
+    return grouped((change.fact, change.old) for change in changes if change.old)
 
 
 def renamed_columns(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.records.state import Cells, Dose, Run, State
 from gollum_core.campaign.weighing.balance import Balance
 from gollum_core.campaign.weighing.kept_doses import after_other_conditions
+from gollum_core.utils.grouping import grouped
 
 Part = Literal["run", "condition", "result", "dose", "note", "exclusion"]
 Hold = Literal[
@@ -43,10 +44,8 @@ class Change:
 
 def applied(state: State, taken: Sequence[Change], refused: Sequence[Change] = ()) -> State:
     """A `refused` change is remembered, and is not proposed again."""
-    by_run: defaultdict[int, list[Change]] = defaultdict(list)
     typed: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for change in taken:
-        by_run[change.run_id].append(change)
         if change.part == "result":
             typed[change.header][change.run_id] = change.new
     state = _started(_with_notes_columns(state, taken), taken)
@@ -55,7 +54,7 @@ def applied(state: State, taken: Sequence[Change], refused: Sequence[Change] = (
     for change in refused:
         if (run := runs.get(change.run_id)) and change.header in change.said:
             runs[run.id] = replace(run, uploaded={**run.uploaded, change.header: change.new})
-    for run_id, changes in by_run.items():
+    for run_id, changes in grouped((change.run_id, change) for change in taken).items():
         run = runs.get(run_id) or Run(run_id, "running", {})
         runs[run_id] = _changed(state, balance, run, changes)
     state = replace(state, runs=tuple(runs.values()))

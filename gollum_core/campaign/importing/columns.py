@@ -1,6 +1,5 @@
 """Which of the campaign's columns a sheet's headers stand for, and which are new to it."""
 
-from collections import defaultdict
 from dataclasses import replace
 
 from gollum_core.campaign.history.events import COLUMNS, changes_of, renamed_columns
@@ -11,19 +10,15 @@ from gollum_core.sheets.cells.results import is_number
 from gollum_core.sheets.footnotes.marks import unmarked_header
 from gollum_core.sheets.limits import MAX_COLUMNS
 from gollum_core.sheets.table import Sheet
+from gollum_core.utils.grouping import grouped
 
 
 def with_stored_headers(state: State, sheet: Sheet) -> Sheet:
     """`Yield (%)` is the campaign's `Yield (%)b`, whose mark an earlier release stored."""
     own = {column.name for column in state.setup.columns}
-    lacking: defaultdict[str, list[str]] = defaultdict(list)
-    for name in own - set(sheet.headers):
-        lacking[unmarked_header(name).text].append(name)
-    names = (
-        lacking[header][0] if header not in own and len(lacking[header]) == 1 else header
-        for header in sheet.headers
-    )
-    return replace(sheet, headers=tuple(names))
+    lacking = grouped((unmarked_header(name).text, name) for name in own - set(sheet.headers))
+    stored = {bare: names[0] for bare, names in lacking.items() if len(names) == 1}
+    return replace(sheet, headers=tuple(h if h in own else stored.get(h, h) for h in sheet.headers))
 
 
 def with_present_names(state: State, sheet: Sheet) -> Sheet:

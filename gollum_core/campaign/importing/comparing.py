@@ -106,7 +106,7 @@ class Comparer:
 
     def _former(self, run: Run, part: str, name: str) -> Sequence[Any]:
         """What has been corrected since, which an older sheet must not bring back."""
-        return former_values(self._state, (part, run.id, name))
+        return former_values(self._state).get((part, run.id, name), ())
 
     def _conditions(self, row: int, cells: Cells, run: Run) -> Iterator[Change]:
         levels = other_levels(run.cells, cells, self._parameters)

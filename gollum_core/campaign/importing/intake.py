@@ -1,6 +1,5 @@
 """A filled-in sheet taken into a campaign, so that nothing in it counts twice."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -21,6 +20,7 @@ from gollum_core.campaign.importing.rows import rows_of
 from gollum_core.campaign.records.state import RUN_ID, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import Sheet
+from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import listing
 
 _MOST_WARNINGS = 100
@@ -46,10 +46,8 @@ class Intake:
         return [i for i in self.items if bool(i.change.hold) == (i.change.key in turned)]
 
     def lines_with(self, turned: Collection[Key]) -> list[Line]:
-        by_row = defaultdict(list)
-        for item in self.taken(turned):
-            by_row[item.change.row].append(item)
-        return [line_of(run_id, by_row[row]) for row, run_id in self.run_ids.items()]
+        by_row = grouped((item.change.row, item) for item in self.taken(turned))
+        return [line_of(run_id, by_row.get(row, ())) for row, run_id in self.run_ids.items()]
 
     def warnings(self) -> list[str]:
         """What the preview points out, for a program, which has none."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from gollum_core.campaign.columns.parameters import parameters_of
+from gollum_core.campaign.columns.parameters import parameters_by_name
 from gollum_core.campaign.deviations.controls import gave_something, unwanted
 from gollum_core.campaign.deviations.entries import Entry, entries_of, one_for_each
 from gollum_core.campaign.deviations.finding import MOST_ROWS
@@ -73,7 +73,7 @@ def _place(
     joint = Layout([*first.entries, *later], state.setup.answers)
     unplaced = {i for d in joint.doubts if d.key not in state.setup.answers for i in d.entries}
     unplaced |= joint.left_out
-    parameters = {parameter.name: parameter for parameter in parameters_of(state)}
+    parameters = parameters_by_name(state)
     worked = [False] * start + gave_something(state, [cells for _, cells in rows])
     levels: list[dict[str, str]] = [{} for _ in rows]
     lacking = []

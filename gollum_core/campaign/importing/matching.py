@@ -154,7 +154,7 @@ def in_other_wells(state: State, rows: Rows, matches: Mapping[int, Run]) -> set[
 def _former_places(state: State, run: Run) -> set[tuple[int | None, str]]:
     """The plates and wells that a suggestion may have had, before a later fit gave it another."""
     plates, wells, lengths = (
-        [getattr(run, name), *former_values(state, ("run", run.id, name))]
+        [getattr(run, name), *former_values(state).get(("run", run.id, name), ())]
         for name in ("plate", "well", "per_row")
     )
     return {

@@ -10,17 +10,14 @@ from gollum_core.campaign.questions import (
     rows,
 )
 from gollum_core.campaign.questions.question import Question
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.records.state import State, per_state
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import listing
 
 
+@per_state
 def all_questions(state: State) -> list[Question]:
     """In the order to answer them, with those whose answer can still be changed."""
-    return state.once("questions", lambda: _questions_of(state))
-
-
-def _questions_of(state: State) -> list[Question]:
     topics = [rows, goal]
     # What the other questions are about depends on the goal.
     if not state.setup.goal_candidates:

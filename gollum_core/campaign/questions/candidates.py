@@ -10,7 +10,7 @@ from gollum_core.utils.wording import counted
 
 
 def questions(state: State) -> Iterator[Question]:
-    if rows := state.blank_rows():
+    if rows := state.blank_rows:
         yield Question(
             "blank rows",
             f"The sheet has {counted(len(rows), 'row')} without a result. What are they?",

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, wraps
 from string import ascii_uppercase
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, TypeVarTuple, cast
 
 from gollum_core.campaign.records.setup import Reading, Setup
 from gollum_core.sheets.cells.results import is_pending
@@ -18,6 +18,8 @@ _KNOWN_AHEAD = re.compile("cost|price|theor|expected", re.IGNORECASE)
 """Results that a candidate can have before it is run."""
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+"""What a function takes after the state."""
 
 Stage = Literal["listed", "draft", "replaced", "running", "closed"]
 """Where a run stands: a row of the sheet, suggested, superseded by a newer suggestion, on the
@@ -133,13 +135,6 @@ class State:
     """Handed on from state to state, for what most edits leave as it was."""
     _made: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
-    def once(self, key: Hashable, make: Callable[[], T]) -> T:
-        """A cached property for other modules. It has to follow from this state and the `key`."""
-        if key not in self._made:
-            self._made[key] = make()
-        made: T = self._made[key]
-        return made
-
     def measurement(self, run: Run) -> Measurement:
         """The run's result for the goal."""
         return run.results.get(self.setup.goal.result, _NOT_MEASURED)
@@ -225,11 +220,12 @@ class State:
 
     def has_list(self) -> bool:
         """Whether the sheet lists the candidates."""
-        return self.setup.blank_rows != "running" and bool(self.blank_rows())
+        return self.setup.blank_rows != "running" and bool(self.blank_rows)
 
+    @cached_property
     def blank_rows(self) -> list[Run]:
         """The rows that had no result in the sheet, whatever has become of them since."""
-        return self.once("blank rows", lambda: list(filter(self._came_blank, self.runs)))
+        return list(filter(self._came_blank, self.runs))
 
     def _came_blank(self, run: Run) -> bool:
         """A row with any result has been run, as has a failed reaction without an ee."""
@@ -245,6 +241,19 @@ class State:
     def _measured_columns(self) -> list[str]:
         others = [n for n in self.setup.named("result") if not _KNOWN_AHEAD.search(n)]
         return [self.setup.goal.result, *others]
+
+
+def per_state(work: Callable[[State, *Arguments], T]) -> Callable[[State, *Arguments], T]:
+    """A cached property for other modules: the state keeps what `work` gives for each argument."""
+
+    @wraps(work)
+    def kept(state: State, *arguments: *Arguments) -> T:
+        key = (kept, *arguments)
+        if key not in state._made:
+            state._made[key] = work(state, *arguments)
+        return cast(T, state._made[key])
+
+    return kept
 
 
 def _by_plate(runs: Iterable[Run]) -> list[Run]:

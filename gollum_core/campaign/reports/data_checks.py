@@ -50,7 +50,7 @@ def _cells(result: str, runs: Iterable[Run]) -> str:
 
 def _about_results(state: State) -> Iterator[str]:
     goal = state.setup.goal.result
-    blank = {run.id for run in state.blank_rows()}
+    blank = {run.id for run in state.blank_rows}
     waiting = [r for r in state.with_status("running") if r.stage == "listed" and r.id not in blank]
     if waiting:
         yield (

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from gollum_core.campaign.records.state import Dose, Run, State
 from gollum_core.campaign.weighing.balance import rounded
-from gollum_core.campaign.weighing.kept_doses import SCALE, doses_of
+from gollum_core.campaign.weighing.kept_doses import SCALE, dose_header, doses_of
 from gollum_core.sheets.write import Value
 from gollum_core.utils.wording import listing
 
@@ -22,7 +22,7 @@ def dose_columns(state: State, runs: Sequence[Run]) -> dict[str, list[Value]]:
     for name in dict.fromkeys(listed + dosed):
         each = [own.get(name) for own in doses]
         for unit in sorted({dose.unit for dose in each if dose}):
-            columns[f"{name}: add ({unit})"] = [_cell(dose, unit) for dose in each]
+            columns[dose_header(name, unit)] = [_cell(dose, unit) for dose in each]
     return columns
 
 

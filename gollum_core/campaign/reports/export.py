@@ -5,7 +5,7 @@
 
 from collections.abc import Sequence
 
-from gollum_core.campaign.columns.parameters import parameters_of
+from gollum_core.campaign.columns.parameters import parameters_by_name
 from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.records.plans import COST
 from gollum_core.campaign.records.setup import Column
@@ -86,7 +86,7 @@ def understood_table(state: State) -> dict[str, list[Value]]:
     A lost run keeps its text, since a blank would say that it has not been run.
     """
     runs = state.sheet_runs()
-    parameters = {parameter.name: parameter for parameter in parameters_of(state)}
+    parameters = parameters_by_name(state)
     table: dict[str, list[Value]] = {}
     for column in state.setup.columns:
         name = column.name

@@ -9,6 +9,7 @@ from gollum_core.campaign.reports.run_warnings import safety_flags
 from gollum_core.campaign.space.hazards import NO_ASSESSMENT
 from gollum_core.sheets.cells.headers import names_structure
 from gollum_core.sheets.write import Table, Value, to_excel
+from gollum_core.utils.grouping import grouped
 
 ADDED_COLUMNS = (RUN_ID, "plate", "well", "purpose", "state", "safety", "safety flags", "own ID")
 UNASSESSED = "No safety assessment"
@@ -83,11 +84,7 @@ def shared_conditions(state: State, runs: Sequence[Run]) -> list[str]:
 
 
 def by_plate(runs: Sequence[Run]) -> dict[int, list[Run]]:
-    plates: dict[int, list[Run]] = {}
-    for run in runs:
-        if run.plate and run.well_name:
-            plates.setdefault(run.plate, []).append(run)
-    return plates
+    return grouped((run.plate, run) for run in runs if run.plate and run.well_name)
 
 
 def run_workbook(state: State, runs: Sequence[Run]) -> bytes:

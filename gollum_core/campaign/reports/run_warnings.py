@@ -1,6 +1,5 @@
 """What to know before runs are made: their hazards, and a reagent cost above its limit."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from gollum_core.campaign.columns.parameters import cost_of, parameters_of, run_conditions
@@ -9,22 +8,19 @@ from gollum_core.campaign.records.setup import Setup
 from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.space.hazards import flag_texts
 from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import listing
 
 
 def safety_flags(state: State, runs: Sequence[Run]) -> list[list[str]]:
     """For each run, what it is flagged for."""
-    parameters = parameters_of(state)
-    rows = [run_conditions(state, run) for run in runs]
-    return flag_texts(state.setup, parameters, rows)
+    return flag_texts(state.setup, parameters_of(state), [run_conditions(state, r) for r in runs])
 
 
 def safety_warnings(state: State, runs: Sequence[Run]) -> list[str]:
     """Each danger among these runs, with the runs that have it."""
-    by_text = defaultdict(list)
-    for run, texts in zip(runs, safety_flags(state, runs), strict=True):
-        for text in texts:
-            by_text[text].append(run.id)
+    flagged = zip(runs, safety_flags(state, runs), strict=True)
+    by_text = grouped((text, run.id) for run, texts in flagged for text in texts)
     return [f"{text}: run {listing(ids, 12)}." for text, ids in by_text.items()]
 
 
@@ -38,16 +34,14 @@ def over_cost_limit(state: State, runs: Iterable[Run]) -> dict[int, float]:
     limit = _cost_limit(state.setup)
     if limit is None:
         return {}
-    parameters = parameters_of(state)
-    costs = {run.id: cost_of(parameters, run_conditions(state, run)) for run in runs}
+    costs = {run.id: cost_of(parameters_of(state), run_conditions(state, run)) for run in runs}
     return {run_id: cost for run_id, cost in costs.items() if not limit.holds(cost)}
 
 
 def cost_warnings(state: State, runs: Iterable[Run]) -> list[str]:
     """A sentence that names those of the runs that break the limit, if any does."""
-    limit, by_cost = _cost_limit(state.setup), defaultdict(list)
-    for run_id, cost in sorted(over_cost_limit(state, runs).items()):
-        by_cost[cost].append(run_id)
+    limit, costs = _cost_limit(state.setup), over_cost_limit(state, runs)
+    by_cost = grouped((cost, run_id) for run_id, cost in sorted(costs.items()))
     if limit is None or not by_cost:
         return []
     named = (f"run {listing(ids, 12)} costs {write_number(c)}" for c, ids in by_cost.items())

@@ -3,7 +3,6 @@
 `summary_of` is for the card of the Data page, and `summary_lines` for a script's log.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 from gollum_core.campaign.columns.parameters import parameters_of
@@ -16,6 +15,7 @@ from gollum_core.campaign.roles.wording import about_column
 from gollum_core.campaign.space.candidates import space_of
 from gollum_core.campaign.space.inferred_rules import active_ties
 from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import counted, listing, shortened
 
 _MOST_NAMES = 3
@@ -54,16 +54,15 @@ def _aim(goal: Goal, is_guess: bool) -> tuple[str, str, str]:
 
 
 def _left_out(columns: list[Column]) -> tuple[str, ...]:
-    groups = defaultdict(list)
-    for column in columns:
+    def why(column: Column) -> str:
         if column.constant is not None:
-            groups["the same in every run"].append(column)
-        elif column.follows or column.formula:
-            groups["decided by the parameters"].append(column)
-        else:
-            groups[about_column(column)].append(column)
+            return "the same in every run"
+        if column.follows or column.formula:
+            return "decided by the parameters"
+        return about_column(column)
+
     phrases = []
-    for about, own in groups.items():
+    for about, own in grouped((why(column), column) for column in columns).items():
         names = listing((shortened(column.name, _LONGEST_NAME) for column in own), _MOST_NAMES)
         # These are carried into every export, so nothing is lost with them.
         carried = own[0].constant is not None or own[0].follows or own[0].formula

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from statistics import median
@@ -13,6 +13,7 @@ from gollum_core.campaign.roles.sums import constant_sums
 from gollum_core.chemistry.structures import holds_smiles
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity
+from gollum_core.utils.grouping import grouped
 
 _CHANCE = 1e-4
 """A link holds where its p-value, under independent columns, is below this."""
@@ -220,9 +221,7 @@ def _log_collision(cells: Sequence[str]) -> float:
 
 def _nearly_decides(parameter: Sequence[str], cells: Sequence[str]) -> bool:
     """Whether an amount is set for each level, as a stock's strength is, bar a few runs."""
-    groups = defaultdict(list)
-    for level, number in zip(parameter, _numbers(cells), strict=True):
-        groups[level].append(number or 0.0)
+    groups = grouped(zip(parameter, (number or 0.0 for number in _numbers(cells)), strict=True))
     if not 3 <= len(groups) <= len(cells) / 10:
         return False
     values = [value for group in groups.values() for value in group]

@@ -1,7 +1,6 @@
 """What the engine sees of a campaign: parameters, the goal's results, and nothing else."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,6 +25,7 @@ from gollum_core.campaign.snapshot.backgrounds import as_campaign
 from gollum_core.campaign.space.candidates import MAX_SCORED, Space, space_of
 from gollum_core.chemistry.structures import is_reaction
 from gollum_core.errors import InputError
+from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import counted
 
 MAX_RESULTS = 6_000
@@ -52,9 +52,7 @@ class Aim:
 
     def means(self) -> dict[Conditions, float]:
         """The mean result of each set of conditions."""
-        values = defaultdict(list)
-        for row, value in zip(self.measured, self.values, strict=True):
-            values[row].append(value)
+        values = grouped(zip(self.measured, self.values, strict=True))
         return {row: fmean(own) for row, own in values.items()}
 
 

@@ -192,7 +192,7 @@ def _listed(state: State, parameters: tuple[Parameter, ...]) -> set[Conditions]:
     """A list stays the list once its rows have been run. A new level joins each of its rows."""
     if not state.has_list():
         return set()
-    listed = {run_conditions(state, run) for run in state.blank_rows()}
+    listed = {run_conditions(state, run) for run in state.blank_rows}
     listed.discard((BLANK,) * len(parameters))
     for index, parameter in enumerate(parameters):
         for level in map(parameter.level, state.setup.column(parameter.name).added):

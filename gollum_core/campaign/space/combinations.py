@@ -12,6 +12,7 @@ from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.space.counting import Combinations, Places, Step, spans_of
 from gollum_core.campaign.space.rules import value_for
 from gollum_core.errors import InputError
+from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import listing
 
 MAX_COMBINATIONS = 5_000_000
@@ -53,9 +54,8 @@ def _combinations(
     rules = [rule for rule in rules if rule.parameters[0] in {p.name for p in own}]
     classes, values = [], []
     for index, parameter in zip(indices, own, strict=True):
-        alike: dict[tuple[float, ...], list[str]] = {}
-        for level in choices[index]:
-            alike.setdefault(tuple(value_for(r, parameter, level) for r in rules), []).append(level)
+        effects = (tuple(value_for(r, parameter, level) for r in rules) for level in choices[index])
+        alike = grouped(zip(effects, choices[index], strict=True))
         classes.append(list(alike.values()))
         values.append(np.array(list(alike), dtype=float).reshape(len(alike), len(rules)))
     if not all(classes):

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -15,6 +14,7 @@ from gollum_core.campaign.space.mixtures import portions
 from gollum_core.campaign.space.mixtures.finding import Mixture, amounts_of, limits_in, mixtures_in
 from gollum_core.campaign.space.rules import describe
 from gollum_core.chemistry.reagents import is_none
+from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import counted, listing
 
 _MOST_FOR_PAIRS = 30
@@ -164,9 +164,7 @@ def _absent_pairs(parameters: Sequence[Parameter], rows: Sequence[Conditions]) -
         if absent < 2 or len(rows) < _ROWS_PER_PAIRING * len(seen):
             continue
         firsts, seconds = (sorted({pair[side] for pair in seen}) for side in (0, 1))
-        by_partners = defaultdict(list)
-        for first in firsts:
-            by_partners[tuple(s for s in seconds if (first, s) not in seen)].append(first)
+        by_partners = grouped((tuple(s for s in seconds if (f, s) not in seen), f) for f in firsts)
         one, other = parameters[i].name, parameters[j].name
         gaps = [(tuple(own), partners) for partners, own in by_partners.items() if partners]
         rules = tuple(Exclusion((Clause(one, own), Clause(other, theirs))) for own, theirs in gaps)

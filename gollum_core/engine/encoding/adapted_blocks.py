@@ -124,7 +124,7 @@ class AdaptedBlocks(nn.Module):
                 except _ReachedError as reached:
                     for text, rows in zip(missing, reached.args[0], strict=True):
                         found[text] = rows.clone()
-                        encoder.memory.put((text, self._first), found[text])
+                        encoder.memory[(text, self._first)] = found[text]
         return torch.stack([found[text] for text in batch])
 
     def _listen(self, text: Tokens) -> None:

@@ -2,12 +2,13 @@
 
 import hashlib
 import logging
-from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from typing import Generic, Protocol, TypeVar
+from operator import attrgetter
+from typing import Any
 
 import torch
+from cachetools import LRUCache
 from diskcache import Cache
 from torch import Tensor
 
@@ -20,31 +21,9 @@ _DISK_BYTES = 900 * 10**6
 _SEAL_BYTES = 16
 
 
-class _Sized(Protocol):
-    @property
-    def nbytes(self) -> int: ...
-
-
-T = TypeVar("T", bound=_Sized)
-
-
-class MemoryCache(Generic[T]):
-    """Beyond `most` bytes, it drops what was used longest ago."""
-
-    def __init__(self, most: int = _MEMORY_BYTES) -> None:
-        self._held: OrderedDict[Hashable, T] = OrderedDict()
-        self._room = most
-
-    def get(self, key: Hashable) -> T | None:
-        if key in self._held:
-            self._held.move_to_end(key)
-        return self._held.get(key)
-
-    def put(self, key: Hashable, value: T) -> None:
-        self._held[key] = value
-        self._room -= value.nbytes
-        while self._room < 0:
-            self._room += self._held.popitem(last=False)[1].nbytes
+def memory_cache(most_bytes: int = _MEMORY_BYTES) -> LRUCache[Hashable, Any]:
+    """For values with `nbytes`. Once it is full, it drops what was used longest ago."""
+    return LRUCache(most_bytes, getsizeof=attrgetter("nbytes"))
 
 
 class DiskCache:
@@ -65,7 +44,7 @@ class DiskCache:
                     return torch.frombuffer(bytearray(row), dtype=torch.float32)[None]
         return None
 
-    def put(self, key: Hashable, rows: Tensor) -> None:
+    def __setitem__(self, key: Hashable, rows: Tensor) -> None:
         with self._if_it_works():
             if self._held is not None:
                 name = self._name(key)

@@ -13,7 +13,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from gollum_core.engine.encoding.cache import DiskCache, MemoryCache
+from gollum_core.engine.encoding.cache import DiskCache, memory_cache
 from gollum_core.engine.encoding.frozen import Frozen, Norm
 from gollum_core.engine.encoding.loading import load_model
 from gollum_core.engine.encoding.tokens import (
@@ -60,12 +60,12 @@ class Encoder:
         )
         self.lock = threading.RLock()
         """Held while hooks listen to the model, or the memory cache is in use."""
-        self.memory = MemoryCache[Tensor]()
+        self.memory = memory_cache()
 
     def pooled_by(self, pooling: Pooling) -> "Encoder":
         other = copy.copy(self)
         other.pooling, other.revision = pooling, f"{self.revision} {pooling}"
-        other.memory = MemoryCache[Tensor]()
+        other.memory = memory_cache()
         return other
 
     def taken(self, line: Tokens) -> slice:
@@ -91,7 +91,7 @@ class Encoder:
             for batch, states in self._read(missing, pooled):
                 for line, rows in zip(batch, states, strict=True):
                     found[line] = rows
-                    cache.put(line, rows)
+                    cache[line] = rows
                     done += len(line.ids)
                 report(done / total)
         lengths = torch.tensor([len(found[line]) for line in lines])

@@ -49,7 +49,7 @@ def _drfp(reactions: Sequence[str], progress: Progress) -> Tensor:
         if (bits := cache.get(reaction)) is None:
             report(number / len(reactions))
             bits = torch.from_numpy(reaction_fingerprint(reaction))[None]
-            cache.put(reaction, bits)
+            cache[reaction] = bits
         rows.append(bits)
     return torch.cat(rows)
 

@@ -7,6 +7,7 @@ campaign's results set. One that cannot predict its own results counts for nothi
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from torch import Tensor
 
 from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
-from gollum_core.engine.encoding.cache import MemoryCache
+from gollum_core.engine.encoding.cache import memory_cache
 from gollum_core.engine.gp.kernel import ConditionsKernel
 from gollum_core.engine.methods.default import DefaultFeatures, DefaultFit
 from gollum_core.engine.threads import one_thread
@@ -66,8 +67,8 @@ class Backgrounds:
     """Keeps each background's fit and predictions, which a campaign's new results do not change."""
 
     def __init__(self) -> None:
-        self._fits = MemoryCache[_PosteriorMeans](_MOST_BYTES)
-        self._means = MemoryCache[Tensor](_MOST_BYTES)
+        self._fits = memory_cache(_MOST_BYTES)
+        self._means = memory_cache(_MOST_BYTES)
 
     def means(self, snapshot: Snapshot, points: Sequence[Conditions], progress: Progress) -> Tensor:
         """For the forecast and for the ranking, as 2 × backgrounds × points.
@@ -103,20 +104,19 @@ class Backgrounds:
         fitted = _digest(source.digest, structures)
         used = zip(parameters, zip(*rows, strict=True), strict=True)
         asked = _digest(fitted, rows, [list(map(p.smiles.get, own)) for p, own in used if p.smiles])
-        if (means := self._means.get(asked)) is not None:
-            return means
+        if asked in self._means:
+            return cast(Tensor, self._means[asked])
         # Its own candidates are of no interest.
         alone = replace(
             source, parameters=tuple(parameters), space=replace(source.space, listed=())
         )
         features = DefaultFeatures(alone, progress, self.means).including(rows, progress)
-        if (fit := self._fits.get(fitted)) is None:
+        if fitted not in self._fits:
             trained = features.fit(progress)
             assert isinstance(trained, DefaultFit)
-            fit = _PosteriorMeans.of(trained)
-            self._fits.put(fitted, fit)
-        means = fit.at(features, features.indices(rows))
-        self._means.put(asked, means)
+            self._fits[fitted] = _PosteriorMeans.of(trained)
+        means: Tensor = self._fits[fitted].at(features, features.indices(rows))
+        self._means[asked] = means
         return means
 
 

@@ -1,12 +1,11 @@
 """The map's points with what the campaign knows of each, by now or as of an earlier round."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from gollum_core.campaign.columns.parameters import run_conditions
+from gollum_core.campaign.columns.parameters import by_conditions
 from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.insight.rounds import Round
 
@@ -32,10 +31,7 @@ def runs_at(state: State, so_far: Sequence[Round] | None = None) -> dict[Conditi
     shown = state.with_status("done", "running", "draft", "lost")
     if so_far is not None:
         shown = [run for each in so_far for run in each.runs]
-    runs = defaultdict(list)
-    for run in shown:
-        runs[run_conditions(state, run)].append(run)
-    return runs
+    return by_conditions(state, shown)
 
 
 def markers(

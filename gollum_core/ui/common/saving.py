@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.records.state import Arguments, State
 from gollum_core.sheets.cells.amounts import read_amount, write_amount
 from gollum_core.sheets.table import tidy
 from gollum_core.ui.common.refusals import refusal_counts
-from gollum_core.ui.common.session import Arguments, Opened
+from gollum_core.ui.common.session import Opened
 
 AMOUNT_WIDTH = 110
 

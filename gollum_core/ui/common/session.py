@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVarTuple
+from typing import Any, ParamSpec
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import Parameter, parameters_of
+from gollum_core.campaign.columns.parameters import Parameter, parameters_by_name
 from gollum_core.campaign.edits.setup import set_deleted
 from gollum_core.campaign.history.events import Change, check_unseen
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.records.state import Arguments, State
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.errors import GollumError
 from gollum_core.insight.view import View
@@ -21,8 +21,6 @@ from gollum_core.ui.common.refusals import clear_refusal, refuse, show_refusal
 from gollum_core.ui.common.text import say
 from gollum_core.utils.paths import app_folder, data_folder
 
-Arguments = TypeVarTuple("Arguments")
-"""What an edit takes after the state."""
 _Work = ParamSpec("_Work")
 _CAMPAIGN = "campaign"
 
@@ -53,7 +51,7 @@ class Opened:
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        return {parameter.name: parameter for parameter in parameters_of(self.state)}
+        return parameters_by_name(self.state)
 
     @property
     def view(self) -> View:
@@ -145,8 +143,9 @@ def campaign_id() -> str:
 
 
 def opened(chosen: str) -> Opened:
+    """The same object for as long as the file is unchanged, so that what it works out is kept."""
     state = lab().shelf.load(chosen)
-    return state.once(Opened, lambda: Opened(chosen, state))
+    return state.memo.get("opened", state, lambda: Opened(chosen, state))
 
 
 def open_campaign() -> Opened:

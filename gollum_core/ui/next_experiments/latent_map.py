@@ -11,7 +11,7 @@ from gollum_core.figures.checks import verdict_text
 from gollum_core.figures.colourings import Colouring, colourings_of
 from gollum_core.figures.common import plot_config
 from gollum_core.figures.latent_map import map_caption, map_figure
-from gollum_core.insight.rounds import Round, rounds_of
+from gollum_core.insight.rounds import rounds_of
 from gollum_core.insight.view import Checks, View
 from gollum_core.sheets.cells import headers
 from gollum_core.ui.common import focus, widgets
@@ -119,12 +119,8 @@ def _colourings(campaign: Opened, view: View) -> tuple[Colouring, ...]:
     return (more[other],) if other else quick[choice or word]
 
 
-def _rounds(campaign: Opened) -> list[Round]:
-    return campaign.state.once("rounds", lambda: rounds_of(campaign.state))
-
-
 def _slider_key(campaign: Opened) -> str:
-    names = tuple(each.name for each in _rounds(campaign))
+    names = tuple(each.name for each in rounds_of(campaign.state))
     return f"rounds-{campaign.id}-{hash(names)}-{campaign.view.digest}"
 
 
@@ -134,7 +130,7 @@ def is_in_the_past(campaign: Opened) -> bool:
 
 def _slider(campaign: Opened) -> int | None:
     """How many rounds to show, or None for the present."""
-    names = [each.name for each in _rounds(campaign)]
+    names = [each.name for each in rounds_of(campaign.state)]
     with st.container(key="rounds"):
         if len(names) < 2:
             return None
@@ -152,7 +148,7 @@ def _figure(
 ) -> dict[str, Any]:
     """The figure as JSON, with a name for its list of points and one for their places."""
     assert view.map
-    so_far = None if until is None else _rounds(campaign)[:until]
+    so_far = None if until is None else rounds_of(campaign.state)[:until]
     figure = map_figure(campaign.state, campaign.snapshot, view, colourings, _HEIGHT, so_far)
     layout = view.layout(campaign.snapshot.goal.result)
     if layout is not view.map.pretrained:

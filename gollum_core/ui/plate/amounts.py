@@ -6,7 +6,7 @@ import streamlit as st
 from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.records.plans import Reagent
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.doses import about_totals, dose_totals
 from gollum_core.campaign.weighing import units
 from gollum_core.campaign.weighing.kept_doses import with_other_doses
@@ -15,6 +15,7 @@ from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import AMOUNT_WIDTH, Field, edit_button
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
+from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import shortened
 
 _LEVELS_AT_ONCE = 12
@@ -60,9 +61,7 @@ def amounts(campaign: Opened) -> None:
 
 
 def _started_plates(campaign: Opened) -> None:
-    plates: dict[int, list[Run]] = {}
-    for run in with_other_doses(campaign.state):
-        plates.setdefault(run.plate or 0, []).append(run)
+    plates = grouped((run.plate or 0, run) for run in with_other_doses(campaign.state))
     for number in sorted(plates, reverse=True)[:_MOST_PLATES]:
         what = f"plate {number}" if number else "the runs without a plate"
         had = "with other" if any(run.doses for run in plates[number]) else "without"

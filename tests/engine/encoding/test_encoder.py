@@ -5,7 +5,7 @@ from transformers import AutoTokenizer, T5EncoderModel
 
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.engine.encoding import cache
-from gollum_core.engine.encoding.cache import MemoryCache
+from gollum_core.engine.encoding.cache import memory_cache
 from gollum_core.engine.encoding.encoder import load_encoder
 from gollum_core.engine.encoding.tokens import MAX_TOKENS
 from gollum_core.engine.methods.catalogue import features_of
@@ -62,7 +62,7 @@ def test_a_long_first_pass_resumes_from_disk_and_stores_no_text(encoder, passes,
     with pytest.raises(KeyboardInterrupt):
         encoder.freeze(tokens, pooled=True, progress=stop_midway)
     assert 0 < sum(passes) < 6
-    encoder.memory = MemoryCache()
+    encoder.memory = memory_cache()
     encoder.freeze(tokens, pooled=True, progress=silent)
     assert sum(passes) == 6
     assert not any(b"secretase" in file.read_bytes() for file in (home / "cache").iterdir())
@@ -72,7 +72,7 @@ def test_the_disk_cache_stays_near_its_cap_by_dropping_the_oldest(home, monkeypa
     monkeypatch.setattr(cache, "_DISK_BYTES", 2 * 10**6)
     held = cache.DiskCache("a model")
     for line in range(1_000):
-        held.put(line, torch.full((1, 2_560), float(line)))
+        held[line] = torch.full((1, 2_560), float(line))
     assert (held.get(0), float(held.get(999)[0, 0])) == (None, 999)
     assert (home / "cache" / "cache.db").stat().st_size < 2.2 * 10**6
 

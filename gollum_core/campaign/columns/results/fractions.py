@@ -12,7 +12,7 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 from gollum_core.campaign.columns.results.cells import read_cell, typed_in
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.records.state import Run, State, per_state
 from gollum_core.sheets.cells import headers, results
 from gollum_core.sheets.cells.numbers import read_quantity
 
@@ -65,11 +65,8 @@ class Scales:
     written_in: dict[int, Written] = field(default_factory=dict)
 
 
+@per_state
 def scales_of(state: State, result: str) -> Scales:
-    return state.once(("scales", result), lambda: _scales(state, result))
-
-
-def _scales(state: State, result: str) -> Scales:
     cells = _cells(state, result)
     header = f"{result} {state.setup.column(result).unit}"
     named = (headers.names_percentage, headers.names_excess, headers.names_enantioselectivity)

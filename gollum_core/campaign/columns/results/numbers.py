@@ -9,18 +9,15 @@ from gollum_core.campaign.columns.results.cells import read_cell, typed_in
 from gollum_core.campaign.columns.results.fractions import Written, scales_of
 from gollum_core.campaign.columns.results.reading_rule import Ratios, Rule
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import Measurement, State
+from gollum_core.campaign.records.state import Measurement, State, per_state
 from gollum_core.sheets.cells import headers
 
 _FIRST = 5
 _HANDS = (("R", "S"), ("R,R", "S,S"), ("+", "-"), ("+", "−"))
 
 
+@per_state
 def rule_of(state: State, result: str) -> Rule:
-    return state.once(("rule", result), lambda: _rule(state, result))
-
-
-def _rule(state: State, result: str) -> Rule:
     column, scales = state.setup.column(result), scales_of(state, result)
     is_excess, is_percentage = headers.names_excess(result), headers.names_percentage(result)
     # Excluded runs count here, so that the column keeps its unit and form.

@@ -11,6 +11,7 @@ from gollum_core.campaign.records.state import Run, State
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.sheets.cells.results import is_nd
+from gollum_core.utils.grouping import grouped
 from gollum_core.utils.rounding import to_digits
 
 Enantiomer = Literal["either", "positive", "negative"]
@@ -28,9 +29,7 @@ class Reread:
 
 def rereads(state: State, result: str) -> list[Reread]:
     rule = rule_of(state, result)
-    by_text: dict[str, list[Run]] = {}
-    for run, typed in _typed(state, result):
-        by_text.setdefault(typed, []).append(run)
+    by_text = grouped((typed, run) for run, typed in _typed(state, result))
     found = []
     for typed, runs in by_text.items():
         if not rule.is_evident(typed):

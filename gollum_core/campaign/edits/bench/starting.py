@@ -1,6 +1,5 @@
 """Sending drafts to the bench, and taking a plate back."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from gollum_core.campaign.columns.parameters import run_conditions
@@ -11,16 +10,15 @@ from gollum_core.campaign.space.candidates import Space, space_of
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.campaign.space.rules import describe
 from gollum_core.errors import InputError
+from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import listing
 
 
 def withdrawable(state: State) -> dict[int, list[int]]:
     """By plate, the newest first, the IDs of the runs that could be drafts again."""
-    plates = defaultdict(list)
-    for run in state.bench():
-        if run.plate is not None and can_withdraw(run):
-            plates[run.plate].append(run.id)
-    return dict(plates)
+    return grouped(
+        (r.plate, r.id) for r in state.bench() if r.plate is not None and can_withdraw(r)
+    )
 
 
 def ruled_out(state: State, space: Space | None = None) -> dict[int, str]:
@@ -46,9 +44,7 @@ def _objections(space: Space, row: Conditions) -> Iterator[str]:
 
 def describe_ruled_out(reasons: Mapping[int, str]) -> str:
     """As in `Run 7, 9: base DBU is withdrawn.`"""
-    runs = defaultdict(list)
-    for run_id, reason in sorted(reasons.items()):
-        runs[reason].append(run_id)
+    runs = grouped((reason, run_id) for run_id, reason in sorted(reasons.items()))
     return " ".join(f"Run {listing(ids, 12)}: {reason}." for reason, ids in runs.items())
 
 
