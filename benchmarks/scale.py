@@ -31,7 +31,7 @@ from gollum_core.benchmark.metrics import prediction_figures
 from gollum_core.benchmark.protocol import campaign_with
 from gollum_core.benchmark.results import Trial
 from gollum_core.benchmark.tasks import Task, load_tasks
-from gollum_core.campaign.records.language_models import DEFAULT_MODEL, LANGUAGE_MODELS
+from gollum_core.campaign.records.model_settings import DEFAULT_MODEL, LANGUAGE_MODELS
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.engine.encoding.encoder import READING, load_encoder
 from gollum_core.language.texts import lines_to_read

@@ -13,7 +13,7 @@ from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.questions.candidates import ABSENT_PAIRS, BLANK_ROWS
 from gollum_core.campaign.questions.results import ENANTIOMER, ND
 from gollum_core.campaign.questions.scripts import with_answers, with_option
-from gollum_core.campaign.records.language_models import is_vectors
+from gollum_core.campaign.records.model_settings import is_vectors
 from gollum_core.campaign.records.plans import Goal, Limit
 from gollum_core.campaign.records.setup import BlankRows
 from gollum_core.campaign.records.state import State

@@ -24,7 +24,6 @@ from gollum_core.campaign.columns.results.unclear import Enantiomer
 from gollum_core.campaign.edits import background
 from gollum_core.campaign.edits import parameters as shaping
 from gollum_core.campaign.edits.bench import runs
-from gollum_core.campaign.edits.model import set_advanced
 from gollum_core.campaign.edits.naming.levels import delete_level, rename_level, why_level_stays
 from gollum_core.campaign.edits.naming.parameters import (
     delete_parameter,
@@ -33,14 +32,14 @@ from gollum_core.campaign.edits.naming.parameters import (
 )
 from gollum_core.campaign.edits.parameters import add_parameter, set_available, set_given
 from gollum_core.campaign.edits.rules import add_rule
-from gollum_core.campaign.edits.setup import set_template
+from gollum_core.campaign.edits.setup import set_advanced, set_template
 from gollum_core.campaign.history import events as history
 from gollum_core.campaign.history.events import last_undoable
 from gollum_core.campaign.history.old_and_new import in_short, old_and_new
 from gollum_core.campaign.importing.intake import Intake, take_in
 from gollum_core.campaign.importing.rows import rows_to_predict
 from gollum_core.campaign.questions import asked, scripts
-from gollum_core.campaign.records.language_models import default_model
+from gollum_core.campaign.records.model_settings import default_model
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.records.setup import BlankRows, Setup
 from gollum_core.campaign.records.state import RUN_ID, Event, Run, State

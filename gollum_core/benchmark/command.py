@@ -9,8 +9,8 @@ from gollum_core.benchmark.report import write_report
 from gollum_core.benchmark.results import BASELINES, Results, Trial
 from gollum_core.benchmark.runner import run_missing
 from gollum_core.benchmark.tasks import PICKS, Columns, load_tasks
-from gollum_core.campaign.records.language_models import default_model, is_vectors
 from gollum_core.campaign.records.methods import METHODS
+from gollum_core.campaign.records.model_settings import default_model, is_vectors
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import listing
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from gollum_core.benchmark.tasks import Columns
-from gollum_core.campaign.records.language_models import DEFAULT_MODEL
-from gollum_core.campaign.records.model_settings import ModelSettings
+from gollum_core.campaign.records.model_settings import DEFAULT_MODEL, ModelSettings
 from gollum_core.errors import GollumError, InputError
 from gollum_core.language.families import Pooling
 from gollum_core.utils.paths import write_whole

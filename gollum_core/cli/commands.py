@@ -13,9 +13,8 @@ from typing import Literal
 from gollum_core.api.arguments import Answers, from_sheet
 from gollum_core.campaign.edits import background
 from gollum_core.campaign.edits.bench.runs import withdraw_runs
-from gollum_core.campaign.edits.model import set_advanced
 from gollum_core.campaign.edits.parameters import set_given
-from gollum_core.campaign.edits.setup import set_template
+from gollum_core.campaign.edits.setup import set_advanced, set_template
 from gollum_core.campaign.questions import scripts
 from gollum_core.campaign.records.model_settings import ModelSettings
 from gollum_core.campaign.records.state import State

@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from gollum_core.campaign.records.language_models import DEFAULT_MODEL
 from gollum_core.campaign.records.methods import ACQUISITIONS, METHODS, PLACES
+from gollum_core.campaign.records.model_settings import DEFAULT_MODEL
 from gollum_core.campaign.records.plans import MAX_BATCH
 from gollum_core.campaign.records.setup import BlankRows, Setup
 from gollum_core.campaign.snapshot.replay_pool import REPEATS

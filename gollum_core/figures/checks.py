@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from gollum_core.campaign.records.state import Prediction
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.figures.parts import Block, Chart, Heading, Subject, Table, Text, Tone
-from gollum_core.figures.replay import replay_figure
-from gollum_core.figures.trust import parity_figure, progress_figure
+from gollum_core.figures.trust import parity_figure, progress_figure, replay_figure
 from gollum_core.insight.replays import replay_table
 from gollum_core.insight.rounds import rounds_of
 from gollum_core.insight.slips import slips

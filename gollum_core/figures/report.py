@@ -29,7 +29,6 @@ from gollum_core.figures.molecules import ingredients
 from gollum_core.figures.parts import Block, Chart, Heading, Recipe, Subject, Table, Text, templates
 from gollum_core.figures.trade_off import trade_off_figure
 from gollum_core.insight.map.markers import Marker
-from gollum_core.insight.predictions import superseded
 from gollum_core.insight.reasons import reasons_for
 from gollum_core.insight.standing import best_measured, best_predicted
 from gollum_core.insight.view import View
@@ -151,7 +150,7 @@ def _predicted(main: Subject, run: Run, row: Conditions) -> str:
     if now is None:
         saved = run.predictions.get(main.result)
         return f"{interval(saved)} when suggested" if saved else ""
-    if saved := superseded(run, main.aim, main.whole, main.view):
+    if saved := main.view.superseded(run, main.aim, row):
         return f"{interval(now)}; {interval(saved)} when suggested"
     return interval(now)
 

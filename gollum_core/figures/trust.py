@@ -1,7 +1,8 @@
-"""Predictions against results, progress by round, and the paper's diagnostics."""
+"""Predictions against results, progress by round, a replay, and the paper's diagnostics."""
 
 from collections.abc import Sequence
 
+import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
@@ -19,8 +20,9 @@ from gollum_core.figures.common import (
     named_ticks,
     with_unit,
 )
+from gollum_core.insight.replays import searchers
 from gollum_core.insight.rounds import Round
-from gollum_core.outputs import Separation
+from gollum_core.outputs import Replay, Separation
 
 _MOST_BARS = 200
 
@@ -99,3 +101,20 @@ def separation_figure(before: Separation, after: Separation) -> go.Figure:
     figure.update_yaxes(title="pairs (%)", col=1, automargin=True)
     framed(figure, 480, {}, {}, barmode="overlay")
     return figure.update_layout(margin_t=60, legend_y=1.08)
+
+
+def replay_figure(replay: Replay, aim: Aim) -> go.Figure:
+    """After each round, the median search and a band that holds the middle half."""
+    runs = [*range(replay.starts, replay.runs, replay.batch), replay.runs]
+    figure, found = go.Figure(), searchers(replay)
+    for each, colour in zip(found, [*(BLUE, ORANGE)[: len(found) - 1], GREY], strict=True):
+        low, middle, high = np.quantile(each.bests[:, np.array(runs) - 1], [0.25, 0.5, 0.75], 0)
+        style = {"mode": "lines", "legendgroup": each.name, "name": each.name, "line_color": colour}
+        faint = {"opacity": 0.25, "line_width": 0, "hoverinfo": "skip", "showlegend": False}
+        figure.add_scatter(
+            x=runs + runs[::-1], y=[*low, *high[::-1]], fill="toself", **faint, **style
+        )
+        figure.add_scatter(x=runs, y=middle, **style)
+    ends = {"x": [runs[0], runs[-1]], "y": [replay.pool[0]] * 2}
+    figure.add_scatter(**ends, mode="lines", line=GUIDE_LINE, name="The best of all")
+    return framed(figure, 380, {"title": "runs made"}, {"title": f"best {with_unit(aim)} so far"})

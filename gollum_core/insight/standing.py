@@ -1,15 +1,17 @@
-"""The best measured and the best predicted conditions, in words."""
+"""Points in words: the best measured and predicted, one that is clicked, and a selection."""
+
+from collections.abc import Sequence
+from statistics import fmean
 
 from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.records.state import Prediction, State
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.campaign.snapshot.standings import contenders, result_of, within_limits
 from gollum_core.insight.map.markers import Marker
-from gollum_core.insight.predictions import superseded
 from gollum_core.insight.view import View
 from gollum_core.insight.wording import describe_conditions, rounded
 from gollum_core.outputs import Survey
-from gollum_core.utils.wording import listing
+from gollum_core.utils.wording import counted, listing
 
 
 def _predicted(snapshot: Snapshot, survey: Survey, place: int) -> str:
@@ -54,7 +56,7 @@ def describe_point(point: Marker, state: State, snapshot: Snapshot, view: View) 
         earlier = [
             _prediction_text(snapshot, aim, saved)
             for aim in snapshot.aims
-            if (saved := superseded(run, aim, snapshot, view))
+            if (saved := view.superseded(run, aim, point.conditions))
         ]
         if earlier:
             parts.append(f"When run {run.id} was suggested: {', '.join(earlier)}.")
@@ -68,3 +70,27 @@ def best_measured(state: State, snapshot: Snapshot) -> str:
     said = ", ".join(f"{n} {rounded(v)}" for n, v in values if v is not None)
     row = run_conditions(state, runs[0])
     return f"{said} with {describe_conditions(snapshot, row)} (run {runs[0].id})"
+
+
+def how_they_did(chosen: Sequence[Marker], state: State, snapshot: Snapshot, view: View) -> str:
+    result, text = snapshot.goal.result, snapshot.scale.text
+    values = [value for marker in chosen for value in marker.results(state, result)]
+    everything = state.values()
+    if not values:
+        said = "None of them has been measured."
+    elif len(values) == 1:
+        said = f"Only one has been measured: {result} {text(values[0])}."
+    else:
+        said = (
+            f"Their {len(values):,} results average {text(fmean(values))} "
+            f"({text(min(values))} to {text(max(values))})."
+        )
+    if values and (others := len(everything) - len(values)):
+        mean = (sum(everything) - sum(values)) / others
+        said += f" The {counted(others, 'other result')}: {text(mean)} on average."
+    if not view.trusts(result):
+        return said
+    rows = [marker.conditions for marker in chosen if marker.kind != "measured"]
+    if predicted := [each.value for row in rows if (each := view.prediction(result, row))]:
+        said += f" Predicted for the {len(predicted):,} not measured: {text(fmean(predicted))}."
+    return said

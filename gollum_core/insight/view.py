@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import Conditions, Prediction
+from gollum_core.campaign.records.state import Conditions, Prediction, Run
+from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.insight.map.layout import Layout, Map
 from gollum_core.insight.verdict import Verdict
 from gollum_core.outputs import Examination, Replay, Survey
@@ -42,6 +43,13 @@ class View:
         if survey is None or result not in survey.forecasts or row not in survey.places:
             return None
         return survey.forecasts[result].at(survey.places[row])
+
+    def superseded(self, run: Run, aim: Aim, row: Conditions) -> Prediction | None:
+        """The prediction that the run was suggested with, if the last fit's reads otherwise."""
+        saved, now = run.predictions.get(aim.goal.result), self.prediction(aim.goal.result, row)
+        if saved and now and aim.scale.interval(saved) != aim.scale.interval(now):
+            return saved
+        return None
 
     def verdict(self, result: str) -> Verdict | None:
         """The verdict on the fit behind the predictions."""

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from gollum_core.campaign.columns.parameters import run_conditions
-from gollum_core.campaign.records.language_models import is_vectors
+from gollum_core.campaign.records.model_settings import is_vectors
 from gollum_core.campaign.records.state import Conditions, State
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.campaign.snapshot.standings import to_beat

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gollum_core.campaign.records.language_models import LANGUAGE_MODELS, default_model, is_vectors
+from gollum_core.campaign.records.model_settings import LANGUAGE_MODELS, default_model, is_vectors
 from gollum_core.campaign.records.setup import Setup
 from gollum_core.errors import ModelError
 from gollum_core.language.families import Family, family_of

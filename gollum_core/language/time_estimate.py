@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from gollum_core.campaign.records.language_models import LANGUAGE_MODELS, is_vectors
 from gollum_core.campaign.records.methods import MAX_TRAINING_ROWS, PAPER_STEPS
+from gollum_core.campaign.records.model_settings import LANGUAGE_MODELS, is_vectors
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.language.texts import lines_to_read, whole_texts
 

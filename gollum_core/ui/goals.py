@@ -16,7 +16,7 @@ from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import Field, edit_button
 from gollum_core.ui.common.session import Opened, lab
 from gollum_core.ui.common.text import say, showing_errors
-from gollum_core.ui.common.uploads import chosen_sheet
+from gollum_core.ui.common.widgets import chosen_sheet
 from gollum_core.utils.rounding import to_digits
 from gollum_core.utils.wording import counted, listing
 

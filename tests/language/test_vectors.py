@@ -9,7 +9,7 @@ import pytest
 from conftest import SMALL, campaign_from
 
 from gollum_core import Campaign, InputError
-from gollum_core.campaign.edits.model import set_advanced
+from gollum_core.campaign.edits.setup import set_advanced
 from gollum_core.cli.main import main
 
 QUALITY = {

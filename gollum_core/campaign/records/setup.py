@@ -43,7 +43,7 @@ ColumnKind = Literal[
     "deviations",
     "empty",
 ]
-"""What a column was found to be, which its role comes from. `roles/wording.py` has each one."""
+"""What a column was found to be, which its role comes from. `reports/summary.py` words each."""
 Doubt = Literal["set or measured", "set or bookkeeping", "set or worked out", "together or apart"]
 """What the sheet leaves open about a column."""
 BlankRows = Literal["candidates", "running"]

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.columns.template import parse_template
 from gollum_core.campaign.records.plans import Goal
-from gollum_core.campaign.records.setup import Column, Setup
+from gollum_core.campaign.records.setup import Column, ColumnKind, Setup
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.data_checks import findings
-from gollum_core.campaign.roles.wording import about_column
 from gollum_core.campaign.space.candidates import space_of
 from gollum_core.campaign.space.inferred_rules import active_ties
 from gollum_core.sheets.cells.numbers import write_number
@@ -20,6 +19,32 @@ from gollum_core.utils.wording import counted, listing, shortened
 
 _MOST_NAMES = 3
 _LONGEST_NAME = 60
+_ABOUT: dict[ColumnKind, str] = {
+    "chosen": "as chosen",
+    "not chosen": "not chosen",
+    "varies": "varies",
+    "measured": "measured",
+    "structure": "SMILES of {owner}",
+    "follows": "follows from {owner}",
+    "mostly follows": "in nearly all runs, follows from {owner}",
+    "worked out": "worked out from {sources}",
+    "constant": "the same in every run",
+    "nearly constant": "all but the same in every run",
+    "identifier": "an identifier",
+    "bookkeeping": "bookkeeping",
+    "notes": "notes",
+    "dates": "dates",
+    "prediction": "a prediction",
+    "metadata": "marked as metadata",
+    "reaction": "the whole reaction",
+    "deviations": "spread over columns of its own",
+    "empty": "empty",
+}
+
+
+def about_column(column: Column) -> str:
+    sources = ", ".join(column.formula.columns) if column.formula else "another column"
+    return _ABOUT[column.kind].format(owner=column.follows, sources=sources)
 
 
 @dataclass(frozen=True)

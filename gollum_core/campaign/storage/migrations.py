@@ -1,6 +1,6 @@
 """Brings what an earlier format stored to the present one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,10 +9,12 @@ import msgspec
 
 from gollum_core.campaign.columns.results.fractions import scales_of
 from gollum_core.campaign.columns.results.numbers import read_results, rule_of
-from gollum_core.campaign.history.events import Change, changes_of
+from gollum_core.campaign.history.events import Change, changes_of, undone
+from gollum_core.campaign.records.plans import Reagent
 from gollum_core.campaign.records.setup import ColumnKind
-from gollum_core.campaign.records.state import State
-from gollum_core.campaign.storage.former_doses import with_former_doses
+from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.weighing.kept_doses import with_present_doses
+from gollum_core.campaign.weighing.units import set_percentage, unit_of
 
 # Before version 4, a column held a sentence where it now has its kind.
 _KINDS: dict[str, ColumnKind] = {
@@ -47,7 +49,7 @@ def with_kinds(setup: dict[str, Any]) -> dict[str, Any]:
 
 def upgraded(state: State) -> State:
     """A campaign that was read from a format before version 4."""
-    return with_former_doses(_with_stored_readings(_with_history(state, _change_with_kinds)))
+    return _with_former_doses(_with_stored_readings(_with_history(state, _change_with_kinds)))
 
 
 def _with_history(state: State, rewrite: Callable[[Change], Change]) -> State:
@@ -104,3 +106,42 @@ def _change_with_readings(result: str, stored: dict[str, float], change: Change)
     if fact != ("column", result, "readings"):
         return change
     return Change(fact, *(None if end is None else stored | end for end in ends))
+
+
+def _with_former_doses(state: State) -> State:
+    """Doses were not stored. A started run gets those at its first result, or the present ones.
+
+    Until then, the run sheet showed whatever had been entered or corrected since the start.
+    """
+    started = [run for run in state.made() if run.plate or state.status(run) == "running"]
+    ended = {run.id: run for run in started if _has_ended(state, run)}
+    running = [run for run in started if run.id not in ended]
+    dosed = {run.id: run for run in _as_shown(state, running)}
+    then = replace(state, events=())
+    gone = undone(state.events)
+    for place, event in reversed(list(enumerate(state.events))):
+        changes = changes_of(event)
+        entered = {name for (part, name, _), _, new in changes if part == "result" and new}
+        if place not in gone:
+            touched = [ended[int(name)] for name in entered & ended.keys()]
+            dosed |= {run.id: run for run in _as_shown(then, touched) if run.doses}
+        for fact, old, _ in changes:
+            if fact == ("setup", "", "millimoles"):
+                then = then.with_setup(millimoles=msgspec.convert(old, float | None))
+            elif fact == ("setup", "", "reagents"):
+                then = then.with_setup(reagents=msgspec.convert(old, tuple[Reagent, ...]))
+    return state.with_runs(dosed.values())
+
+
+def _has_ended(state: State, run: Run) -> bool:
+    return not state.is_pending(state.setup.goal.result, state.measurement(run).typed)
+
+
+def _as_shown(state: State, runs: Sequence[Run]) -> list[Run]:
+    """A bare % was taken for mol%."""
+    if not runs:
+        return []
+    for reagent in state.setup.reagents:
+        if unit_of(state, reagent) == "%":
+            state = set_percentage(state, reagent, "mol%")
+    return with_present_doses(state, runs)

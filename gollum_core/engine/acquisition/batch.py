@@ -1,4 +1,4 @@
-"""Picks a batch one run at a time, each given the runs picked or started before it."""
+"""Picks a batch one run at a time, each given those before it: by its score, or to spread out."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,7 @@ from torch import Tensor
 
 from gollum_core.engine.acquisition.scores import Acquisition
 from gollum_core.engine.gp.posterior import JITTER, Posterior
+from gollum_core.engine.methods.base import Features
 
 Admits = Callable[[Tensor, list[int]], Tensor]
 """Which of some points may join the points that were picked for the plate so far."""
@@ -101,3 +102,29 @@ def _draws(posterior: _KrigingBeliever, count: int, seed: int) -> Tensor:
     z = torch.randn(count, len(covariance), generator=generator, dtype=torch.float64)
     draws: Tensor = posterior.means + z @ torch.linalg.cholesky(covariance).T
     return draws
+
+
+def spread_out(
+    features: Features, running: list[int], candidates: Tensor, size: int, admits: Admits | None
+) -> list[int]:
+    """Each pick has the levels used least so far and, among those, the least Σ k(x, earlier)²."""
+    kernel, levels = features.prior_kernel(), features.codes
+    uses = torch.zeros(len(candidates), dtype=torch.float64)
+    similarity = torch.zeros_like(uses)
+
+    def count(point: int) -> None:
+        uses.add_((levels[candidates] == levels[point]).sum(1))
+        similarity.add_(kernel.covariance(candidates, torch.tensor([point]))[:, 0].square())
+
+    measured = features.indices(features.snapshot.measured)
+    for point in sorted({*measured.tolist(), *running}):
+        count(point)
+    picks: list[int] = []
+    while len(picks) < size and uses.isfinite().any():
+        row = int(similarity.masked_fill(uses > uses.min(), torch.inf).argmin())
+        picks.append(int(candidates[row]))
+        count(picks[-1])
+        uses[row] = torch.inf
+        if admits:
+            uses[~admits(candidates, picks)] = torch.inf
+    return picks

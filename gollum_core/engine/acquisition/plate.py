@@ -16,8 +16,7 @@ from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.replicates import closest_to_goal
 from gollum_core.campaign.snapshot.snapshot import NothingLeftError, Snapshot
 from gollum_core.campaign.space.candidates import has_levels
-from gollum_core.engine.acquisition.batch import Admits, pick_batch
-from gollum_core.engine.acquisition.exploration import spread_out
+from gollum_core.engine.acquisition.batch import Admits, pick_batch, spread_out
 from gollum_core.engine.acquisition.local_moves import with_levels
 from gollum_core.engine.acquisition.models import Models
 from gollum_core.engine.acquisition.restrictions import Restrictions

@@ -1,4 +1,4 @@
-"""Cross-validation that repeats the whole fit, finetuning included, in each fold."""
+"""Puts a result's model to the test. Each fold repeats the whole fit, finetuning included."""
 
 import random
 from collections.abc import Collection, Sequence
@@ -6,15 +6,34 @@ from collections.abc import Collection, Sequence
 import torch
 
 from gollum_core.campaign.records.state import Conditions, Prediction
+from gollum_core.campaign.snapshot.snapshot import Aim
+from gollum_core.engine.acquisition.models import Models
+from gollum_core.engine.analysis.diagnostics import separations
+from gollum_core.engine.analysis.effects import headroom, influences
 from gollum_core.engine.methods.base import Features, can_fit
 from gollum_core.engine.threads import one_thread
-from gollum_core.outputs import FOLDS, HeldOut
+from gollum_core.outputs import FOLDS, Examination, HeldOut
 from gollum_core.utils.progress import Progress
 
 _UNLIKELY = 0.0025
 _FALSE_ALARMS = 0.3
 """How many results may be that unlikely by chance alone, however many there are."""
 _MOST_REFITS = 3
+
+
+def examine(models: Models, aim: Aim, best: float | None, progress: Progress) -> Examination:
+    """`best` is the main goal's result to beat."""
+    features, fit = models.features.aimed_at(aim), models.fits[aim.goal.result]
+    snapshot, gain = features.snapshot, None
+    held_out = cross_validate(features, progress)
+    odd = suspects(features, held_out, progress)
+    with torch.no_grad(), one_thread():
+        if fit is models.main and best is not None:
+            rows = filter(snapshot.is_given, [*models.candidates, *snapshot.running])
+            points = models.within_limits(features.indices(rows))
+            gain = headroom(fit, points, best, snapshot.settings.seed) if len(points) else None
+        parts, rest = influences(features, fit)
+        return Examination(held_out, odd, parts, rest, gain, separations(features, fit))
 
 
 def suspects(features: Features, held_out: Sequence[HeldOut], progress: Progress) -> list[HeldOut]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
-from gollum_core.campaign.records.language_models import is_vectors
+from gollum_core.campaign.records.model_settings import is_vectors
 from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.acquisition.large_space import searched

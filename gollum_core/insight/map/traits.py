@@ -17,6 +17,8 @@ _FEW_AMOUNTS = 3
 _MANY_MOLECULES = 12
 _MOST_LEVELS = 200
 _QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
+_MAJORITY = 0.6
+_MOST_TRAITS = 4
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,30 @@ def traits_of(parameters: Sequence[Parameter], points: Sequence[Conditions]) -> 
         if parameter.smiles and len(column.levels) > _MANY_MOLECULES:
             found += column.functional_groups()
     return [trait for trait in found if not trait.holds.all()]
+
+
+def in_common(chosen: Sequence[int], traits: Sequence[Trait]) -> str:
+    """The traits that most of the chosen points have, and clearly more often than the map.
+
+    They are ranked by p³ log(p / q), for a trait's share p among them and q on the whole map.
+    """
+    offers = []
+    for trait in traits:
+        share, usual = float(trait.holds[list(chosen)].mean()), float(trait.holds.mean())
+        if share >= _MAJORITY and share - usual >= 0.4 * (1 - usual):
+            offers.append((share**3 * np.log(share / usual), share, usual, trait))
+    said: dict[object, str] = {}
+    for _, share, usual, trait in sorted(offers, key=lambda offer: -offer[0]):
+        how_many = "all" if share == 1 else f"{min(share, 0.99):.0%}"
+        # A molecule has many groups, but a run only one level or range of a parameter.
+        said.setdefault(
+            trait.phrase if trait.is_group else trait.parameter,
+            f"{how_many} have {shortened(trait.phrase, 80)} ({max(usual, 0.01):.0%} of the map)",
+        )
+    if not said:
+        return "No level stands out among them."
+    text = "; ".join(list(said.values())[:_MOST_TRAITS])
+    return f"{text[0].upper()}{text[1:]}."
 
 
 class _Column:

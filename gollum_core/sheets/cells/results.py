@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import Quantity, read_quantity
 from gollum_core.sheets.cells.superscripts import (
     FLAT_MARKS,
@@ -191,3 +193,33 @@ def read_result(typed: str, *, fractions: bool) -> float | None:
 def is_number(typed: str) -> bool:
     """Whether the cell holds one, with or without a footnote mark that is surely one."""
     return read_result(_without_marks(typed), fractions=False) is not None
+
+
+class ResultCell(NamedTuple):
+    """What a cell says on its own, before the rest of its column has a say."""
+
+    bare: str
+    """Without footnotes and remarks, and with `95/5` as a ratio."""
+    aside: str
+    """The remark in brackets."""
+    quantity: Quantity | None
+    ratio: tuple[float, float] | None
+    """In a cell without a quantity: the first part, and the sum of the others."""
+
+
+def read_cell(result: str, typed: str) -> ResultCell:
+    bare, aside = bare_cell(result, typed)
+    quantity = named_quantity(bare)
+    return ResultCell(bare, aside, quantity, None if quantity else read_ratio(bare))
+
+
+def bare_cell(result: str, typed: str) -> tuple[str, str]:
+    if (plain := read_quantity(typed)) and plain.unit in ("", "%"):
+        return typed, ""
+    is_selectivity = headers.names_selectivity(result)
+    if is_selectivity and "+/" not in typed:
+        typed = typed.replace("/", ":")
+    quantity = named_quantity(typed)
+    if quantity and quantity.unit and not (is_selectivity or headers.names_percentage(result)):
+        return typed, ""
+    return without_asides(typed, result)

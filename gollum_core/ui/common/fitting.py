@@ -4,9 +4,9 @@ import itertools
 
 import streamlit as st
 
-from gollum_core.campaign.edits.model import set_advanced
+from gollum_core.campaign.edits.setup import set_advanced
 from gollum_core.campaign.questions.asked import open_questions
-from gollum_core.campaign.records.language_models import default_model
+from gollum_core.campaign.records.model_settings import default_model
 from gollum_core.campaign.records.state import State
 from gollum_core.language.download import needs_consent
 from gollum_core.ui.common import questions, widgets

@@ -1,4 +1,4 @@
-"""Rows, long lists, the labels of menus, and the widgets that `assets/` draws."""
+"""Rows, long lists, menus, the choice of a sheet, and the widgets that `assets/` draws."""
 
 import math
 import re
@@ -9,6 +9,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.sheets.formats.workbook import SeveralSheetsError
+from gollum_core.sheets.read import read_sheet
+from gollum_core.sheets.table import Sheet
 from gollum_core.utils.paths import app_folder
 from gollum_core.utils.wording import shortened
 
@@ -54,3 +57,12 @@ def labels(levels: Iterable[str]) -> Callable[[str], str]:
     if len(set(short.values())) < len(short):
         return lambda level: level or "(blank)"
     return lambda level: short.get(level, level)
+
+
+def chosen_sheet(data: bytes) -> Sheet | None:
+    """The file's table, once the chemist has chosen among a workbook's sheets."""
+    try:
+        return read_sheet(data)
+    except SeveralSheetsError as several:
+        tab = st.selectbox("Which sheet holds the runs?", several.names, index=None)
+        return None if tab is None else read_sheet(data, tab)

@@ -11,7 +11,7 @@ from gollum_core.campaign.questions.asked import all_questions
 from gollum_core.campaign.records.plans import Direction, Goal
 from gollum_core.campaign.records.setup import Column, Role, Setup
 from gollum_core.campaign.records.state import State
-from gollum_core.campaign.roles.wording import about_column
+from gollum_core.campaign.reports.summary import about_column
 from gollum_core.sheets.cells.amounts import holds_numbers
 from gollum_core.ui.common import questions, widgets
 from gollum_core.ui.common.saving import Field

@@ -1,20 +1,31 @@
-"""The model's settings, which a chemist need never open."""
+"""“Advanced”: the method, the language model and their settings."""
 
 from typing import Any
 
 import streamlit as st
 
-from gollum_core.campaign.edits.model import set_advanced
+from gollum_core.campaign.edits.setup import set_advanced
 from gollum_core.campaign.records.methods import ACQUISITION_NAMES, ACQUISITIONS, METHODS, PLACES
-from gollum_core.campaign.records.model_settings import MAX_SEED
+from gollum_core.campaign.records.model_settings import (
+    DEFAULT_MODEL,
+    LANGUAGE_MODELS,
+    MAX_SEED,
+    is_vectors,
+)
 from gollum_core.campaign.records.state import State
+from gollum_core.campaign.reports.export import texts_table
+from gollum_core.language.vectors import MAX_MEGABYTES
+from gollum_core.sheets.write import to_csv_file
+from gollum_core.ui.common.downloads import download_button
+from gollum_core.ui.common.fitting import MODEL_CHANGED, use_model
+from gollum_core.ui.common.refusals import refusal_counts
 from gollum_core.ui.common.saving import Field
-from gollum_core.ui.common.session import Opened
+from gollum_core.ui.common.session import Opened, lab
 from gollum_core.ui.common.text import say
-from gollum_core.ui.next_experiments.language_model import model_choice
 from gollum_core.utils.progress import duration
 
 _SHARES = (0.1, 0.25, 0.5, 1.0)
+_OTHER, _VECTORS = "Another, by name or folder", "A file of vectors from a closed model"
 
 
 def model_settings(campaign: Opened) -> None:
@@ -47,7 +58,7 @@ def _settings(campaign: Opened) -> None:
             picking = field("acquisition", "way of picking")
             picking.menu("How to pick", ACQUISITIONS, ACQUISITIONS.__getitem__, help=about)
         if method.reads != "nothing":
-            model_choice(campaign)
+            _model_choice(campaign)
         about = "The same data, settings and seed give the same suggestions."
         seed = field("seed", "seed")
         seed.box(st.number_input, "Seed", min_value=0, max_value=MAX_SEED, help=about)
@@ -63,3 +74,66 @@ def _time(campaign: Opened) -> str:
     cost = campaign.cost
     first = f", and {duration(cost.reading)} more the first time" if cost.reading > 5 else ""
     return f"A suggestion takes about {duration(cost.fit)}{first}."
+
+
+def _label(choice: str) -> str:
+    if not (model := LANGUAGE_MODELS.get(choice)):
+        return choice
+    speed = "recommended" if choice == DEFAULT_MODEL else f"reads {model.slowness:.0f}× slower"
+    return f"{model.label}: {model.megabytes} MB, {speed}"
+
+
+def _model_choice(campaign: Opened) -> None:
+    choices = [*LANGUAGE_MODELS, _OTHER, _VECTORS]
+    model = stored = campaign.state.setup.model
+    if model not in LANGUAGE_MODELS:
+        stored = _VECTORS if is_vectors(model) else _OTHER
+    # It stays as it is when a name or a file is refused, so that another can be given.
+    key = f"model choice {campaign.id} {hash(model)}"
+
+    def chosen() -> None:
+        if st.session_state[key] in LANGUAGE_MODELS:
+            campaign.change(MODEL_CHANGED, use_model, st.session_state[key])
+
+    choice = st.selectbox(
+        "Language model", choices, choices.index(stored), _label, key=key, on_change=chosen
+    )
+    if choice == _OTHER:
+        Field(campaign, model, MODEL_CHANGED, use_model).box(
+            st.text_input,
+            "Name or folder",
+            help="A T5, BERT, RoBERTa, ModernBERT, Llama, Mistral or Qwen model on huggingface.co, "
+            "or a folder on this computer. Any code that comes with it is not run.",
+        )
+    elif choice == _VECTORS:
+        _vectors(campaign, in_use=stored == _VECTORS)
+
+
+def _vectors(campaign: Opened, *, in_use: bool) -> None:
+    say(
+        "Have the texts embedded, add each vector in a column “embedding”, and upload that file. "
+        "The vectors then get the paper's trained projection.",
+        "quiet",
+        lead="A file is in use." if in_use else "",
+    )
+    download_button(
+        campaign, "The texts", "texts", "csv", lambda: to_csv_file(texts_table(campaign.snapshot))
+    )
+    key = f"vectors {campaign.id} {hash(campaign.state.setup.model)} {refusal_counts()['']}"
+
+    def take(state: State) -> State:
+        path = lab().keep_vectors(campaign.id, state, st.session_state[key].getvalue())
+        return use_model(state, str(path))
+
+    def uploaded() -> None:
+        if st.session_state[key]:
+            campaign.change(MODEL_CHANGED, take)
+
+    st.file_uploader(
+        "File of vectors",
+        "csv",
+        key=key,
+        max_upload_size=MAX_MEGABYTES,
+        on_change=uploaded,
+        label_visibility="collapsed",
+    )

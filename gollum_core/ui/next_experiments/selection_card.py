@@ -7,10 +7,9 @@ from gollum_core.campaign.reports.run_warnings import cost_warnings
 from gollum_core.figures.molecules import ingredients
 from gollum_core.figures.parts import Recipe
 from gollum_core.insight.map.markers import Marker, markers
-from gollum_core.insight.map.selection import how_they_did, in_common
-from gollum_core.insight.map.traits import traits_of
+from gollum_core.insight.map.traits import in_common, traits_of
 from gollum_core.insight.reasons import reasons_for
-from gollum_core.insight.standing import describe_point
+from gollum_core.insight.standing import describe_point, how_they_did
 from gollum_core.insight.view import View
 from gollum_core.ui.common import focus, widgets
 from gollum_core.ui.common.session import Opened

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import product
 
 import streamlit as st
 
@@ -19,7 +20,6 @@ from gollum_core.campaign.reports.run_warnings import cost_warnings
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.campaign.space.hazards import flags_of
 from gollum_core.campaign.space.rules import describe
-from gollum_core.insight.predictions import superseded
 from gollum_core.ui.common import focus, widgets
 from gollum_core.ui.common.fitting import warn_of_long_fit
 from gollum_core.ui.common.run_table import run_table
@@ -120,9 +120,9 @@ def _has_older_predictions(campaign: Opened) -> bool:
     # Until a fit has been surveyed, the view is older than the table.
     if {"fit", "survey"} & campaign.active_jobs:
         return False
-    snapshot, view = campaign.snapshot, campaign.view
-    runs = campaign.state.bench()
-    return any(superseded(run, aim, snapshot, view) for aim in snapshot.aims for run in runs)
+    state, view = campaign.state, campaign.view
+    pairs = product(campaign.snapshot.aims, state.bench())
+    return any(view.superseded(run, aim, run_conditions(state, run)) for aim, run in pairs)
 
 
 def _dangers(campaign: Opened) -> None:

@@ -13,7 +13,7 @@ from gollum_core.sheets.table import Sheet
 from gollum_core.ui.common import widgets
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say, showing_errors
-from gollum_core.ui.common.uploads import chosen_sheet
+from gollum_core.ui.common.widgets import chosen_sheet
 from gollum_core.utils.wording import counted
 
 _AT_ONCE = 100

@@ -13,9 +13,8 @@ from coupling import replace_drafts
 
 from gollum_core import Campaign, GollumError, InputError, ModelError
 from gollum_core.campaign.edits.bench.runs import record_results
-from gollum_core.campaign.edits.model import set_advanced
 from gollum_core.campaign.edits.parameters import set_settings
-from gollum_core.campaign.edits.setup import rename, set_template
+from gollum_core.campaign.edits.setup import rename, set_advanced, set_template
 from gollum_core.campaign.history.events import last_undoable, logged, undo
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.requests import Pick

@@ -16,7 +16,7 @@ from gollum_core.campaign.reports.doses import DOSE_HEADER, dose_columns, dose_t
 from gollum_core.campaign.reports.run_sheet import run_sheet, run_workbook
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.storage import store
-from gollum_core.campaign.storage.former_doses import with_former_doses
+from gollum_core.campaign.storage.migrations import with_former_doses
 from gollum_core.campaign.weighing import units
 from gollum_core.campaign.weighing.kept_doses import with_other_doses
 

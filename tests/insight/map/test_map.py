@@ -30,8 +30,7 @@ from gollum_core.insight.map.filling import filled
 from gollum_core.insight.map.layout import pca_map
 from gollum_core.insight.map.markers import markers
 from gollum_core.insight.map.regions import regions
-from gollum_core.insight.map.selection import in_common
-from gollum_core.insight.map.traits import traits_of
+from gollum_core.insight.map.traits import in_common, traits_of
 from gollum_core.jobs.study import further_runs
 from gollum_core.jobs.worker import map_worker
 from gollum_core.utils.progress import silent

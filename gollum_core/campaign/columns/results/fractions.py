@@ -11,10 +11,10 @@ from itertools import count, groupby
 from statistics import median
 from typing import Literal, NamedTuple
 
-from gollum_core.campaign.columns.results.cells import read_cell, typed_in
 from gollum_core.campaign.records.state import Run, State, per_state
 from gollum_core.sheets.cells import headers, results
 from gollum_core.sheets.cells.numbers import read_quantity
+from gollum_core.sheets.cells.results import read_cell
 
 Written = Literal["fractions", "percent"]
 Form = Literal["small", "one", "large", "percent", "small percent", "bound"]
@@ -63,6 +63,13 @@ class Scales:
     doubtful: Sequence[Lot] = ()
     """The lots whose small numbers could be either, with or without an answer."""
     written_in: dict[int, Written] = field(default_factory=dict)
+
+
+def typed_in(run: Run, result: str) -> str | None:
+    """What the run has for this result or, until that is first read, its cell in the sheet."""
+    if result in run.results:
+        return run.results[result].typed
+    return None if run.stage == "replaced" else run.cells.get(result) or None
 
 
 @per_state

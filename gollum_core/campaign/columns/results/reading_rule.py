@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from gollum_core.campaign.columns.results.cells import ResultCell, read_cell
 from gollum_core.campaign.columns.results.fractions import HIGHEST_FRACTION, Written
 from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.records.state import Run
 from gollum_core.sheets.cells import headers, results
 from gollum_core.sheets.cells.numbers import Quantity, read_quantity
+from gollum_core.sheets.cells.results import ResultCell, read_cell
 from gollum_core.utils.rounding import to_digits, without_noise
 
 Ratios = Literal["share", "quotient", "excess"] | None

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from gollum_core.campaign.columns.parameters import parameters_of
-from gollum_core.campaign.columns.results.cells import bare_cell
 from gollum_core.campaign.columns.results.numbers import read_results, rule_of
 from gollum_core.campaign.columns.results.reading_rule import Rule
 from gollum_core.campaign.records.setup import Formula
@@ -13,7 +12,13 @@ from gollum_core.campaign.weighing.kept_doses import with_present_doses
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
-from gollum_core.sheets.cells.results import is_nd, is_no_reaction, is_pending, named_quantity
+from gollum_core.sheets.cells.results import (
+    bare_cell,
+    is_nd,
+    is_no_reaction,
+    is_pending,
+    named_quantity,
+)
 from gollum_core.sheets.table import tidy
 from gollum_core.utils.rounding import to_digits
 
