@@ -22,9 +22,9 @@ from baybe.settings import Settings
 from baybe.targets import NumericalTarget
 
 from gollum_core.benchmark import metrics
+from gollum_core.benchmark.command import run_missing
 from gollum_core.benchmark.report import write_report
 from gollum_core.benchmark.results import Played, Results, Trial
-from gollum_core.benchmark.runner import run_missing
 from gollum_core.benchmark.tasks import PICKS, STARTS, Task, load_tasks
 from gollum_core.chemistry.structures import is_smiles
 

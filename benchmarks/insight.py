@@ -24,9 +24,8 @@ from gollum_core.campaign.columns.level_groups import groups_of
 from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
 from gollum_core.campaign.edits.bench.plates import place
 from gollum_core.campaign.edits.bench.runs import record_results
-from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.records.state import Conditions, State
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.engine.tasks.engine import Engine
 from gollum_core.insight.map.layout import Map
 from gollum_core.insight.slips import slips

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.requests import Pick
 from gollum_core.campaign.records.state import Conditions, Prediction
+from gollum_core.campaign.snapshot.snapshot import Pick
 
 EXPLORING = (
     "Exploration: there are no differing results to learn from yet, so these runs are spread "

@@ -2,7 +2,7 @@ import streamlit as st
 
 from gollum_core.ui.common import session
 from gollum_core.ui.common.refusals import show_refusal
-from gollum_core.ui.data import columns, level_merging, overview, unclear_results
+from gollum_core.ui.data import columns, overview, unclear_cells
 
 campaign = session.open_campaign()
 overview.summary_card(campaign)
@@ -13,7 +13,7 @@ if panel.open:
     with panel:
         columns.columns(campaign)
 overview.warnings(campaign)
-level_merging.offers(campaign)
-unclear_results.result_cells(campaign)
-level_merging.merge_or_separate(campaign)
+unclear_cells.offers(campaign)
+unclear_cells.result_cells(campaign)
+unclear_cells.merge_or_separate(campaign)
 overview.sheet_as_read(campaign)

@@ -49,7 +49,6 @@ from gollum_core.campaign.reports.export import prediction_columns, run_table
 from gollum_core.campaign.reports.summary import summary_lines
 from gollum_core.campaign.snapshot.replay_pool import rules_for
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.campaign.space import rules
 from gollum_core.campaign.storage import store
 from gollum_core.errors import InputError, ModelError
 from gollum_core.insight.table import predictions_table
@@ -265,7 +264,6 @@ class Campaign:
     def replay(self, batch: int, repeats: int, progress: Progress) -> Replay:
         """Play the search again among the measured runs, `batch` of them a round."""
         snapshot = snapshot_of(self.state)
-        snapshot.check_size()
         rules = rules_for(snapshot, batch, repeats)
         return self._engine().replay(snapshot, rules, progress)
 
@@ -341,7 +339,7 @@ class Campaign:
 
     def _add_rule(self, rule: Rule) -> None:
         state = add_rule(self.state, rule)
-        self._change(f"Added the rule “{rules.describe(rule)}”", state)
+        self._change(f"Added the rule “{rule.describe()}”", state)
 
     def exclude(self, run_ids: Iterable[int], *, excluded: bool = True) -> None:
         """Have runs count as if they had never been made, or count again."""

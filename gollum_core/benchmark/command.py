@@ -1,18 +1,25 @@
-"""`gollum-lab benchmark`."""
+"""`gollum-lab benchmark`: plays the runs that a results folder lacks, several at once."""
 
 import argparse
+import logging
 import sys
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import product
 
+from joblib import Parallel, cpu_count, delayed, parallel_config
+from tqdm import tqdm
+
 from gollum_core.benchmark.report import write_report
-from gollum_core.benchmark.results import BASELINES, Results, Trial
-from gollum_core.benchmark.runner import run_missing
-from gollum_core.benchmark.tasks import PICKS, Columns, load_tasks
+from gollum_core.benchmark.results import BASELINES, Played, Results, Trial
+from gollum_core.benchmark.tasks import PICKS, Columns, Task, load_tasks
 from gollum_core.campaign.records.methods import METHODS
 from gollum_core.campaign.records.model_settings import default_model, is_vectors
 from gollum_core.errors import InputError
+from gollum_core.utils import cluster
 from gollum_core.utils.wording import listing
+
+Player = Callable[[Task, Trial], Played]
 
 
 def benchmark(options: argparse.Namespace) -> str:
@@ -63,3 +70,45 @@ def _trials(first: Trial, options: argparse.Namespace) -> list[Trial]:
     if method.learns and not baseline:
         trial = replace(trial, acquisition=options.acquisition)
     return trials + [replace(trial, size=size) for size in options.batches]
+
+
+def run_missing(
+    tasks: Sequence[Task], trials: Sequence[Trial], play: Player, results: Results, jobs: int
+) -> None:
+    """Each of the `jobs` processes takes one core, and -1 takes them all."""
+    by_name = {task.name: task for task in tasks}
+    finished_trials = {played.trial for played in results.all()}
+    for old in finished_trials:
+        if any(
+            (t.task, t.columns) == (old.task, old.columns) and t.data != old.data for t in trials
+        ):
+            raise InputError(
+                f"{results.folder} holds runs on other data for “{old.task}”. Choose a new folder."
+            )
+    missing = [trial for trial in trials if trial not in finished_trials]
+    # One run of each task and method goes ahead, or all processes would read the same texts.
+    ahead = {(trial.method, trial.task): trial for trial in reversed(missing)}
+    leading = [ahead[key] for key in sorted(ahead)]
+    ordered = dict.fromkeys([*leading, *missing])
+    work = ((play, by_name[trial.task], trial) for trial in ordered)
+    with parallel_config("loky", inner_max_num_threads=1):
+        if cluster.is_used():
+            finished = (played for _, played in cluster.spread(_quietly, work))
+        else:
+            pool = Parallel(min(jobs, cpu_count()), return_as="generator_unordered", batch_size=1)
+            finished = pool(delayed(_quietly)(*each) for each in work)
+        done = len(trials) - len(missing)
+        for played in tqdm(finished, total=len(trials), initial=done, unit="run", smoothing=0):
+            results.add(played)
+
+
+def _quietly(play: Player, task: Task, trial: Trial) -> Played:
+    log = logging.getLogger("gollum_core")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        return play(task, trial)
+    except InputError as error:
+        raise InputError(f"Task “{task.name}”: {error}") from error
+    finally:
+        log.setLevel(level)

@@ -10,7 +10,7 @@ from gollum_core.benchmark.tasks import Columns
 from gollum_core.campaign.records.model_settings import DEFAULT_MODEL, ModelSettings
 from gollum_core.errors import GollumError, InputError
 from gollum_core.language.families import Pooling
-from gollum_core.utils.paths import write_whole
+from gollum_core.utils.paths import explained, write_whole
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,8 @@ class Played:
 class Results:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        try:
+        with explained(folder):
             (folder / "runs").mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"{folder} cannot be written: {error.strerror}.") from error
 
     def add(self, played: Played) -> None:
         self.write(self._path(played.trial), json.dumps(asdict(played)).encode())
@@ -79,9 +77,8 @@ class Results:
         return [self._read(path) for path in sorted((self.folder / "runs").glob("*.json"))]
 
     def _path(self, trial: Trial) -> Path:
-        return (
-            self.folder / "runs" / f"{hashlib.sha256(repr(trial).encode()).hexdigest()[:20]}.json"
-        )
+        digest = hashlib.sha256(repr(trial).encode()).hexdigest()
+        return self.folder / "runs" / f"{digest[:20]}.json"
 
     def _read(self, path: Path) -> Played:
         try:

@@ -1,4 +1,7 @@
-"""The commands that take a sheet. Each returns what to print."""
+"""The commands that take a sheet. Each returns what to print.
+
+`gollum_core.Campaign` is loaded on first use, so `read` does without pandas.
+"""
 
 import logging
 import re
@@ -10,6 +13,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Literal
 
+import gollum_core
 from gollum_core.api.arguments import Answers, from_sheet
 from gollum_core.campaign.edits import background
 from gollum_core.campaign.edits.bench.runs import withdraw_runs
@@ -60,10 +64,8 @@ def read(options: Namespace) -> str:
 
 
 def suggest(options: Namespace) -> str:
-    from gollum_core.api.campaign import Campaign
-
     _check_output(options.output, options.sheet, options.template, *options.background)
-    campaign = Campaign(_for_plates(options))
+    campaign = gollum_core.Campaign(_for_plates(options))
     picked = campaign.suggest_runs(_order(options), _Reporter())
     log.warning(NO_ASSESSMENT)
     if options.output and options.output.suffix.lower() == ".xlsx":
@@ -74,7 +76,6 @@ def suggest(options: Namespace) -> str:
 
 
 def report(options: Namespace) -> str:
-    from gollum_core.api.campaign import Campaign
     from gollum_core.insight.table import predictions_table
 
     inputs = (options.sheet, options.template, *options.background)
@@ -84,7 +85,7 @@ def report(options: Namespace) -> str:
         raise InputError("The report is a web page, so its name has to end in .html.")
     if options.table and options.table.resolve() == options.output.resolve():
         raise InputError("The report and the table need different names.")
-    campaign, progress = Campaign(_for_plates(options)), _Reporter()
+    campaign, progress = gollum_core.Campaign(_for_plates(options)), _Reporter()
     if snapshot_of(campaign.state).space.count() or options.replicates:
         picked = campaign.suggest_runs(_order(options), progress)
         campaign.state = withdraw_runs(campaign.state, [run.id for run in picked])
@@ -95,10 +96,8 @@ def report(options: Namespace) -> str:
 
 
 def replay(options: Namespace) -> str:
-    from gollum_core.api.campaign import Campaign
-
     _check_output(options.output, options.sheet, options.template)
-    campaign = Campaign(_for_fitting(options))
+    campaign = gollum_core.Campaign(_for_fitting(options))
     found = campaign.replay(options.batch, options.repeats, _Reporter())
     return _deliver(replay_table(found), options.output)
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Literal
 
 import jinja2
 import plotly.graph_objects as go
@@ -14,8 +13,7 @@ from gollum_core.figures.common import Spec
 from gollum_core.figures.molecules import Ingredient
 from gollum_core.insight.view import View
 from gollum_core.utils.paths import app_folder
-
-Tone = Literal["plain", "quiet", "info", "good", "warning"]
+from gollum_core.utils.wording import Tone
 
 
 @dataclass(frozen=True)

@@ -30,9 +30,8 @@ from gollum_core.figures.parts import Block, Chart, Heading, Recipe, Subject, Ta
 from gollum_core.figures.trade_off import trade_off_figure
 from gollum_core.insight.map.markers import Marker
 from gollum_core.insight.reasons import reasons_for
-from gollum_core.insight.standing import best_measured, best_predicted
+from gollum_core.insight.standing import best_measured, best_predicted, describe_conditions, rounded
 from gollum_core.insight.view import View
-from gollum_core.insight.wording import describe_conditions, rounded
 from gollum_core.utils.wording import counted
 
 _BEST_RUNS = 5
@@ -136,7 +135,7 @@ def _next(main: Subject) -> Iterator[Block]:
         )
     names = ("Run", "Conditions", "Predicted (90%)", "Why", "Nearest result")
     yield Table(dict(zip(names, zip(*lines, strict=True), strict=True)))
-    if out := ruled_out(state, snapshot.space):
+    if out := ruled_out(state):
         yield Text(describe_ruled_out(out), "warning", "Now ruled out.")
     for warning in cost_warnings(state, runs):
         yield Text(warning, "warning")

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import threading
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +21,7 @@ from gollum_core.jobs.worker import ENGINE, Job, Worker, map_worker
 from gollum_core.language.download import needs_consent
 from gollum_core.language.vectors import read_vectors
 from gollum_core.outputs import Outcome, Replay
-from gollum_core.utils.paths import write_whole
+from gollum_core.utils.paths import make_folder, write_whole
 from gollum_core.utils.wording import counted
 
 
@@ -107,7 +106,6 @@ class Lab:
         """It takes long, so it gets a process of its own, which ends with it."""
         state = self._open(campaign_id)
         snapshot = snapshot_of(state)
-        snapshot.check_size()
         rules = rules_for(snapshot, batch)
 
         def keep(found: Replay) -> None:
@@ -139,8 +137,7 @@ class Lab:
         snapshot = snapshot_of(state)
         read_vectors(io.BytesIO(data), snapshot.parameters, snapshot.points)
         path = self._vectors / f"{campaign_id}-{hashlib.sha256(data).hexdigest()[:12]}.csv"
-        with suppress(OSError):  # Writing will say why.
-            self._vectors.mkdir(exist_ok=True)
+        make_folder(self._vectors)
         write_whole(path, data)
         return path
 
@@ -153,9 +150,8 @@ class Lab:
             path.unlink()
 
     def close(self) -> None:
-        self.fitter.close()
-        self.mapper.close()
-        self.replayer.close()
+        for worker in (self.fitter, self.mapper, self.replayer):
+            worker.close()
 
     def _fitted(self, campaign_id: str, work: Round, asked: Suggestion, outcome: Outcome) -> None:
         order, holds = asked.order, True

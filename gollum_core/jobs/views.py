@@ -11,7 +11,7 @@ import msgspec
 from gollum_core.campaign.records.setup import Setup
 from gollum_core.errors import GollumError
 from gollum_core.insight.view import View
-from gollum_core.utils.paths import write_whole
+from gollum_core.utils.paths import make_folder, write_whole
 
 
 class Views:
@@ -33,8 +33,8 @@ class Views:
         with self._lock:
             view = self._known[campaign_id] = replace(self.get(campaign_id).about(setup), **parts)
             # On a full disk, the view lasts until the app stops.
-            with suppress(OSError, GollumError):
-                self._folder.mkdir(parents=True, exist_ok=True)
+            with suppress(GollumError):
+                make_folder(self._folder)
                 write_whole(self._path(campaign_id), msgspec.json.encode(view))
 
     def forget(self, campaign_id: str) -> None:

@@ -79,6 +79,11 @@ def write_new(path: Path, data: bytes) -> bool:
         return True
 
 
+def make_folder(path: Path) -> None:
+    with explained(path, "made"):
+        path.mkdir(parents=True, exist_ok=True)
+
+
 def remove_stale_drafts(folder: Path) -> None:
     """Clear away what killed writers have left. One that is at work holds its draft's lock."""
     pattern = _DRAFT + "[0-9a-f]" * _DIGITS
@@ -91,11 +96,11 @@ def remove_stale_drafts(folder: Path) -> None:
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def explained(path: Path, verb: str = "written") -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise GollumError(f"{path} cannot be written: {error.strerror}.") from error
+        raise GollumError(f"{path} cannot be {verb}: {error.strerror}.") from error
 
 
 @contextmanager

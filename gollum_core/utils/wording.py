@@ -1,6 +1,10 @@
 """Help with wording messages."""
 
 from collections.abc import Iterable
+from typing import Literal
+
+Tone = Literal["plain", "quiet", "info", "good", "warning"]
+"""How a sentence is shown, on a page and in the report."""
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:

@@ -12,8 +12,7 @@ from conftest import MODEL, SMALL, campaign_from, with_setup
 from coupling import replace_drafts
 
 from gollum_core.campaign.edits import example as playing
-from gollum_core.campaign.records.requests import Request
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.engine.analysis.validation import cross_validate
 from gollum_core.engine.encoding.cache import memory_cache
 from gollum_core.engine.encoding.encoder import load_encoder

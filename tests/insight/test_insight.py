@@ -19,9 +19,8 @@ from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.goals import set_limit, set_trade_off
 from gollum_core.campaign.edits.parameters import add_levels, set_available
 from gollum_core.campaign.records.plans import COST, Goal, Limit
-from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.snapshot.replay_pool import pool_of, rules_for
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.cli.main import main
 from gollum_core.engine.tasks import replay as replaying
 from gollum_core.engine.tasks.engine import Engine

@@ -11,8 +11,7 @@ import pytest
 from conftest import MODEL, SMALL, campaign_from, with_setup
 
 from gollum_core import ModelError
-from gollum_core.campaign.records.requests import Request
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.engine.tasks.engine import Engine
 from gollum_core.language.download import FILES
 from gollum_core.utils.progress import silent

@@ -8,9 +8,8 @@ from playwright.sync_api import expect
 
 from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.edits.bench import runs
-from gollum_core.campaign.records.requests import Pick
 from gollum_core.campaign.reports.run_sheet import run_sheet
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
 from gollum_core.campaign.storage import store
 from gollum_core.sheets.write import to_csv_file
 

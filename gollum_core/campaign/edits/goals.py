@@ -4,7 +4,7 @@ import math
 
 from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.edits.columns import meant_cells, set_role, treated
-from gollum_core.campaign.records.plans import COST, MAX_AIMED, MAX_GOALS, Goal, Limit
+from gollum_core.campaign.records.plans import COST, MAX_AIMED, MAX_GOALS, Direction, Goal, Limit
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.roles.evidence import Evidence, evidence_of
 from gollum_core.campaign.roles.goal import is_direction_sure
@@ -62,6 +62,10 @@ def set_goal(state: State, goal: Goal) -> State:
     others = tuple(each for each in state.setup.trade_offs if each.result != goal.result)
     state = state.with_setup(goal_candidates=(), direction_is_guess=False)
     return read_results(state.with_setup(goal=goal, trade_offs=others))
+
+
+def set_direction(state: State, direction: Direction) -> State:
+    return set_goal(state, Goal(state.setup.goal.result, direction))
 
 
 def set_result(state: State, result: str) -> State:

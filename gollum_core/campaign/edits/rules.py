@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from gollum_core.campaign.columns.parameters import Parameter, parameter_named
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.records.state import State
-from gollum_core.campaign.space.rules import can_be_left_out
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import listing
 
@@ -41,7 +40,7 @@ def _check_count(rule: AtMost, parameters: Mapping[str, Parameter]) -> None:
             "Choose two or more ingredients, and allow at least one of them but not all."
         )
     for name in rule.parameters:
-        if not can_be_left_out(parameters[name]):
+        if all(map(parameters[name].is_present, parameters[name].levels)):
             raise InputError(f"“{name}” is in every run. Add 0 or “none” to its levels first.")
 
 

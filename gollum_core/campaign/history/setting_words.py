@@ -8,7 +8,6 @@ import msgspec
 from gollum_core.campaign.history.events import Fact
 from gollum_core.campaign.records import plans
 from gollum_core.campaign.records.methods import ACQUISITION_NAMES, METHODS
-from gollum_core.campaign.space.rules import describe
 from gollum_core.sheets.cells.numbers import write_number
 
 Said = dict[str, str | list[str]]
@@ -46,7 +45,7 @@ def _by_key(what: str) -> Callable[[Any], Said]:
 
 
 def _rules(kind: type[plans.Rule]) -> Callable[[Any], Said]:
-    return _each("Rules", lambda fields: describe(msgspec.convert(fields, kind)))
+    return _each("Rules", lambda fields: msgspec.convert(fields, kind).describe())
 
 
 def _goal(fields: Any) -> str:

@@ -28,8 +28,7 @@ from gollum_core.campaign.importing.rows import (
 )
 from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.records.state import LOST, RUN_ID, Cells, Dose, Run, State
-from gollum_core.campaign.reports.doses import DOSE_HEADER, UNKNOWN
-from gollum_core.campaign.reports.run_sheet import ADDED_COLUMNS, place_header
+from gollum_core.campaign.reports.run_sheet import ADDED_COLUMNS, DOSE_HEADER, UNKNOWN, place_header
 from gollum_core.campaign.weighing.balance import Balance
 from gollum_core.campaign.weighing.kept_doses import is_weighed
 from gollum_core.sheets.cells import headers

@@ -1,22 +1,31 @@
 """A sheet's rows in the campaign's terms, to record or to predict."""
 
+from collections import defaultdict, deque
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from gollum_core.campaign.columns.parameters import Parameter, conditions_of, parameters_of
+from gollum_core.campaign.columns.parameters import (
+    Parameter,
+    conditions_of,
+    parameters_of,
+    run_conditions,
+)
 from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.edits.levels import is_ditto
 from gollum_core.campaign.importing.agreement import is_respelt
-from gollum_core.campaign.records.state import RUN_ID, Cells, Conditions, State
+from gollum_core.campaign.records.state import RUN_ID, Cells, Conditions, Run, State
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
+from gollum_core.sheets.footnotes.unmarking import LONGEST_PRINTED, take_off_marks
 from gollum_core.sheets.table import Sheet
 from gollum_core.utils.wording import listing
 
 Rows = Mapping[int, Cells]
 _SHORT_FOR = {"%": ("mol%", "wt%", "vol%"), "°": ("°C",)}
+_USUAL_MARKS = dict.fromkeys("abcdefghij", "")
+"""The footnotes themselves were not stored."""
 
 
 def rows_of(state: State, sheet: Sheet) -> Rows:
@@ -60,6 +69,43 @@ def _bare(cell: str, unit: str) -> str:
         return cell
     value = quantity.value if unit in _SHORT_FOR.get(quantity.unit, ()) else quantity.in_unit(unit)
     return cell if value is None else write_number(value)
+
+
+def with_stored_marks(state: State, rows: Rows) -> Rows:
+    """An earlier release stored footnote marks. A row that is a run but for those gets them."""
+    if all(cells.get(RUN_ID) for cells in rows.values()) or not (marked := _marked(state)):
+        return rows
+    parameters = parameters_of(state)
+    goal = state.setup.goal.result
+    plain = {run_conditions(state, run) for run in state.runs if run.stage != "replaced"}
+    runs: defaultdict[tuple[Conditions, str], deque[tuple[Run, Cells]]] = defaultdict(deque)
+    for run, bare in marked:
+        runs[conditions_of(bare, parameters), bare[goal]].append((run, bare))
+    restored = dict(rows)
+    for number, cells in rows.items():
+        conditions = conditions_of(cells, parameters)
+        found = runs[conditions, cells.get(goal, "")]
+        if not found and conditions not in plain:
+            found = runs[conditions, ""]
+        if found and not cells.get(RUN_ID):
+            run, bare = found.popleft()
+            restored[number] = {
+                name: run.cells.get(name, cell) if cell == bare.get(name) else cell
+                for name, cell in cells.items()
+            }
+    return restored
+
+
+def _marked(state: State) -> list[tuple[Run, Cells]]:
+    """The runs that have a mark, with their cells as those would be read now."""
+    names = [column.name for column in state.setup.columns if column.name != RUN_ID]
+    runs = [run for run in state.runs if run.stage != "replaced"]
+    table = {run.id: [run.cells.get(name, "") for name in names] for run in runs}
+    meanings = _USUAL_MARKS if len(runs) <= LONGEST_PRINTED else {}
+    if not take_off_marks(list(names), table, meanings):
+        return []
+    read = ((run, dict(zip(names, table[run.id], strict=True))) for run in runs)
+    return [(run, bare) for run, bare in read if any(run.cells.get(n, "") != bare[n] for n in bare)]
 
 
 def rows_to_predict(state: State, table: Sheet) -> tuple[Snapshot, list[Conditions]]:

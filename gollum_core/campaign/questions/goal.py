@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from gollum_core.campaign.edits.columns import set_role
-from gollum_core.campaign.edits.goals import set_goal, set_result
+from gollum_core.campaign.edits.goals import set_direction, set_result
 from gollum_core.campaign.edits.parameters import add_result
 from gollum_core.campaign.edits.start import USUAL_RESULT
 from gollum_core.campaign.questions.question import Choice, Question, choices_of
-from gollum_core.campaign.records.plans import Direction, Goal
 from gollum_core.campaign.records.state import State
 from gollum_core.sheets.cells import headers
 
@@ -29,13 +28,9 @@ def questions(state: State) -> Iterator[Question]:
         yield Question(
             "direction",
             f"Should “{setup.goal.result}” be as high or as low as possible?",
-            choices_of(_DIRECTIONS, _set_direction),
+            choices_of(_DIRECTIONS, set_direction),
             option="target",
         )
-
-
-def _set_direction(state: State, direction: Direction) -> State:
-    return set_goal(state, Goal(state.setup.goal.result, direction))
 
 
 def _without_results(state: State) -> State:

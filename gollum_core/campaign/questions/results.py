@@ -9,6 +9,7 @@ from gollum_core.campaign.columns.results.unclear import (
     enantiomer_of,
     nd_runs,
     other_enantiomer_runs,
+    typed_results,
 )
 from gollum_core.campaign.edits.readings import set_enantiomer, set_nd
 from gollum_core.campaign.questions.question import Option, Question, choices_of
@@ -43,7 +44,7 @@ def _dashes(state: State, result: str) -> Iterator[Question]:
     if is_selectivity and result != state.setup.goal.result:
         # No answer would give it a number, nor change which runs are done.
         return
-    typed = [(run, run.typed(result)) for run in state.runs if result in run.results]
+    typed = typed_results(state, result)
     runs = [run for run, text in typed if text in DASHES]
     own = state.setup.column(result).readings
     said = {own.get(run.typed(result)) for run in runs}
@@ -65,7 +66,7 @@ def _dashes(state: State, result: str) -> Iterator[Question]:
 
 
 def _set_dashes(state: State, result: str, word: str) -> State:
-    dashes = DASHES & {run.typed(result) for run in state.runs if result in run.results}
+    dashes = DASHES & {run.typed(result) for run in state.runs}
     said = dict.fromkeys(sorted(dashes), _DASH_READINGS[word])
     own = {**state.setup.column(result).readings, **said}
     return read_results(state.with_column(result, readings=own), [result])

@@ -8,6 +8,7 @@ from typing import Literal
 
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.utils.wording import listing
 
 MAX_SOURCES = 5
 """Backgrounds of one campaign."""
@@ -85,6 +86,18 @@ class Clause:
     def covers(self, number: float) -> bool:
         return _within(number, self.lowest, self.highest)
 
+    def describe(self) -> str:
+        name, negated = self.parameter, self.negated
+        if self.levels:
+            which = listing((level or "blank" for level in self.levels), 8).replace(", ", " or ")
+            return f"{name} other than {which}" if negated else f"{name} {which}"
+        low, high = (None if n is None else write_number(n) for n in (self.lowest, self.highest))
+        if low and high:
+            return f"{name} {'outside' if negated else 'from'} {low} to {high}"
+        if low:
+            return f"{name} below {low}" if negated else f"{name} {low} or above"
+        return f"{name} above {high}" if negated else f"{name} {high} or below"
+
 
 @dataclass(frozen=True)
 class Exclusion:
@@ -96,12 +109,19 @@ class Exclusion:
     def parameters(self) -> tuple[str, ...]:
         return tuple(clause.parameter for clause in self.clauses)
 
+    def describe(self) -> str:
+        return "No " + " with ".join(map(Clause.describe, self.clauses))
+
 
 @dataclass(frozen=True)
 class Sum:
     parameters: tuple[str, ...]
     total: float
     at_most: bool = False
+
+    def describe(self) -> str:
+        relation = "is at most" if self.at_most else "is"
+        return f"{' + '.join(self.parameters)} {relation} {write_number(self.total)}"
 
 
 @dataclass(frozen=True)
@@ -110,6 +130,9 @@ class AtMost:
 
     parameters: tuple[str, ...]
     count: int
+
+    def describe(self) -> str:
+        return f"At most {self.count} of {', '.join(self.parameters)}"
 
 
 Rule = Exclusion | Sum | AtMost

@@ -1,6 +1,5 @@
 """The terms of a replay: which conditions take part, and how many runs a search gets."""
 
-import random
 from dataclasses import dataclass
 
 from gollum_core.campaign.records.plans import MAX_BATCH
@@ -33,6 +32,7 @@ def pool_of(snapshot: Snapshot) -> dict[Conditions, float]:
 
 
 def rules_for(snapshot: Snapshot, batch: int, repeats: int = REPEATS) -> Rules:
+    snapshot.check_size()
     pool = pool_of(snapshot)
     if len(pool) < FEWEST_CONDITIONS or len(set(pool.values())) < 2:
         raise InputError(
@@ -51,7 +51,3 @@ def rules_for(snapshot: Snapshot, batch: int, repeats: int = REPEATS) -> Rules:
     starts = min(_MOST_STARTS, len(pool) // 5)
     runs = min(len(pool), max(_FEWEST_RUNS, starts + _FEWEST_BATCHES * batch))
     return Rules(starts, batch, runs, repeats)
-
-
-def first_runs(pool: int, rules: Rules, seed: int) -> list[int]:
-    return random.Random(seed).sample(range(pool), rules.starts)

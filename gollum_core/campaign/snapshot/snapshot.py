@@ -1,8 +1,8 @@
-"""What the engine sees of a campaign: parameters, the goal's results, and nothing else."""
+"""What the engine sees of a campaign, what it is asked for a plate, and what it picks."""
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 from statistics import fmean
@@ -18,9 +18,8 @@ from gollum_core.campaign.columns.template import Template, parse_template
 from gollum_core.campaign.records.methods import Method
 from gollum_core.campaign.records.model_settings import ModelSettings
 from gollum_core.campaign.records.plans import Goal, Limit, check_batch
-from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import Conditions, State
+from gollum_core.campaign.records.state import Conditions, Kind, Prediction, State, per_state
 from gollum_core.campaign.snapshot.backgrounds import as_campaign
 from gollum_core.campaign.space.candidates import MAX_SCORED, Space, space_of
 from gollum_core.chemistry.structures import is_reaction
@@ -54,6 +53,37 @@ class Aim:
         """The mean result of each set of conditions."""
         values = grouped(zip(self.measured, self.values, strict=True))
         return {row: fmean(own) for row, own in values.items()}
+
+
+@dataclass(frozen=True)
+class Request:
+    """The wells of one plate. Those that are not kept or reserved get new conditions."""
+
+    size: int
+    holds: Mapping[str, str | None] = field(default_factory=dict)
+    most_levels: Mapping[str, int] = field(default_factory=dict)
+    control: Conditions | None = None
+    controls: int = 0
+    replicates: int = 0
+    kept: Mapping[int, Conditions] = field(default_factory=dict)
+    """The drafts that stay, by run ID."""
+    refill: bool = False
+    """Whether they also stay in their wells."""
+    beside: tuple[Conditions, ...] = ()
+    """In a refill, all that is on the plate already, started or not. It sets holds and caps."""
+
+    @property
+    def new(self) -> int:
+        return self.size - len(self.kept) - self.controls - self.replicates
+
+
+@dataclass(frozen=True)
+class Pick:
+    conditions: Conditions
+    predictions: Mapping[str, Prediction] = field(default_factory=dict)
+    kind: Kind = ""
+    run_id: int | None = None
+    """That of a kept draft."""
 
 
 @dataclass(frozen=True)
@@ -163,6 +193,7 @@ class Snapshot:
             )
 
 
+@per_state
 def snapshot_of(state: State) -> Snapshot:
     setup, parameters = state.setup, parameters_of(state)
     if not parameters:

@@ -16,14 +16,13 @@ from gollum_core.campaign.columns.parameters import (
     run_conditions,
 )
 from gollum_core.campaign.records.plans import Rule, Sum
-from gollum_core.campaign.records.state import Conditions, State
-from gollum_core.campaign.space.combinations import combinations_by_group, obey
+from gollum_core.campaign.records.state import Conditions, State, per_state
+from gollum_core.campaign.space.combinations import combinations_by_group, in_force, obey
 from gollum_core.campaign.space.counting import Combinations
 from gollum_core.campaign.space.inferred_rules import active_ties, choices_under, sheet_ties
 from gollum_core.campaign.space.mixtures.blends import steps_between
 from gollum_core.campaign.space.mixtures.finding import Mixture
 from gollum_core.campaign.space.mixtures.portions import settled
-from gollum_core.campaign.space.rules import in_force
 from gollum_core.utils.wording import counted
 
 MAX_SCORED = 20_000
@@ -164,6 +163,7 @@ def _is_usable(parameters: Sequence[Parameter], row: Conditions) -> bool:
     return all(map(Parameter.is_usable, parameters, row))
 
 
+@per_state
 def space_of(state: State) -> Space:
     setup, parameters = state.setup, parameters_of(state)
     made = state.with_status("done", "running", "lost")

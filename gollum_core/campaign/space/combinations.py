@@ -1,16 +1,15 @@
-"""The combinations that rules allow, for each group of parameters that they connect."""
+"""What rules mean, and the combinations that they allow in each group of parameters."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.plans import AtMost, Exclusion, Rule, Sum
+from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.space.counting import Combinations, Places, Step, spans_of
-from gollum_core.campaign.space.rules import value_for
 from gollum_core.errors import InputError
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import listing
@@ -127,6 +126,28 @@ def _without_dead_ends(steps: Sequence[Step]) -> list[Step]:
         goes_on = np.isin(step.targets, kept[-1].sources)
         kept.append(Step(step.sources[goes_on], step.classes[goes_on], step.targets[goes_on]))
     return kept[::-1]
+
+
+def in_force(rules: Iterable[Rule], parameters: Sequence[Parameter]) -> tuple[Rule, ...]:
+    """A rule waits while any of its columns is no parameter."""
+    names = {parameter.name for parameter in parameters}
+    return tuple(rule for rule in rules if rule.parameters and set(rule.parameters) <= names)
+
+
+def value_for(rule: Rule, parameter: Parameter, level: str) -> float:
+    """What a level adds to a sum or a count, or how many of an exclusion's clauses it meets."""
+    if isinstance(rule, AtMost):
+        return parameter.name in rule.parameters and parameter.is_present(level)
+    if isinstance(rule, Sum):
+        return (parameter.amount(level) or 0.0) if parameter.name in rule.parameters else 0.0
+    return sum(_meets(c, parameter, level) for c in rule.clauses if c.parameter == parameter.name)
+
+
+def _meets(clause: Clause, parameter: Parameter, level: str) -> bool:
+    if clause.levels:
+        return (level in map(parameter.level, clause.levels)) != clause.negated
+    amount = parameter.amount(level)
+    return amount is not None and clause.covers(amount) != clause.negated
 
 
 def is_exact(rule: Rule) -> bool:

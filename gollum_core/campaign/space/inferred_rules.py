@@ -12,7 +12,6 @@ from gollum_core.campaign.records.plans import Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.campaign.space.mixtures import portions
 from gollum_core.campaign.space.mixtures.finding import Mixture, amounts_of, limits_in, mixtures_in
-from gollum_core.campaign.space.rules import describe
 from gollum_core.chemistry.reagents import is_none
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import counted, listing
@@ -103,9 +102,9 @@ def _ingredients(
         if mixture.is_one_of:
             text = f"There is exactly one of {', '.join(rule.parameters)} in {where}."
         elif mixture.rounding:
-            text = f"{describe(rule)} in {where}, but for rounding."
+            text = f"{rule.describe()} in {where}, but for rounding."
         else:
-            text = f"{describe(rule)} in {where}."
+            text = f"{rule.describe()} in {where}."
         yield Tie(" + ".join(rule.parameters), text, (rule,), mixture=mixture)
     for limit in limits_in(amounts, mixtures):
         names = ", ".join(limit.parameters)

@@ -12,6 +12,7 @@ from gollum_core.campaign.records.state import State
 from gollum_core.campaign.storage import store
 from gollum_core.errors import GollumError, InputError
 from gollum_core.utils.memo import Memo
+from gollum_core.utils.paths import explained, make_folder
 
 _MOST_OPEN = 4
 
@@ -55,10 +56,7 @@ class Shelf:
             name = f"{state.setup.name} ({number})"
         state = set_deleted(rename(state, name), False)
         campaign_id = uuid.uuid4().hex[:12]
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise GollumError(f"{self.folder} cannot be made: {error.strerror}.") from error
+        make_folder(self.folder)
         store.save(self.path(campaign_id), logged(state, event))
         return campaign_id
 
@@ -72,10 +70,8 @@ class Shelf:
         path = self.path(campaign_id)
         if not store.peek(path).deleted:
             raise InputError("This campaign has been restored meanwhile, and is kept.")
-        try:
+        with explained(path, "removed"):
             path.unlink()
-        except OSError as error:
-            raise GollumError(f"{path} cannot be removed: {error.strerror}.") from error
 
     def entries(self) -> list[Entry]:
         """All campaigns, the most recently changed first. One that won't open says why."""

@@ -11,10 +11,9 @@ import torch
 from torch import Tensor
 
 from gollum_core.campaign.columns.parameters import cost_of
-from gollum_core.campaign.records.requests import Pick, Request
 from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.replicates import closest_to_goal
-from gollum_core.campaign.snapshot.snapshot import NothingLeftError, Snapshot
+from gollum_core.campaign.snapshot.snapshot import NothingLeftError, Pick, Request, Snapshot
 from gollum_core.campaign.space.candidates import has_levels
 from gollum_core.engine.acquisition.batch import Admits, pick_batch, spread_out
 from gollum_core.engine.acquisition.local_moves import with_levels

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.records.state import Conditions, Prediction
 from gollum_core.campaign.snapshot.replay_pool import Rules
-from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.campaign.snapshot.snapshot import Request, Snapshot
 from gollum_core.engine.analysis.survey import survey
 from gollum_core.engine.analysis.validation import examine
 from gollum_core.engine.encoding.encoder import load_encoder

@@ -1,10 +1,10 @@
 """Plays a search again on conditions whose results are all known."""
 
+import random
 from dataclasses import replace
 
-from gollum_core.campaign.records.requests import Request
-from gollum_core.campaign.snapshot.replay_pool import METHOD_TO_BEAT, Rules, first_runs, pool_of
-from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.campaign.snapshot.replay_pool import METHOD_TO_BEAT, Rules, pool_of
+from gollum_core.campaign.snapshot.snapshot import Request, Snapshot
 from gollum_core.engine.tasks.fit_cache import FitCache
 from gollum_core.engine.tasks.suggest import suggest
 from gollum_core.outputs import Replay
@@ -42,7 +42,7 @@ def search(
         rules=(),
         rejected=frozenset(),
     )
-    run = first_runs(len(rows), rules, blank.settings.seed)
+    run = random.Random(blank.settings.seed).sample(range(len(rows)), rules.starts)
 
     def report(step: str, share: float) -> None:
         progress(step, len(run) / rules.runs)

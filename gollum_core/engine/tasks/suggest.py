@@ -6,9 +6,8 @@ from dataclasses import replace
 import torch
 
 from gollum_core.campaign.records.plans import COST
-from gollum_core.campaign.records.requests import Pick, Request
 from gollum_core.campaign.records.state import Conditions
-from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.campaign.snapshot.snapshot import Pick, Request, Snapshot
 from gollum_core.campaign.space.candidates import MAX_SCORED, has_levels
 from gollum_core.engine.acquisition.models import Models
 from gollum_core.engine.acquisition.plate import Plate, reserved_points, set_levels

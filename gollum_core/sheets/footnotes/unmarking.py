@@ -19,7 +19,7 @@ from gollum_core.sheets.footnotes.marks import (
 )
 from gollum_core.utils.wording import listing, shortened
 
-_LONGEST_PRINTED = 500
+LONGEST_PRINTED = 500
 """A table of more rows than this, without footnotes, was not copied from a paper."""
 _MOST_NOTES = 15
 _PLAIN_NUMBER = re.compile(r"[\d.,e%-]*[\d%]|")
@@ -45,7 +45,7 @@ def take_off_marks(
     places: Places = defaultdict(lambda: defaultdict(list))
     if in_headers:
         _unmark_headers(headers, meanings, places)
-    may_be_flattened = bool(meanings) or len(rows) <= _LONGEST_PRINTED
+    may_be_flattened = bool(meanings) or len(rows) <= LONGEST_PRINTED
     columns = {
         index: Counter(cells)
         for index, cells in enumerate(zip(*rows.values(), strict=True))

@@ -45,7 +45,7 @@ class Opened:
     id: str
     state: State
 
-    @cached_property
+    @property
     def snapshot(self) -> Snapshot:
         return snapshot_of(self.state)
 

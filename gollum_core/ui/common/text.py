@@ -9,30 +9,18 @@ from typing import Literal
 import streamlit as st
 
 from gollum_core.errors import GollumError
+from gollum_core.utils.wording import Tone
 
-Tone = Literal[
-    "plain",
-    "quiet",
-    "line",
-    "label",
-    "centred",
-    "title",
-    "heading",
-    "sample",
-    "info",
-    "good",
-    "warning",
-    "error",
-]
 _ROLES = {
     "error": ' role="alert"',
     "title": ' role="heading" aria-level="1"',
     "heading": ' role="heading" aria-level="2"',
 }
+Style = Tone | Literal["line", "label", "centred", "title", "heading", "sample", "error"]
 
 
 def say(
-    text: str, tone: Tone = "plain", *, lead: str = "", data: Mapping[str, str] | None = None
+    text: str, tone: Style = "plain", *, lead: str = "", data: Mapping[str, str] | None = None
 ) -> None:
     """A paragraph, after a `lead` in bold. `data` is for the page's scripts."""
     start = f"<b>{html.escape(lead)}</b> " if lead else ""

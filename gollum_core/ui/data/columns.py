@@ -5,12 +5,10 @@ from typing import get_args
 import streamlit as st
 
 from gollum_core.campaign.edits.columns import set_numeric, set_role
-from gollum_core.campaign.edits.goals import set_goal, set_result
+from gollum_core.campaign.edits.goals import set_direction, set_result
 from gollum_core.campaign.edits.setup import rename
 from gollum_core.campaign.questions.asked import all_questions
-from gollum_core.campaign.records.plans import Direction, Goal
 from gollum_core.campaign.records.setup import Column, Role, Setup
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.summary import about_column
 from gollum_core.sheets.cells.amounts import holds_numbers
 from gollum_core.ui.common import questions, widgets
@@ -53,7 +51,7 @@ def _goal(campaign: Opened) -> None:
         about = "Further goals, limits and a value to hit are on the Goals page."
         result = Field(campaign, chosen, event, set_result, depends_on=(goal, is_guess))
         result.menu("Result to improve", setup.named("result"), help=about)
-    Field(campaign, (goal, is_guess), event, _set_direction).show(
+    Field(campaign, (goal, is_guess), event, set_direction).show(
         right.segmented_control,
         "Goal",
         options=["max", "min"],
@@ -62,10 +60,6 @@ def _goal(campaign: Opened) -> None:
         disabled=undecided,
         format_func={"max": "Maximise", "min": "Minimise"}.__getitem__,
     )
-
-
-def _set_direction(state: State, direction: Direction) -> State:
-    return set_goal(state, Goal(state.setup.goal.result, direction))
 
 
 def _settings(campaign: Opened) -> None:

@@ -1,6 +1,7 @@
-"""The suggested and running experiments."""
+"""The suggested and running experiments, and the buttons that start them or take them back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from itertools import product
 
@@ -9,25 +10,32 @@ import streamlit as st
 from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.edits import example
 from gollum_core.campaign.edits.bench import plates
+from gollum_core.campaign.edits.bench.runs import withdraw_runs
 from gollum_core.campaign.edits.bench.starting import (
     describe_ruled_out,
+    empty_ruled_out,
     replaced_by_a_fit,
     ruled_out,
+    start_drafts,
+    withdrawable,
 )
 from gollum_core.campaign.edits.parameters import lacking_partners
 from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.run_warnings import cost_warnings
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.campaign.space.hazards import flags_of
-from gollum_core.campaign.space.rules import describe
 from gollum_core.ui.common import focus, widgets
+from gollum_core.ui.common.downloads import run_sheet_buttons
 from gollum_core.ui.common.fitting import warn_of_long_fit
 from gollum_core.ui.common.run_table import run_table
+from gollum_core.ui.common.saving import edit_button
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
 from gollum_core.ui.next_experiments.selection_card import selection_card
-from gollum_core.ui.next_experiments.start_buttons import start_buttons
 from gollum_core.utils.wording import counted, listing
+
+_ACCEPT = "Accept and run"
+_BACK = "Back to drafts"
 
 
 def suggestions(campaign: Opened) -> None:
@@ -38,8 +46,8 @@ def suggestions(campaign: Opened) -> None:
     if runs:
         say(_about(state), "line", lead="Next to run:")
         run_table(campaign, runs, height=270 if focus.get(campaign) else 400)
-        out = ruled_out(state, campaign.snapshot.space)
-        start_buttons(campaign, out)
+        out = ruled_out(state)
+        _start_buttons(campaign, out)
         # The container is always there, so that the card keeps its place.
         with st.container():
             _warnings(campaign, out)
@@ -93,7 +101,7 @@ def _warnings(campaign: Opened, out: Mapping[int, str]) -> None:
 def _hint(campaign: Opened) -> None:
     state = campaign.state
     begun = {run.plate for run in state.bench() if state.status(run) in ("done", "lost")}
-    loose = replaced_by_a_fit(state, campaign.snapshot.space)
+    loose = replaced_by_a_fit(state)
     if any(run.plate in begun for run in loose):
         say(
             f"The next fit replaces {counted(len(loose), 'draft')} (run "
@@ -135,7 +143,73 @@ def _dangers(campaign: Opened) -> None:
         if ids := [run.id for run, obeys in zip(runs, obeyed, strict=True) if not obeys]:
             with widgets.row():
                 if flag.rule.clauses:
-                    event = f"Added the rule “{describe(flag.rule)}”"
+                    event = f"Added the rule “{flag.rule.describe()}”"
                     refill = partial(campaign.change_and_refill, event, plates.rule_out, flag.rule)
                     st.button("Exclude and refill", f"flag {hash(flag)}", on_click=refill)
                 say(f"{flag.text}: run {listing(ids)}.", "warning")
+
+
+def _start_buttons(campaign: Opened, ruled_out: Mapping[int, str]) -> None:
+    """While drafts are `ruled_out`, each button that would start them asks first."""
+    state = campaign.state
+    drafts = [run.id for run in state.with_status("draft")]
+    question = partial(_question, campaign, ruled_out) if ruled_out else None
+
+    def accept() -> None:
+        event = f"Started {counted(len(drafts), 'run')}"
+        campaign.change(event, start_drafts, drafts, ruled_out)
+
+    with st.container(horizontal=True):
+        if state.setup.example:
+            idle = not drafts and not withdrawable(state)
+            label, event = "Reveal published yields", "Revealed published yields"
+            edit_button(campaign, label, event, example.reveal, type="primary", disabled=idle)
+        if question:
+            with question(_ACCEPT):
+                st.button("Run them anyway", on_click=accept)
+        else:
+            st.button(_ACCEPT, on_click=accept, disabled=not drafts)
+        run_sheet_buttons(campaign, state.bench(), "next experiments", accept, question)
+        _back_to_drafts(campaign)
+
+
+@contextmanager
+def _question(
+    campaign: Opened, ruled_out: Mapping[int, str], label: str, icon: str | None = None
+) -> Iterator[None]:
+    with st.popover(label, icon=icon), st.container(width=420):
+        say(describe_ruled_out(ruled_out), lead="Run what is now ruled out?")
+        with st.container(horizontal=True):
+            st.button(
+                "Refill their wells",
+                type="primary",
+                key=f"refill before {label}",
+                on_click=campaign.change_and_refill,
+                args=("Emptied the wells that are ruled out", empty_ruled_out),
+            )
+            yield
+
+
+def _back_to_drafts(campaign: Opened) -> None:
+    """With several plates in the table, the chemist says which."""
+    plates = withdrawable(campaign.state)
+    if not plates:
+        return
+
+    def withdraw(plate: int) -> None:
+        event = f"Withdrew {counted(len(plates[plate]), 'run')} of plate {plate}"
+        campaign.change(event, withdraw_runs, plates[plate])
+
+    if len({run.plate for run in campaign.state.bench() if run.plate}) == 1:
+        about = "For running experiments that you will not run after all."
+        st.button(_BACK, type="tertiary", help=about, on_click=withdraw, args=tuple(plates))
+        return
+    key = f"back to drafts {campaign.id} {list(plates)}"
+    st.menu_button(
+        _BACK,
+        list(plates),
+        format_func=lambda plate: f"Plate {plate}: {len(plates[plate])} running",
+        type="tertiary",
+        key=key,
+        on_click=lambda: withdraw(st.session_state[key]),
+    )

@@ -9,8 +9,8 @@ from gollum_core.campaign.columns.parameters import Parameter, parameters_of
 from gollum_core.campaign.edits.rules import add_rule, remove_rule
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.records.state import State
-from gollum_core.campaign.space import rules
 from gollum_core.campaign.space.candidates import Space, counted_candidates, space_of
+from gollum_core.campaign.space.combinations import in_force
 from gollum_core.campaign.space.hazards import flags_of
 from gollum_core.campaign.space.inferred_rules import Tie, keep_tie, ties_of
 from gollum_core.errors import GollumError
@@ -39,7 +39,7 @@ def overview(campaign: Opened) -> None:
         _tie(campaign, tie)
     for rule in state.setup.rules():
         with widgets.row():
-            text = rules.describe(rule)
+            text = rule.describe()
             edit_button(campaign, "Lift", f"Lifted the rule “{text}”", remove_rule, rule)
             say(f"· {_effect(space, rule)}", lead=text)
     if rejected := state.setup.rejected:
@@ -55,7 +55,7 @@ def _forget_rejected(state: State) -> State:
 
 
 def _effect(space: Space | None, rule: Rule) -> str:
-    if space is None or not rules.in_force([rule], space.parameters):
+    if space is None or not in_force([rule], space.parameters):
         return "not in force"
     try:
         return f"removes {counted_candidates(space.removed_by(rule))}"
@@ -84,7 +84,7 @@ def _flags(campaign: Opened, space: Space) -> None:
         if flag.rule not in shown:
             shown.add(flag.rule)
             with widgets.row():
-                event = f"Added the rule “{rules.describe(flag.rule)}”"
+                event = f"Added the rule “{flag.rule.describe()}”"
                 edit_button(campaign, "Exclude", event, add_rule, flag.rule)
                 say(f"{flag.text}: {counted_candidates(count)}.", "warning")
 
@@ -185,7 +185,7 @@ def new_limit(campaign: Opened) -> None:
 def _add(campaign: Opened, label: str, read: Callable[[], Rule]) -> None:
     def submit() -> None:
         rule = read()
-        campaign.submit(f"Added the rule “{rules.describe(rule)}”", _add_countable, rule)
+        campaign.submit(f"Added the rule “{rule.describe()}”", _add_countable, rule)
 
     # The rule is taken from this run of the page, which has what was typed just before the click.
     if st.button(label):

@@ -86,9 +86,9 @@ def test_a_pinned_draft_is_not_among_those_that_a_fit_replaces():
     state = fitted(campaign_from(SMALL), 3)
     pinned, *others = state.with_status("draft")
     state = plates.set_pinned(state, pinned.id, True)
-    assert replaced_by_a_fit(state, snapshot_of(state).space) == others
+    assert replaced_by_a_fit(state) == others
     withdrawn = set_available(state, "ligand", pinned.cells["ligand"], False)
-    assert len(replaced_by_a_fit(withdrawn, snapshot_of(withdrawn).space)) == 3
+    assert len(replaced_by_a_fit(withdrawn)) == 3
 
 
 def limited(limit, *rows):

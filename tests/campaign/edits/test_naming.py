@@ -23,10 +23,8 @@ from gollum_core.campaign.edits.setup import set_template
 from gollum_core.campaign.history.events import logged, undo
 from gollum_core.campaign.importing.intake import take_in
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, PlatePlan, Reagent
-from gollum_core.campaign.records.requests import Pick
 from gollum_core.campaign.records.state import Dose
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.campaign.space import rules
+from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
 from gollum_core.campaign.space.inferred_rules import active_ties, keep_tie, ties_of
 from gollum_core.campaign.weighing import units
 from gollum_core.sheets.table import Sheet
@@ -144,7 +142,7 @@ def test_an_unused_level_goes_without_a_trace(state):
     deleted = delete_level(state, "ligand", "Lspare")
     assert "Lspare" not in text(replace(deleted, runs=()))
     assert deleted.with_status("draft") == []
-    assert [rules.describe(rule) for rule in deleted.setup.rules()] == [
+    assert [rule.describe() for rule in deleted.setup.rules()] == [
         "No ligand Lold with water 60 or above"
     ]
     back = undone(state, deleted)

@@ -15,7 +15,7 @@ from gollum_core.campaign.edits.setup import set_template
 from gollum_core.campaign.history.events import undo
 from gollum_core.campaign.history.old_and_new import old_and_new
 from gollum_core.campaign.records.plans import Clause, Exclusion
-from gollum_core.campaign.records.requests import Pick
+from gollum_core.campaign.snapshot.snapshot import Pick
 
 NEW_LEVEL = (rename_level, "ligand", "L1", "XPhos")
 NEW_NAME = (rename_parameter, "ligand", "phosphine")

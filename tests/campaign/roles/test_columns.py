@@ -12,11 +12,10 @@ from gollum_core.campaign.edits.parameters import set_settings
 from gollum_core.campaign.edits.setup import set_blank_rows
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.plans import Goal
-from gollum_core.campaign.records.requests import Pick
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.reports.export import run_table
 from gollum_core.campaign.roles.round_settings import propose_settings
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
 
 LIGANDS = {"PPh3": "c1ccccc1P(c1ccccc1)c1ccccc1", "PMe3": "CP(C)C", "PEt3": "CCP(CC)CC"}
 

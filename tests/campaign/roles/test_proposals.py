@@ -11,10 +11,9 @@ from gollum_core.campaign.edits.columns import set_role
 from gollum_core.campaign.edits.goals import set_result
 from gollum_core.campaign.questions.asked import answer, open_questions
 from gollum_core.campaign.records.plans import Goal
-from gollum_core.campaign.records.requests import Pick
 from gollum_core.campaign.reports.export import run_table
 from gollum_core.campaign.reports.summary import summary_of
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
 
 RUNS = random.Random(3).sample(
     list(itertools.product(["bpy", "phen", "dmbpy", "terpy"], ["DMA", "NMP", "EtOAc"], [25, 50])),

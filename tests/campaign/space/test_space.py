@@ -25,9 +25,7 @@ from gollum_core.campaign.edits.parameters import (
 from gollum_core.campaign.edits.rules import add_rule
 from gollum_core.campaign.questions.asked import answer, open_questions
 from gollum_core.campaign.records.plans import Clause, Exclusion, Sum
-from gollum_core.campaign.records.requests import Pick
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.campaign.space import rules
+from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
 from gollum_core.campaign.space.hazards import flag_texts, flags_of
 from gollum_core.campaign.space.inferred_rules import keep_tie, ties_of
 
@@ -88,7 +86,7 @@ def test_each_rule_says_how_many_candidates_it_removes():
     hot = Exclusion((Clause("solvent", ("THF",)), Clause("temp", lowest=80)))
     cold = Exclusion((Clause("temp", highest=20),))
     ruled = space(add_rule(add_rule(state, hot), cold))
-    assert rules.describe(hot) == "No solvent THF with temp 80 or above"
+    assert hot.describe() == "No solvent THF with temp 80 or above"
     assert (ruled.count(), ruled.removed_by(hot), ruled.removed_by(cold)) == (20, 4, 6)
     assert space(set_role(add_rule(state, hot), "temp", "ignored")).count() == 6
 

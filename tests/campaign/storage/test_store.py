@@ -17,11 +17,9 @@ from gollum_core.campaign.edits.parameters import set_settings
 from gollum_core.campaign.edits.setup import rename, set_advanced, set_template
 from gollum_core.campaign.history.events import last_undoable, logged, undo
 from gollum_core.campaign.records.plans import Goal
-from gollum_core.campaign.records.requests import Pick
 from gollum_core.campaign.records.setup import Formula
 from gollum_core.campaign.records.state import Measurement, Prediction
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.campaign.space.rules import describe
+from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
 from gollum_core.campaign.storage import store
 from gollum_core.campaign.storage.folder import Shelf
 from gollum_core.campaign.storage.schema import FORMAT_VERSION
@@ -160,7 +158,7 @@ def test_a_file_of_format_3_opens_whole(tmp_path):
     assert state.values() == [97, 60, 0, 12, 80]
     assert (ligand.smiles, ligand.prices) == ({"PMe3": "CP(C)C"}, {"PMe3": 2.5})
     setup = state.setup
-    assert list(map(describe, setup.rules())) == [
+    assert [rule.describe() for rule in setup.rules()] == [
         "No ligand PMe3 with temp 80 or above",
         "temp + time (h) is at most 90",
     ]
@@ -187,7 +185,7 @@ def test_a_file_of_format_4_opens_whole():
     ]
     assert (setup.goal, setup.column("bake").former.role) == (Goal("Haze", "min"), "parameter")
     assert (setup.marked_rows, setup.answers) == ({3: "hidden"}, {"hidden rows": "exclude"})
-    assert list(map(describe, setup.rules())) == ["At most 1 of salt, water"]
+    assert [rule.describe() for rule in setup.rules()] == ["At most 1 of salt, water"]
     assert (setup.millimoles, started.doses["ArBr"].amount) == (0.5, 20)
     assert (state.values(), state.status(started)) == ([4.31, 2.77, 6.18, 11.4, 3.05, 1.5], "done")
     assert undo(state, last_undoable(state)).values()[-1] == 15

@@ -11,9 +11,8 @@ from gollum_core import Campaign
 from gollum_core.campaign.edits import rules
 from gollum_core.campaign.edits.goals import set_trade_off
 from gollum_core.campaign.records.plans import COST, Goal, Sum
-from gollum_core.campaign.records.requests import Request
 from gollum_core.campaign.snapshot import snapshot as snapshots
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.engine.acquisition import large_space
 from gollum_core.engine.tasks import suggest as suggesting
 from gollum_core.engine.tasks.engine import Engine

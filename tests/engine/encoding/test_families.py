@@ -12,8 +12,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, T5EncoderModel
 
 from gollum_core import ModelError
 from gollum_core.campaign.records.model_settings import ModelSettings
-from gollum_core.campaign.records.requests import Request
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.engine.encoding import loading
 from gollum_core.engine.encoding.adapted_blocks import AdaptedBlocks, lora_config
 from gollum_core.engine.encoding.encoder import load_encoder, pooled_by

@@ -9,8 +9,7 @@ from conftest import SMALL, campaign_from, with_setup
 from gollum_core.campaign.edits import example as playing
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.records.methods import METHODS
-from gollum_core.campaign.records.requests import Request
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.engine.encoding import adapted_blocks as blocks
 from gollum_core.engine.encoding import lines
 from gollum_core.engine.methods import paper

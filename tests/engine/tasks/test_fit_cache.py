@@ -12,8 +12,7 @@ from conftest import SMALL, campaign_from
 from gollum_core import Campaign
 from gollum_core.campaign.edits.example import example_campaign
 from gollum_core.campaign.records.methods import METHODS
-from gollum_core.campaign.records.requests import Request
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.engine.encoding.encoder import pooled_by
 from gollum_core.engine.methods import paper
 from gollum_core.engine.methods.base import Features

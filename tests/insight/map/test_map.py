@@ -15,8 +15,7 @@ from gollum_core.campaign.edits import example as playing
 from gollum_core.campaign.edits.bench.plates import add_own
 from gollum_core.campaign.edits.bench.runs import start_runs
 from gollum_core.campaign.records.plans import Goal
-from gollum_core.campaign.records.requests import Request
-from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.chemistry.functional_groups import groups_in
 from gollum_core.engine.analysis import survey as surveying
 from gollum_core.engine.analysis.neighbours import neighbours

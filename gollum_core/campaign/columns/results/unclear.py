@@ -1,6 +1,5 @@
 """The result cells that are not plainly numbers, and what each counts as."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,7 +28,7 @@ class Reread:
 
 def rereads(state: State, result: str) -> list[Reread]:
     rule = rule_of(state, result)
-    by_text = grouped((typed, run) for run, typed in _typed(state, result))
+    by_text = grouped((typed, run) for run, typed in typed_results(state, result))
     found = []
     for typed, runs in by_text.items():
         if not rule.is_evident(typed):
@@ -46,7 +45,7 @@ def reading_text(reading: Reading) -> str:
 def nd_runs(state: State, result: str) -> list[Run]:
     """The runs whose result reads `n.d.`, and has no reading of its own."""
     own = state.setup.column(result).readings
-    return [run for run, typed in _typed(state, result) if is_nd(typed) and typed not in own]
+    return [run for run, typed in typed_results(state, result) if is_nd(typed) and typed not in own]
 
 
 def other_enantiomer_runs(state: State, result: str) -> list[Run]:
@@ -56,7 +55,7 @@ def other_enantiomer_runs(state: State, result: str) -> list[Run]:
     rule = rule_of(state, result)
     if rule.ratios == "quotient":
         return []
-    signed = ((run, rule.for_run(run).signed(typed)) for run, typed in _typed(state, result))
+    signed = ((run, rule.for_run(run).signed(typed)) for run, typed in typed_results(state, result))
     return [r for r, v in signed if v is not None and rule.mirrored(v) - v > 0.1 * rule.whole]
 
 
@@ -69,5 +68,5 @@ def enantiomer_of(state: State, result: str) -> Enantiomer | None:
     return "negative" if Goal(result, "min") in state.setup.goals() else "positive"
 
 
-def _typed(state: State, result: str) -> Iterator[tuple[Run, str]]:
-    return ((run, run.typed(result)) for run in state.runs if result in run.results)
+def typed_results(state: State, result: str) -> list[tuple[Run, str]]:
+    return [(run, run.typed(result)) for run in state.runs if result in run.results]

@@ -16,8 +16,8 @@ from gollum_core.campaign.columns.parameters import (
 from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.edits.rules import add_rule
 from gollum_core.campaign.records.plans import Exclusion, check_batch
-from gollum_core.campaign.records.requests import Pick, Request
 from gollum_core.campaign.records.state import Conditions, Run, State
+from gollum_core.campaign.snapshot.snapshot import Pick, Request
 from gollum_core.campaign.space.candidates import space_of
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.errors import InputError

@@ -8,7 +8,6 @@ from gollum_core.campaign.edits.bench.runs import can_withdraw, start_runs
 from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.campaign.space.candidates import Space, space_of
 from gollum_core.campaign.space.combinations import obey
-from gollum_core.campaign.space.rules import describe
 from gollum_core.errors import InputError
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import listing
@@ -21,9 +20,9 @@ def withdrawable(state: State) -> dict[int, list[int]]:
     )
 
 
-def ruled_out(state: State, space: Space | None = None) -> dict[int, str]:
-    """By run ID, why a draft would no longer be suggested. A large `space` is slow to make anew."""
-    space = space or space_of(state)
+def ruled_out(state: State) -> dict[int, str]:
+    """By run ID, why a draft would no longer be suggested."""
+    space = space_of(state)
     rows = {r.id: run_conditions(state, r) for r in state.with_status("draft")}
     runnable = set(space.runnable(list(rows.values())))
     return {
@@ -39,7 +38,7 @@ def _objections(space: Space, row: Conditions) -> Iterator[str]:
             yield f"{parameter.name} is given as {parameter.given}"
     for rule in space.rules:
         if not obey(space.parameters, [row], [rule])[0]:
-            yield f"against the rule “{describe(rule)}”"
+            yield f"against the rule “{rule.describe()}”"
 
 
 def describe_ruled_out(reasons: Mapping[int, str]) -> str:
@@ -66,7 +65,7 @@ def empty_ruled_out(state: State) -> State:
     return empty_wells(state, (run for run in state.runs if run.id in out))
 
 
-def replaced_by_a_fit(state: State, space: Space) -> list[Run]:
+def replaced_by_a_fit(state: State) -> list[Run]:
     """The drafts that the next suggestion replaces. A pin keeps only what can still be run."""
-    out = ruled_out(state, space)
+    out = ruled_out(state)
     return [run for run in state.with_status("draft") if not run.pinned or run.id in out]

@@ -6,7 +6,7 @@ from typing import TypeVar
 from gollum_core.campaign.columns.parameters import parameter_named
 from gollum_core.campaign.columns.template import with_placeholder_renamed, without_placeholders
 from gollum_core.campaign.edits.columns import set_role
-from gollum_core.campaign.edits.naming.references import Fate, follow, follow_keys
+from gollum_core.campaign.edits.naming.levels import Fate, follow, follow_keys
 from gollum_core.campaign.edits.parameters import check_new_name
 from gollum_core.campaign.edits.rules import with_rules
 from gollum_core.campaign.records.plans import AtMost, Exclusion, Rule
