@@ -20,12 +20,12 @@ from sklearn.neighbors import NearestNeighbors
 from gollum_core.benchmark.protocol import campaign_with
 from gollum_core.benchmark.results import Trial
 from gollum_core.benchmark.tasks import Task, load_tasks
-from gollum_core.campaign.columns.level_groups import groups_of
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
 from gollum_core.campaign.edits.bench.plates import place
 from gollum_core.campaign.edits.bench.runs import record_results
-from gollum_core.campaign.records.state import Conditions, State
+from gollum_core.campaign.levels.level_groups import groups_of
+from gollum_core.campaign.levels.parameters import Conditions, conditions_of
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
+from gollum_core.campaign.state import State
 from gollum_core.engine.tasks.engine import Engine
 from gollum_core.insight.map.layout import Map
 from gollum_core.insight.slips import slips
@@ -50,7 +50,7 @@ def campaign(task: Task, seed: int, results: int = RESULTS, method: str = "gollu
 
 
 def truth_of(task: Task, state: State) -> dict[Conditions, float]:
-    parameters = parameters_of(state)
+    parameters = state.parameters
     return {conditions_of(run.cells, parameters): task.values[run.id] for run in state.runs}
 
 
@@ -90,7 +90,7 @@ def maps(task: Task, seed: int) -> Iterator[Row]:
 def true_effects(task: Task, state: State) -> dict[object, float]:
     """From an additive least-squares fit to all rows."""
     table = pd.DataFrame(list(truth_of(task, state)), columns=state.setup.named("parameter"))
-    parts = {p.name: pd.get_dummies(table[p.name].map(groups_of(p))) for p in parameters_of(state)}
+    parts = {p.name: pd.get_dummies(table[p.name].map(groups_of(p))) for p in state.parameters}
     design = pd.concat(parts, axis=1)
     sizes = np.linalg.lstsq(design.to_numpy(float), task.values - task.values.mean())[0]
     found = pd.Series(sizes, design.columns)

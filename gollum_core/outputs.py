@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.state import Conditions, Prediction
+from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.snapshot.snapshot import Pick
+from gollum_core.campaign.state import Prediction
 
 EXPLORING = (
     "Exploration: there are no differing results to learn from yet, so these runs are spread "

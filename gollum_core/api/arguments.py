@@ -16,7 +16,7 @@ from gollum_core.campaign.questions.scripts import with_answers, with_option
 from gollum_core.campaign.records.model_settings import is_vectors
 from gollum_core.campaign.records.plans import Goal, Limit
 from gollum_core.campaign.records.setup import BlankRows
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.table import Sheet, tidy

@@ -42,13 +42,13 @@ from gollum_core.campaign.questions import asked, scripts
 from gollum_core.campaign.records.model_settings import default_model
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.records.setup import BlankRows, Setup
-from gollum_core.campaign.records.state import RUN_ID, Event, Run, State
 from gollum_core.campaign.reports import run_warnings
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.reports.export import prediction_columns, run_table
 from gollum_core.campaign.reports.summary import summary_lines
 from gollum_core.campaign.snapshot.replay_pool import rules_for
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.state import RUN_ID, Event, Run, State
 from gollum_core.campaign.storage import store
 from gollum_core.errors import InputError, ModelError
 from gollum_core.insight.table import predictions_table

@@ -16,9 +16,9 @@ from torch import Tensor, nn
 from gollum_core.benchmark import metrics
 from gollum_core.benchmark.results import Played, Trial
 from gollum_core.benchmark.tasks import PICKS, STARTS, Task
-from gollum_core.campaign.columns.parameters import conditions_of
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.levels.parameters import conditions_of
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.state import State
 from gollum_core.engine.encoding.adapted_blocks import AdaptedBlocks, round_seed, seeded
 from gollum_core.engine.encoding.encoder import load_encoder
 from gollum_core.engine.encoding.whole_text import read_whole

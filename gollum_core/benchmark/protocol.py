@@ -12,9 +12,9 @@ from gollum_core.api.campaign import Campaign
 from gollum_core.benchmark import lapeft, metrics, prompt
 from gollum_core.benchmark.results import Played, Trial
 from gollum_core.benchmark.tasks import PICKS, STARTS, Task
-from gollum_core.campaign.columns.parameters import conditions_of
-from gollum_core.campaign.records.state import RUN_ID
+from gollum_core.campaign.levels.parameters import conditions_of
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.state import RUN_ID
 from gollum_core.engine.analysis.diagnostics import lengthscale_over_distance
 from gollum_core.engine.encoding.encoder import pooled_by
 from gollum_core.engine.methods.base import can_fit

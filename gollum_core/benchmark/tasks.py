@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of
 from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.levels.parameters import conditions_of
 from gollum_core.campaign.records.plans import Direction, Goal
-from gollum_core.campaign.records.state import RUN_ID
+from gollum_core.campaign.state import RUN_ID
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.results import in_fractions, read_result
 from gollum_core.sheets.formats.delimited import decode
@@ -135,7 +135,7 @@ def _task(folder: Path, name: str, entry: object, kind: Columns) -> Task:
         raise InputError(f"Every row needs a result, but row {listing(gaps)} of {file} has none.")
     table = pd.DataFrame(sheet.rows, columns=sheet.headers)[columns]
     state = start_campaign(from_frame(table.assign(**{target: cells})), name, target, parameters)
-    read = parameters_of(state)
+    read = state.parameters
     if unlinked := sorted(
         smiles.keys() - {parameter.name for parameter in read if parameter.smiles}
     ):

@@ -21,12 +21,12 @@ from gollum_core.campaign.edits.parameters import set_given
 from gollum_core.campaign.edits.setup import set_advanced, set_template
 from gollum_core.campaign.questions import scripts
 from gollum_core.campaign.records.model_settings import ModelSettings
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.export import texts_table, understood_table
 from gollum_core.campaign.reports.run_sheet import run_sheet, run_workbook
 from gollum_core.campaign.reports.summary import summary_lines
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.space.hazards import NO_ASSESSMENT
+from gollum_core.campaign.state import State
 from gollum_core.errors import InputError
 from gollum_core.insight.replays import replay_table
 from gollum_core.jobs.suggestion import Order

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from gollum_core.campaign.records.state import Prediction
 from gollum_core.campaign.snapshot.snapshot import Aim
+from gollum_core.campaign.state import Prediction
 from gollum_core.figures.parts import Block, Chart, Heading, Subject, Table, Text
 from gollum_core.figures.trust import parity_figure, progress_figure, replay_figure
 from gollum_core.insight.replays import replay_table

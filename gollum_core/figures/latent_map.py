@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.campaign.state import State
 from gollum_core.figures.colourings import Colouring, Paint, paint
 from gollum_core.figures.common import GREY, INK, PALE_GREY, Spec, literal
 from gollum_core.insight.map.layout import Layout

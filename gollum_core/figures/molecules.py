@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.chemistry.structures import is_smiles
 
 _MOST_ATOMS = 200

@@ -7,8 +7,8 @@ from functools import cache, cached_property
 import jinja2
 import plotly.graph_objects as go
 
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
+from gollum_core.campaign.state import State
 from gollum_core.figures.common import Spec
 from gollum_core.figures.molecules import Ingredient
 from gollum_core.insight.view import View

@@ -11,16 +11,16 @@ from plotly.io import templates as styles
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
-from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.columns.template import template_text
 from gollum_core.campaign.edits.bench.starting import describe_ruled_out, ruled_out
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.methods import ACQUISITION_NAMES
-from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.campaign.reports.run_warnings import cost_warnings, safety_flags
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.snapshot.standings import result_of, within_limits
 from gollum_core.campaign.space.candidates import counted_candidates
 from gollum_core.campaign.space.hazards import NO_ASSESSMENT
+from gollum_core.campaign.state import Run, State
 from gollum_core.figures import checks, matters
 from gollum_core.figures.colourings import Colouring
 from gollum_core.figures.common import plot_config
@@ -97,7 +97,7 @@ def _best(main: Subject) -> Iterator[Block]:
     state, snapshot = main.state, main.whole
     yield Text(best_measured(state, snapshot), lead="Best measured:")
     runs, parameters = within_limits(state)[:_BEST_RUNS], snapshot.parameters
-    rows = [run_conditions(state, run) for run in runs]
+    rows = [state.conditions(run) for run in runs]
     if runs:
         yield Recipe(ingredients(parameters, rows[0]))
     if main.view.trusts(main.result) and (best := best_predicted(snapshot, main.view.survey)):
@@ -121,7 +121,7 @@ def _next(main: Subject) -> Iterator[Block]:
     if not runs:
         return
     shown, lines = runs[:_MOST_NEXT], []
-    rows = [run_conditions(state, run) for run in shown]
+    rows = [state.conditions(run) for run in shown]
     for run, row, flagged in zip(shown, rows, safety_flags(state, shown), strict=True):
         why = reasons_for(Marker(row, "suggested", [run]), state, snapshot, main.view)
         lines.append(

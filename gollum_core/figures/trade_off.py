@@ -2,14 +2,13 @@
 
 import plotly.graph_objects as go
 
-from gollum_core.campaign.columns.parameters import run_conditions
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.standings import (
     contenders,
     pareto_front,
     result_of,
     within_limits,
 )
+from gollum_core.campaign.state import State
 from gollum_core.figures.common import literal
 
 _CROSS = {"color": "#999", "symbol": "x-thin", "size": 8, "line": {"width": 1.5, "color": "#999"}}
@@ -32,8 +31,7 @@ def trade_off_figure(state: State, across: str) -> go.Figure:
         runs = [run for run in state.runs if run.id in ids]
         x, y = ([result_of(state, r, each) for r in runs] for each in (across, up))
         texts = [
-            "<br>".join([f"Run {run.id}", *map(literal, run_conditions(state, run))])
-            for run in runs
+            "<br>".join([f"Run {run.id}", *map(literal, state.conditions(run))]) for run in runs
         ]
         figure.add_scatter(
             x=x,

@@ -6,9 +6,9 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from gollum_core.campaign.records.state import Prediction, State
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.campaign.snapshot.standings import within_limits
+from gollum_core.campaign.state import Prediction, State
 from gollum_core.figures.common import (
     BLUE,
     GREEN,

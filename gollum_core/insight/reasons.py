@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.plans import COST
-from gollum_core.campaign.records.state import Conditions, State
 from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.campaign.state import State
 from gollum_core.insight.map.markers import Marker, markers
 from gollum_core.insight.standing import rounded, short_level
 from gollum_core.insight.view import View

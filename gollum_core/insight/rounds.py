@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import msgspec
 
 from gollum_core.campaign.history.events import Change
-from gollum_core.campaign.records.state import Run, State, per_state
+from gollum_core.campaign.state import Run, State, per_state
 
 
 @dataclass(frozen=True)

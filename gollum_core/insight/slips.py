@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.columns.results.result_range import scale_of
-from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.reports.data_checks import odd_results
+from gollum_core.campaign.state import Run, State
 from gollum_core.insight.view import View
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.utils.rounding import to_digits
@@ -35,7 +34,7 @@ def _contradicted(state: State, result: str, view: View) -> Iterator[Slip]:
         value = state.value(run, result)
         if value is None:
             continue
-        if said := unlikely.get((run_conditions(state, run), value)):
+        if said := unlikely.get((state.conditions(run), value)):
             why = f"The other runs point to {text(said.lower)} to {text(said.upper)}."
             if fitting := [each for each in _meant(value) if said.lower <= each <= said.upper]:
                 likeliest = min(fitting, key=lambda each: abs(each - said.value))

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from gollum_core.campaign.columns.parameters import Parameter, run_conditions
-from gollum_core.campaign.records.state import Conditions, Prediction, State
+from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.campaign.snapshot.standings import contenders, result_of, within_limits
+from gollum_core.campaign.state import Prediction, State
 from gollum_core.insight.map.markers import Marker
 from gollum_core.insight.view import View
 from gollum_core.outputs import Survey
@@ -90,7 +90,7 @@ def best_measured(state: State, snapshot: Snapshot) -> str:
         return "no run is known to meet the limits yet" if contenders(state) else "no result yet"
     values = ((n, result_of(state, runs[0], n)) for n in state.setup.aimed())
     said = ", ".join(f"{n} {rounded(v)}" for n, v in values if v is not None)
-    row = run_conditions(state, runs[0])
+    row = state.conditions(runs[0])
     return f"{said} with {describe_conditions(snapshot, row)} (run {runs[0].id})"
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Literal
 
-from gollum_core.campaign.records.state import Prediction
 from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.campaign.state import Prediction
 from gollum_core.outputs import FOLDS, Examination, HeldOut
 
 _FEWEST_CONDITIONS = 10

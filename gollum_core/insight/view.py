@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import Conditions, Prediction, Run
 from gollum_core.campaign.snapshot.snapshot import Aim
+from gollum_core.campaign.state import Prediction, Run
 from gollum_core.insight.map.layout import Layout, Map
 from gollum_core.insight.verdict import Verdict
 from gollum_core.outputs import Examination, Replay, Survey

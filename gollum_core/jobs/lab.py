@@ -9,9 +9,9 @@ from pathlib import Path
 from gollum_core.campaign.edits.bench.plates import set_plan
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.model_settings import default_model
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.replay_pool import rules_for
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
+from gollum_core.campaign.state import State
 from gollum_core.campaign.storage.folder import Shelf
 from gollum_core.errors import InputError, ModelError
 from gollum_core.jobs.study import Round, Study

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from gollum_core.campaign.columns.parameters import run_conditions
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.model_settings import is_vectors
-from gollum_core.campaign.records.state import Conditions, State
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.campaign.snapshot.standings import to_beat
+from gollum_core.campaign.state import State
 from gollum_core.insight.map.layout import pca_map
 from gollum_core.insight.verdict import to_examine, verdicts
 from gollum_core.insight.view import Checks, View
@@ -32,7 +32,7 @@ def further_runs(state: State) -> list[Conditions]:
     # Vectors from a file and a sheet's reactions cannot be had for any conditions.
     if not is_vectors(state.setup.model) and not state.setup.capabilities.fingerprints:
         runs += state.with_status("lost")[-_MOST_LOST:]
-    return [run_conditions(state, run) for run in runs]
+    return [state.conditions(run) for run in runs]
 
 
 @dataclass

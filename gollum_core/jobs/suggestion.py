@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from gollum_core.campaign.edits.bench.plates import place, request_for
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
+from gollum_core.campaign.state import State
 from gollum_core.outputs import Outcome
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import itemgetter
 
 from gollum_core.campaign.columns.template import Line
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 
 # T5's tokenizer turns each of these into the same "unknown" token.

@@ -8,8 +8,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from gollum_core.campaign.columns.parameters import Parameter, conditions_of
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions, Parameter, conditions_of
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import cell_text
 from gollum_core.utils.wording import counted, listing, shortened

@@ -11,7 +11,7 @@ import streamlit as st
 from gollum_core.campaign.edits import example
 from gollum_core.campaign.edits.parameters import empty_campaign
 from gollum_core.campaign.edits.start import start_campaign
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.campaign.storage import store
 from gollum_core.campaign.storage.folder import Entry
 from gollum_core.sheets.limits import MAX_MEGABYTES

@@ -10,7 +10,7 @@ import streamlit as st
 from gollum_core.campaign.edits import background, goals
 from gollum_core.campaign.edits.parameters import add_result
 from gollum_core.campaign.records.plans import COST, Direction, Goal, Limit
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.sheets.limits import MAX_MEGABYTES
 from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import Field, edit_button

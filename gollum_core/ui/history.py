@@ -5,7 +5,7 @@ import streamlit as st
 from gollum_core.campaign.edits.setup import set_deleted
 from gollum_core.campaign.history.events import undo, undone
 from gollum_core.campaign.history.old_and_new import in_short, old_and_new
-from gollum_core.campaign.records.state import Event
+from gollum_core.campaign.state import Event
 from gollum_core.campaign.storage import store
 from gollum_core.ui.common.downloads import download_button
 from gollum_core.ui.common.saving import edit_button

@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.columns.template import MAX_LENGTH, template_text
 from gollum_core.campaign.edits.setup import set_template
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.state import State
 from gollum_core.errors import GollumError, InputError
 from gollum_core.ui.common.fitting import warn_of_long_fit
 from gollum_core.ui.common.session import Opened
@@ -78,5 +77,5 @@ def preview(campaign: Opened) -> None:
     warn_of_long_fit(campaign)
     runs = campaign.state.with_status("done") or campaign.state.runs
     for run in runs[:: max(1, len(runs) // 3)][:3]:
-        conditions = run_conditions(campaign.state, run)
+        conditions = campaign.state.conditions(run)
         say(snapshot.template.render(conditions, snapshot.parameters), "sample")

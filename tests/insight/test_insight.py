@@ -13,11 +13,10 @@ from coupling import replace_drafts
 from viewing import view_of
 
 from gollum_core import Campaign, InputError
-from gollum_core.campaign.columns.level_groups import groups_of
-from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.goals import set_limit, set_trade_off
 from gollum_core.campaign.edits.parameters import add_levels, set_available
+from gollum_core.campaign.levels.level_groups import groups_of
 from gollum_core.campaign.records.plans import COST, Goal, Limit
 from gollum_core.campaign.snapshot.replay_pool import pool_of, rules_for
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
@@ -264,7 +263,7 @@ def test_what_has_never_been_tried():
 def test_many_amounts_fall_into_ordered_ranges():
     rows = [f"{temp},{'AB'[temp % 2]},{temp}" for temp in range(5, 35)]
     state = campaign_from("\n".join(["temp,base,yield", *rows])).with_column("temp", settings=None)
-    groups = groups_of(parameters_of(state)[0], ["100"])
+    groups = groups_of(state.parameters[0], ["100"])
     assert list(dict.fromkeys(groups.values())) == [f"{t} to {t + 4}" for t in range(5, 35, 5)]
     assert (groups["9"], groups["10"], groups["100"]) == ("5 to 9", "10 to 14", "30 to 34")
 

@@ -9,8 +9,8 @@ from gollum_core.campaign.edits import goals
 from gollum_core.campaign.edits.bench import plates, runs
 from gollum_core.campaign.edits.parameters import set_available, set_price
 from gollum_core.campaign.records.plans import COST, Limit
-from gollum_core.campaign.records.state import Prediction
 from gollum_core.campaign.snapshot.snapshot import Pick
+from gollum_core.campaign.state import Prediction
 from gollum_core.campaign.storage import store
 from gollum_core.campaign.storage.folder import Shelf
 

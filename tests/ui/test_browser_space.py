@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 from test_browser_campaign import choose, enter, until
 
 from gollum_core import Campaign
-from gollum_core.campaign.columns.parameters import parameter_named
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Sum
 
 LONG = "2-Dicyclohexylphosphino-2',6'-diisopropoxy-1,1'-biphenyl"
@@ -39,7 +38,7 @@ def test_amounts_and_rules_are_typed_in_any_unit(page, app, folder):
     shows(page, "Withdrawn, so not suggested: 30.")
     enter(page, "Values to suggest from", "30; 2h; 4 h")
     shows(page, "240 min")
-    assert parameter_named(now(), "time (min)").usable == ("120", "240")
+    assert now().parameter("time (min)").usable == ("120", "240")
 
     page.get_by_text("Exclude a combination").click()
     choose(page, "Parameter 1 of the rule", "time (min)")
@@ -71,7 +70,7 @@ def test_amounts_and_rules_are_typed_in_any_unit(page, app, folder):
 
 def test_levels_and_parameters_are_renamed_and_deleted(page, app, folder):
     def ligands(name="ligand"):
-        return set(parameter_named(saved(page, folder), name).usable)
+        return set(saved(page, folder).parameter(name).usable)
 
     def edit(level):
         row = page.locator("[class*=st-key-level-]").filter(has_text=level)
@@ -109,4 +108,4 @@ def test_a_word_among_times_takes_its_amount_in_any_unit(page, app, folder):
     go(page, "Data")
     enter(page, "Number for word 1", "8 h")
     expect(page.get_by_role("textbox", name="Number for word 1")).to_have_value("480 min")
-    assert parameter_named(saved(page, folder), "time (min)").number("all day") == 480
+    assert saved(page, folder).parameter("time (min)").number("all day") == 480

@@ -1,1 +1,1 @@
-"""What a campaign's columns hold, once their roles are known: levels, results and the template."""
+"""What columns hold besides levels: results, the template, and their like in another campaign."""

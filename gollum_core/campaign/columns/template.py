@@ -5,9 +5,8 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter
+from gollum_core.campaign.levels.parameters import BLANK, Conditions, Parameter
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import Conditions
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import listing
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gollum_core.campaign.deviations.changes import COMMA, INSTEAD, OMITTED, Change, cut, paired
 from gollum_core.campaign.deviations.clauses import changes_in, remark_in, without_marks
 from gollum_core.campaign.deviations.reagent_names import METAL
-from gollum_core.campaign.records.state import Cells
+from gollum_core.campaign.state import Cells
 from gollum_core.sheets.cells import headers
 
 _ABOVE = re.compile(r"(?:same )?as above|same|ditto|idem|[„〃]?|''", re.IGNORECASE)

@@ -10,12 +10,11 @@ from gollum_core.campaign.columns.counterparts import (
     named,
     same_header,
 )
-from gollum_core.campaign.columns.parameters import parameters_by_name, parameters_of
 from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.records.plans import MAX_SOURCES, Background
 from gollum_core.campaign.records.setup import Role
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.state import Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.units import convert
@@ -67,7 +66,7 @@ def add_campaign(state: State, other: State, name: str) -> State:
 
 
 def _columns(state: State, role: Role) -> list[Named]:
-    levels = {parameter.name: parameter.levels for parameter in parameters_of(state)}
+    levels = {parameter.name: parameter.levels for parameter in state.parameters}
     columns = (column for column in state.setup.columns if column.role == role)
     return [named(c.name, levels.get(c.name, ()), c.unit) for c in columns]
 
@@ -124,10 +123,9 @@ def _add(state: State, other: State, name: str, shared: Pairs, results: Pairs) -
     goal = state.setup.goal.result
     measured = [theirs.header for _, theirs in results.values()]
     runs = [run for run in other.runs if any(other.value(run, n) is not None for n in measured)]
-    parameters = parameters_by_name(other)
     cells, smiles = {}, {}
     for header, (own, theirs) in shared.items():
-        parameter = parameters[theirs.header]
+        parameter = other.parameter(theirs.header)
         levels = [parameter.level(run.cells.get(parameter.name, "")) for run in runs]
         spelled = {level: in_unit(level, theirs.unit, own.unit) for level in set(levels)}
         cells[header] = tuple(spelled[level] for level in levels)

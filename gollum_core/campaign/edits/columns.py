@@ -4,9 +4,9 @@ from dataclasses import fields, replace
 
 from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.records.setup import Column, Role, Treatment
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.roles.derived_columns import structure_owner
 from gollum_core.campaign.roles.set_or_measured import as_parameter
+from gollum_core.campaign.state import State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.amounts import common_unit, write_amount
 

@@ -12,8 +12,8 @@ from gollum_core.campaign.deviations.layout import NONE, OUT, STANDARD, Layout, 
 from gollum_core.campaign.edits.columns import check_not_aimed
 from gollum_core.campaign.records.plans import Clause, Exclusion
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.roles.set_or_measured import as_parameter
+from gollum_core.campaign.state import Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.utils.wording import listing

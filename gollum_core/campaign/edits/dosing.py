@@ -5,9 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gollum_core.campaign.columns.parameters import parameter_named
 from gollum_core.campaign.records.plans import MAX_BATCH, Reagent
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.campaign.weighing.balance import Balance
 from gollum_core.campaign.weighing.kept_doses import with_other_doses, with_present_doses
 from gollum_core.chemistry.reagents import is_none
@@ -59,7 +58,7 @@ def levels_to_dose(state: State, reagent: Reagent) -> dict[str, float | None]:
     """Each level of the reagent, with the molar mass of its SMILES."""
     smiles: Mapping[str, str] = {}
     if reagent.name in state.setup.named("parameter"):
-        parameter = parameter_named(state, reagent.name)
+        parameter = state.parameter(reagent.name)
         levels, smiles = list(parameter.levels), parameter.smiles
     else:
         balance = Balance(state)

@@ -4,10 +4,9 @@ import random
 from dataclasses import replace
 from functools import cache
 
-from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.start import start_campaign
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.sheets.read import read_sheet
 from gollum_core.sheets.table import Sheet
 from gollum_core.utils.paths import app_folder
@@ -50,9 +49,9 @@ def _yields(state: State) -> dict[int, str | None]:
     """The published yield of each suggested or running run, by its ID."""
     by_row = dict(zip(published().row_numbers, published().column(_RESULT), strict=True))
     # An own idea or a repeat is no row of the sheet, but has the conditions of one.
-    rows = {run_conditions(state, r): r.sheet_row for r in state.runs if r.sheet_row}
+    rows = {state.conditions(r): r.sheet_row for r in state.runs if r.sheet_row}
     return {
-        run.id: by_row.get(run.sheet_row or rows.get(run_conditions(state, run), 0))
+        run.id: by_row.get(run.sheet_row or rows.get(state.conditions(run), 0))
         for run in state.with_status("draft", "running")
         if run.plate
     }

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameter_named, parameters_of
 from gollum_core.campaign.edits.columns import meant_cells
+from gollum_core.campaign.levels.parameters import BLANK, Parameter
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.roles import surf
 from gollum_core.campaign.roles.evidence import Evidence
 from gollum_core.campaign.roles.set_or_measured import as_parameter
 from gollum_core.campaign.space.inferred_rules import sheet_ties
+from gollum_core.campaign.state import Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.amounts import holds_numbers
@@ -81,9 +81,8 @@ def with_evident_zeros(state: State, sheet: Mapping[str, Evidence]) -> State:
     cells = {cell for name in amounts if name in sheet for cell in sheet[name].cells}
     if not any(map(is_gap, cells)):
         return state
-    parameters = parameters_of(state)
     mixtures = [tie.mixture for tie in sheet_ties(state) if tie.mixture]
-    for parameter in parameters:
+    for parameter in state.parameters:
         name = parameter.name
         if any(name in mixture.left_blank - mixture.unrecorded for mixture in mixtures):
             column = state.setup.column(name)
@@ -95,7 +94,7 @@ def with_evident_zeros(state: State, sheet: Mapping[str, Evidence]) -> State:
 
 def merge_levels(state: State, name: str, level: str, into: str) -> State:
     """Count one level as another. The cells keep what was typed."""
-    parameter = parameter_named(state, name)
+    parameter = state.parameter(name)
     if level == into or not {level, into} <= set(parameter.levels):
         raise InputError(f"Choose two different levels of “{name}”.")
     cells = [cell for cell, known in parameter.known_cells.items() if known == level]
@@ -136,7 +135,7 @@ def unexplained_blanks(state: State, parameter: Parameter) -> list[Run]:
 
 def blank_is_none(state: State, name: str) -> State:
     """Blanks join the level that says that none was used, which is 0 for an amount."""
-    parameter = parameter_named(state, name)
+    parameter = state.parameter(name)
     said = (each for each in parameter.levels if each.lower() in ("none", "-", "na", "n/a"))
     written = [each for each in parameter.levels if not _points_elsewhere(each)]
     return _with_blanks_as(state, name, "0" if holds_numbers(name, written) else next(said, "none"))
@@ -147,14 +146,14 @@ def blank_is_unknown(state: State, name: str) -> State:
 
 
 def _with_blanks_as(state: State, name: str, level: str) -> State:
-    runs = unexplained_blanks(state, parameter_named(state, name))
+    runs = unexplained_blanks(state, state.parameter(name))
     cells = sorted({run.cells.get(name, BLANK) for run in runs})
     return with_aliases(state, name, dict.fromkeys(cells, level))
 
 
 def fill_down(state: State, name: str) -> State:
     """Blanks and ditto marks take the cell above, as in a merged cell that was saved as CSV."""
-    gaps = {run.id for run in unexplained_blanks(state, parameter_named(state, name))}
+    gaps = {run.id for run in unexplained_blanks(state, state.parameter(name))}
     changed = []
     above = None
     for run in state.sheet_runs():

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameter_named, parameters_of
-from gollum_core.campaign.columns.typed_levels import as_amount, spelt_out
 from gollum_core.campaign.edits.columns import meant_cells
 from gollum_core.campaign.edits.levels import as_in_sheet
+from gollum_core.campaign.levels.parameters import BLANK, Parameter
+from gollum_core.campaign.levels.typed_levels import as_amount, spelt_out
 from gollum_core.campaign.records.plans import COST, Direction, Goal
 from gollum_core.campaign.records.setup import Column, Setup
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.state import Run, State
 from gollum_core.chemistry.structures import is_smiles
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
@@ -52,7 +52,7 @@ def add_parameter(state: State, name: str, levels: Mapping[str, str], so_far: st
 
 def add_levels(state: State, name: str, levels: Mapping[str, str]) -> State:
     """Add levels, each with a SMILES or an empty text. One that was withdrawn comes back."""
-    parameter = parameter_named(state, name)
+    parameter = state.parameter(name)
     levels = spelt_out(levels, parameter)
     if parameter.numeric:
         levels = {as_amount(parameter, level): smiles for level, smiles in levels.items()}
@@ -64,7 +64,7 @@ def add_levels(state: State, name: str, levels: Mapping[str, str]) -> State:
 
 
 def _with_levels(state: State, name: str, levels: Mapping[str, str]) -> State:
-    parameter = parameter_named(state, name)
+    parameter = state.parameter(name)
     column = state.setup.column(name)
     if not levels:
         raise InputError(
@@ -93,7 +93,7 @@ def set_settings(state: State, name: str, text: str) -> State:
         raise InputError(f"“{name}” is not a parameter that holds amounts.")
     if not text.strip() and meant_cells(state, name):
         return as_in_sheet(state, name)
-    parameter = parameter_named(state, name)
+    parameter = state.parameter(name)
     settings = read_settings(_with_numbers(text, parameter.words), parameter.measured_in)
     # The text is the whole list. Without cells in a sheet, its levels have to give the unit.
     gives_unit = parameter.unit and not meant_cells(state, name, with_added=False)
@@ -118,7 +118,7 @@ def set_available(state: State, name: str, level: str, available: bool) -> State
 
 def known_level(state: State, name: str, cell: str) -> tuple[Parameter, str]:
     """The parameter, and the one of its levels that the cell stands for."""
-    parameter = parameter_named(state, name)
+    parameter = state.parameter(name)
     if (level := parameter.level(cell)) not in parameter.levels:
         raise InputError(f"“{name}” has no level “{level}”.")
     return parameter, level
@@ -147,7 +147,7 @@ def lacking_partners(state: State, runs: Sequence[Run]) -> list[str]:
     """A note for each added level among the runs that has no cell in a partner column."""
     return [
         f"{level} has no “{partner}” yet. Give it one on the Space page, and suggest again."
-        for parameter in parameters_of(state)
+        for parameter in state.parameters
         for level in map(parameter.level, state.setup.column(parameter.name).added)
         for partner in partners(state, parameter.name)
         if any(r.cells.get(parameter.name) == level and not r.cells.get(partner) for r in runs)
@@ -163,7 +163,7 @@ def set_price(state: State, name: str, level: str, price: float | None) -> State
 
 def set_given(state: State, name: str, level: str | None) -> State:
     """Suggest only for this level, as for today's substrate. None lets the model choose again."""
-    parameter = parameter_named(state, name)
+    parameter = state.parameter(name)
     if level is not None and (level := parameter.level(tidy(level))) not in parameter.levels:
         raise InputError(f"“{name}” has no level “{level}”. Add it first.")
     return state.with_column(name, given=level)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from gollum_core.campaign.columns.results.numbers import read_results, rule_of
 from gollum_core.campaign.columns.results.unclear import Enantiomer
 from gollum_core.campaign.records.plans import Goal
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import tidy
 

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from gollum_core.campaign.columns.parameters import Parameter, parameter_named
+from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import listing
 
 
 def add_rule(state: State, rule: Rule) -> State:
-    parameters = {name: parameter_named(state, name) for name in rule.parameters}
+    parameters = {name: state.parameter(name) for name in rule.parameters}
     if isinstance(rule, Sum):
         _check_sum(rule, parameters)
     elif isinstance(rule, AtMost):

@@ -13,10 +13,10 @@ from gollum_core.campaign.edits.levels import (
 )
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import RUN_ID, Run, State
 from gollum_core.campaign.roles.evidence import Evidence, evidence_of
 from gollum_core.campaign.roles.goal import Proposal, is_direction_sure, propose_goal
 from gollum_core.campaign.roles.proposal import propose_columns
+from gollum_core.campaign.state import RUN_ID, Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.results import is_nd, is_no_value

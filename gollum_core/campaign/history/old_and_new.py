@@ -9,7 +9,7 @@ import msgspec
 
 from gollum_core.campaign.history.events import COLUMNS, Change, changes_of
 from gollum_core.campaign.history.setting_words import Said, in_words
-from gollum_core.campaign.records.state import Event
+from gollum_core.campaign.state import Event
 from gollum_core.utils.wording import listing, shortened
 
 _LONGEST = 80

@@ -1,7 +1,7 @@
 """Whether a campaign still hangs together once an earlier change is taken back."""
 
 from gollum_core.campaign.records.setup import Column, Setup
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.state import Run, State
 
 
 def hangs_together(state: State, reverted: State) -> bool:

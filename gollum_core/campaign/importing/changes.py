@@ -8,7 +8,7 @@ from typing import Literal
 from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.edits.bench.runs import record_results, start_runs, worked_out
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import Cells, Dose, Run, State
+from gollum_core.campaign.state import Cells, Dose, Run, State
 from gollum_core.campaign.weighing.balance import Balance
 from gollum_core.campaign.weighing.kept_doses import after_other_conditions
 from gollum_core.utils.grouping import grouped

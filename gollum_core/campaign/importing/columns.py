@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from gollum_core.campaign.history.events import COLUMNS, changes_of, renamed_columns
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.run_sheet import ADDED_COLUMNS, UNASSESSED, place_header
+from gollum_core.campaign.state import State
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.results import is_number
 from gollum_core.sheets.footnotes.marks import unmarked_header

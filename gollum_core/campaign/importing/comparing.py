@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 
-from gollum_core.campaign.columns.parameters import Parameter, conditions_of, parameters_of
 from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.history.events import former_values
 from gollum_core.campaign.importing.agreement import (
@@ -26,9 +25,10 @@ from gollum_core.campaign.importing.rows import (
     fixed_columns,
     row_conditions,
 )
+from gollum_core.campaign.levels.parameters import Parameter, conditions_of
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import LOST, RUN_ID, Cells, Dose, Run, State
 from gollum_core.campaign.reports.run_sheet import ADDED_COLUMNS, DOSE_HEADER, UNKNOWN, place_header
+from gollum_core.campaign.state import LOST, RUN_ID, Cells, Dose, Run, State
 from gollum_core.campaign.weighing.balance import Balance
 from gollum_core.campaign.weighing.kept_doses import is_weighed
 from gollum_core.sheets.cells import headers
@@ -40,7 +40,6 @@ class Comparer:
 
     def __init__(self, state: State, names: Sequence[str], notes: Sequence[str]) -> None:
         self._state = state
-        self._parameters = parameters_of(state)
         self._balance = Balance(state)
         given = set(names)
         columns = [c for c in state.setup.columns if c.name in given]
@@ -67,7 +66,7 @@ class Comparer:
         """The cells for a dose that hold none."""
 
     def new_run(self, row: int, cells: Cells, run_id: int) -> Change:
-        conditions = row_conditions(cells, self._parameters)
+        conditions = row_conditions(cells, self._state.parameters)
         own = cells_for(self._state, conditions)
         check_fixed(self._fixed, cells, own)
         given = {name: cells[name] for name in self._names if cells[name]}
@@ -82,7 +81,7 @@ class Comparer:
         now = {**run.cells, **moved}
         news = {name: cells[name] for name in self._fixed if _is_edited(cells, run, name)}
         if news:
-            conditions = conditions_of(now, self._parameters)
+            conditions = conditions_of(now, self._state.parameters)
             check_fixed(self._fixed, news, cells_for(self._state, conditions))
         # These may be as they were exported, and so be left behind by the change.
         exported = {name: cells[name] for name in self._dependent if cells[name]}
@@ -108,8 +107,8 @@ class Comparer:
         return former_values(self._state).get((part, run.id, name), ())
 
     def _conditions(self, row: int, cells: Cells, run: Run) -> Iterator[Change]:
-        levels = other_levels(run.cells, cells, self._parameters)
-        for parameter in self._parameters:
+        levels = other_levels(run.cells, cells, self._state.parameters)
+        for parameter in self._state.parameters:
             if (name := parameter.name) in levels:
                 check_cell(parameter, cells[name])
                 written = {name: levels[name]} | _followers(parameter, levels[name], cells, run)

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from gollum_core.campaign.columns.parameters import parameters_by_name
 from gollum_core.campaign.deviations.controls import gave_something, unwanted
 from gollum_core.campaign.deviations.entries import Entry, entries_of, one_for_each
 from gollum_core.campaign.deviations.finding import MOST_ROWS
 from gollum_core.campaign.deviations.layout import Layout, Varied
 from gollum_core.campaign.edits.deviations import layout_in_force, names_in_campaign, text_column
 from gollum_core.campaign.edits.start import without_repeats
-from gollum_core.campaign.records.state import RUN_ID, Cells, State
+from gollum_core.campaign.state import RUN_ID, Cells, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import Sheet
 from gollum_core.utils.wording import listing
@@ -73,7 +72,7 @@ def _place(
     joint = Layout([*first.entries, *later], state.setup.answers)
     unplaced = {i for d in joint.doubts if d.key not in state.setup.answers for i in d.entries}
     unplaced |= joint.left_out
-    parameters = parameters_by_name(state)
+    parameters = state.parameters_by_name
     worked = [False] * start + gave_something(state, [cells for _, cells in rows])
     levels: list[dict[str, str]] = [{} for _ in rows]
     lacking = []

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of, run_conditions
 from gollum_core.campaign.history.events import former_values
 from gollum_core.campaign.importing.agreement import other_levels, results_agree
 from gollum_core.campaign.importing.replicates import by_results, first_free
 from gollum_core.campaign.importing.rows import Rows
-from gollum_core.campaign.records.state import RUN_ID, Run, State
+from gollum_core.campaign.levels.parameters import conditions_of
 from gollum_core.campaign.reports.run_sheet import place_header
+from gollum_core.campaign.state import RUN_ID, Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.numbers import read_quantity
 
@@ -75,11 +75,10 @@ def _by_run_id(state: State, rows: Rows, struck: set[int]) -> dict[int, Run]:
 
 def _strangers(state: State, rows: Rows, matches: Mapping[int, Run]) -> dict[int, dict[str, str]]:
     """The rows with other levels than their runs, if those are too many for changes of plan."""
-    parameters = parameters_of(state)
-    amounts = {p.name: set(p.choices) for p in parameters if p.numeric}
+    amounts = {p.name: set(p.choices) for p in state.parameters if p.numeric}
     found = {}
     for number, run in matches.items():
-        levels = other_levels(run.cells, rows[number], parameters)
+        levels = other_levels(run.cells, rows[number], state.parameters)
         # An amount off the settings is a measured one.
         swaps = {n: new for n, new in levels.items() if n not in amounts or new in amounts[n]}
         if swaps:
@@ -106,7 +105,6 @@ def _by_well(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
     wells = {(run.plate, run.well_name): run for run in free if run.well_name}
     # The chemist's own sheet may have a plate 1 as well.
     own = {(run.cells.get(plate), run.cells.get(well)) for run in state.runs}
-    parameters = parameters_of(state)
     matches = {}
     votes: Counter[int | None] = Counter()
     for number, cells in rows.items():
@@ -121,7 +119,7 @@ def _by_well(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
         elif state.is_pending(state.setup.goal.result, state.measurement(run).typed):
             fits = True
         else:
-            fits = not other_levels(run.cells, cells, parameters)
+            fits = not other_levels(run.cells, cells, state.parameters)
         if fits:
             matches[number] = wells.pop(place)
     # Where most results differ, it is another plate, and a few agree by chance.
@@ -164,7 +162,6 @@ def _former_places(state: State, run: Run) -> set[tuple[int | None, str]]:
 
 
 def _by_own_id(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
-    parameters = parameters_of(state)
     matches = {}
     taken: set[int] = set()
     for name in (c.name for c in state.setup.columns if c.kind == "identifier"):
@@ -174,7 +171,7 @@ def _by_own_id(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
             run = named.get(cells.get(name, ""))
             if run is None or number in matches or run.id in taken:
                 continue
-            if conditions_of(cells, parameters) == run_conditions(state, run):
+            if conditions_of(cells, state.parameters) == state.conditions(run):
                 matches[number] = run
                 taken.add(run.id)
     return matches

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from gollum_core.campaign.columns.parameters import parameters_of, run_conditions
 from gollum_core.campaign.importing.changes import Change, Hold
-from gollum_core.campaign.records.state import Conditions, Run, State
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.reports.data_checks import odd_results
+from gollum_core.campaign.state import Run, State
 from gollum_core.sheets.cells.numbers import read_quantity
 from gollum_core.utils.wording import listing
 
@@ -57,7 +57,7 @@ class Preview:
         self._odd = {(run.id, name) for name in self._results for run in odd_results(after, name)}
         self._runs = {run.id: run for run in after.runs}
         self._doses = {run.id: run.doses for run in before.runs}
-        self._levels = {p.name: set(p.levels) for p in parameters_of(before) if not p.numeric}
+        self._levels = {p.name: set(p.levels) for p in before.parameters if not p.numeric}
 
     def item(self, change: Change) -> Item:
         run = self._runs[change.run_id]
@@ -88,7 +88,7 @@ class Preview:
         return f"{change.header} {was}{change.new}", doubts
 
     def _new_run(self, run: Run) -> tuple[str, list[str]]:
-        levels = run_conditions(self._after, run)
+        levels = self._after.conditions(run)
         texts, doubts = [], []
         for name in self._results:
             if name in run.results and not self._after.is_pending(name, run.typed(name)):
@@ -129,4 +129,4 @@ class Preview:
     @cached_property
     def _made(self) -> dict[Conditions, Run]:
         done = self._before.with_status("done")
-        return {run_conditions(self._after, run): run for run in done}
+        return {self._after.conditions(run): run for run in done}

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from operator import attrgetter
 
-from gollum_core.campaign.columns.parameters import conditions_of, parameters_of, run_conditions
 from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.importing.rows import Rows
-from gollum_core.campaign.records.state import Cells, Conditions, Run, State
+from gollum_core.campaign.levels.parameters import Conditions, conditions_of
+from gollum_core.campaign.state import Cells, Run, State
 from gollum_core.sheets.cells.numbers import write_number
 
 Texts = Callable[[Run], Cells]
@@ -32,13 +32,12 @@ _ORDER: list[tuple[Texts, int]] = [
 def by_results(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
     """A run that has the row's results comes first, then one that had them, then one that waits."""
     replicates = _Replicates(state, free)
-    parameters = parameters_of(state)
     results = state.setup.named("result")
     typed = {
         number: {r: cells[r] for r in results if r in cells and not state.is_pending(r, cells[r])}
         for number, cells in rows.items()
     }
-    conditions = {number: conditions_of(cells, parameters) for number, cells in rows.items()}
+    conditions = {number: conditions_of(cells, state.parameters) for number, cells in rows.items()}
     matches = {}
     fullest_first = sorted(rows, key=lambda number: -len(typed[number]))
     for texts, fewest in _ORDER:
@@ -54,9 +53,9 @@ def waiting_twins(state: State, matches: Mapping[int, Run], idle: Sequence[int])
     """Those `idle` rows of finished runs that could be about a running run without a row."""
     taken = {run.id for run in matches.values()}
     running = (run for run in state.with_status("running") if run.id not in taken)
-    waiting = {run_conditions(state, run): run for run in running}
+    waiting = {state.conditions(run): run for run in running}
     done = (number for number in idle if waiting and state.status(matches[number]) == "done")
-    twins = ((n, waiting.get(run_conditions(state, matches[n]))) for n in done)
+    twins = ((n, waiting.get(state.conditions(matches[n]))) for n in done)
     return [f"row {number} (run {twin.id})" for number, twin in twins if twin]
 
 
@@ -79,7 +78,7 @@ class _Replicates:
         for run in sorted(runs, key=lambda run: self._rank[run.id]):
             has = (r for r in results if r in run.results)
             filled = tuple(r for r in has if not state.is_pending(r, run.typed(r)))
-            self._groups[run_conditions(state, run)].setdefault(filled, []).append(run)
+            self._groups[state.conditions(run)].setdefault(filled, []).append(run)
 
     def take(self, conditions: Conditions, typed: Cells, texts: Texts, fewest: int) -> Run | None:
         """A run that agrees in at least the `fewest` results, and differs in none."""

@@ -4,17 +4,12 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from gollum_core.campaign.columns.parameters import (
-    Parameter,
-    conditions_of,
-    parameters_of,
-    run_conditions,
-)
 from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.edits.levels import is_ditto
 from gollum_core.campaign.importing.agreement import is_respelt
-from gollum_core.campaign.records.state import RUN_ID, Cells, Conditions, Run, State
+from gollum_core.campaign.levels.parameters import Conditions, Parameter, conditions_of
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
+from gollum_core.campaign.state import RUN_ID, Cells, Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
@@ -34,7 +29,7 @@ def rows_of(state: State, sheet: Sheet) -> Rows:
     numbered = dict(zip(sheet.row_numbers, rows, strict=True))
     for name in set(fixed_columns(state)) & set(sheet.headers):
         _fill_down(numbered, name, own=(), blanks=False)
-    for parameter in parameters_of(state):
+    for parameter in state.parameters:
         name = parameter.name
         if name not in sheet.headers:
             continue
@@ -75,15 +70,14 @@ def with_stored_marks(state: State, rows: Rows) -> Rows:
     """An earlier release stored footnote marks. A row that is a run but for those gets them."""
     if all(cells.get(RUN_ID) for cells in rows.values()) or not (marked := _marked(state)):
         return rows
-    parameters = parameters_of(state)
     goal = state.setup.goal.result
-    plain = {run_conditions(state, run) for run in state.runs if run.stage != "replaced"}
+    plain = {state.conditions(run) for run in state.runs if run.stage != "replaced"}
     runs: defaultdict[tuple[Conditions, str], deque[tuple[Run, Cells]]] = defaultdict(deque)
     for run, bare in marked:
-        runs[conditions_of(bare, parameters), bare[goal]].append((run, bare))
+        runs[conditions_of(bare, state.parameters), bare[goal]].append((run, bare))
     restored = dict(rows)
     for number, cells in rows.items():
-        conditions = conditions_of(cells, parameters)
+        conditions = conditions_of(cells, state.parameters)
         found = runs[conditions, cells.get(goal, "")]
         if not found and conditions not in plain:
             found = runs[conditions, ""]

@@ -10,7 +10,7 @@ from gollum_core.campaign.questions import (
     rows,
 )
 from gollum_core.campaign.questions.question import Question
-from gollum_core.campaign.records.state import State, per_state
+from gollum_core.campaign.state import State, per_state
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import listing
 

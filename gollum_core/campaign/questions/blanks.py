@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameters_of, run_conditions
 from gollum_core.campaign.edits import levels
+from gollum_core.campaign.levels.parameters import BLANK, Conditions, Parameter
 from gollum_core.campaign.questions.question import Choice, Question
 from gollum_core.campaign.records.plans import Clause, Exclusion
-from gollum_core.campaign.records.state import Conditions, Run, State, places
 from gollum_core.campaign.space.inferred_rules import sheet_ties
+from gollum_core.campaign.state import Run, State, places
 from gollum_core.sheets.cells import headers
 
 _MEANINGS = (
@@ -24,7 +24,7 @@ _OPTIONAL = headers.words(
 
 
 def questions(state: State) -> Iterator[Question]:
-    for parameter in parameters_of(state):
+    for parameter in state.parameters:
         runs = levels.unexplained_blanks(state, parameter)
         if runs and not _is_amount_of_nothing(state, parameter):
             name = parameter.name
@@ -61,6 +61,6 @@ def _looks_merged(state: State, parameter: Parameter, blanks: Sequence[Run]) -> 
     first_under: dict[Conditions, str] = {}
     for run, cell in zip(runs, cells, strict=True):
         above = cell or above
-        if first_under.setdefault(run_conditions(state, run), above) != above:
+        if first_under.setdefault(state.conditions(run), above) != above:
             return True
     return False

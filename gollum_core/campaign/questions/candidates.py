@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from gollum_core.campaign.edits.setup import set_blank_rows
 from gollum_core.campaign.questions.question import Option, Question, choices_of
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.space.inferred_rules import keep_tie, ties_of
+from gollum_core.campaign.state import State
 from gollum_core.utils.wording import counted
 
 

@@ -14,7 +14,7 @@ from gollum_core.campaign.edits.deviations import (
     with_controls_judged,
 )
 from gollum_core.campaign.questions.question import Question, choices_of
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.utils.wording import listing
 
 _LABELS = {

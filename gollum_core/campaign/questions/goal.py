@@ -7,7 +7,7 @@ from gollum_core.campaign.edits.goals import set_direction, set_result
 from gollum_core.campaign.edits.parameters import add_result
 from gollum_core.campaign.edits.start import USUAL_RESULT
 from gollum_core.campaign.questions.question import Choice, Question, choices_of
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.sheets.cells import headers
 
 _DIRECTIONS = {"max": "As high as possible", "min": "As low as possible"}

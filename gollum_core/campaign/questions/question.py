@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 
 
 @dataclass(frozen=True)

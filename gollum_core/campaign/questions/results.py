@@ -14,7 +14,7 @@ from gollum_core.campaign.columns.results.unclear import (
 from gollum_core.campaign.edits.readings import set_enantiomer, set_nd
 from gollum_core.campaign.questions.question import Option, Question, choices_of
 from gollum_core.campaign.records.setup import Reading
-from gollum_core.campaign.records.state import State, places
+from gollum_core.campaign.state import State, places
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.sheets.cells.results import DASHES

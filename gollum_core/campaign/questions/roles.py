@@ -6,8 +6,8 @@ from typing import Literal
 from gollum_core.campaign.edits.columns import meant_cells, set_role
 from gollum_core.campaign.questions.question import Question, choices_of
 from gollum_core.campaign.records.setup import Column, Doubt
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.roles.derived_columns import is_free_setting
+from gollum_core.campaign.state import State
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.amounts import holds_numbers
 from gollum_core.utils.wording import listing, shortened

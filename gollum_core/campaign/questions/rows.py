@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.questions.question import Question, choices_of
-from gollum_core.campaign.records.state import Run, State, places
+from gollum_core.campaign.state import Run, State, places
 from gollum_core.utils.wording import shortened
 
 _ASKED = {

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 
 from gollum_core.campaign.questions.asked import all_questions, answer, open_questions
 from gollum_core.campaign.questions.question import Option, Question
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.errors import InputError
 from gollum_core.utils.wording import counted, listing
 

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from statistics import median
 
-from gollum_core.campaign.columns.parameters import Parameter, parameters_of
 from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.columns.results.unclear import reading_text, rereads
-from gollum_core.campaign.columns.spellings import twins
 from gollum_core.campaign.edits import levels
-from gollum_core.campaign.records.state import Run, State, places
+from gollum_core.campaign.levels.parameters import Parameter
+from gollum_core.campaign.levels.spellings import twins
 from gollum_core.campaign.roles.evidence import DATE
+from gollum_core.campaign.state import Run, State, places
 from gollum_core.chemistry.structures import is_smiles
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.amounts import holds_numbers
@@ -31,7 +31,7 @@ def findings(state: State) -> list[str]:
     found = remarks(state)
     for result in state.setup.named("result"):
         found += _about_readings(state, result)
-    for parameter in parameters_of(state):
+    for parameter in state.parameters:
         found += _about_levels(state, parameter)
     return found
 
@@ -39,7 +39,7 @@ def findings(state: State) -> list[str]:
 def remarks(state: State) -> list[str]:
     """The findings other than those that the Data page shows as choices."""
     found = [*state.setup.sheet_notes, *_about_results(state)]
-    for parameter in parameters_of(state):
+    for parameter in state.parameters:
         found += _about_parameter(state, parameter)
     return found
 

@@ -5,13 +5,12 @@
 
 from collections.abc import Sequence
 
-from gollum_core.campaign.columns.parameters import parameters_by_name
 from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.records.plans import COST
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import RUN_ID, Prediction, Run, State
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.snapshot.standings import result_of
+from gollum_core.campaign.state import RUN_ID, Prediction, Run, State
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
 from gollum_core.sheets.write import Value
 from gollum_core.utils.rounding import without_noise
@@ -86,7 +85,6 @@ def understood_table(state: State) -> dict[str, list[Value]]:
     A lost run keeps its text, since a blank would say that it has not been run.
     """
     runs = state.sheet_runs()
-    parameters = parameters_by_name(state)
     table: dict[str, list[Value]] = {}
     for column in state.setup.columns:
         name = column.name
@@ -94,7 +92,7 @@ def understood_table(state: State) -> dict[str, list[Value]]:
             table[name] = [_result(state, run, name) for run in runs]
             continue
         cells = [run.cells.get(name, "") for run in runs]
-        level = parameters[name].level if name in parameters else str
+        level = state.parameter(name).level if column.role == "parameter" else str
         values = {cell: cell_value(level(cell), column) for cell in set(cells)}
         table[name] = [values[cell] for cell in cells]
     return table

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from gollum_core.campaign.records.state import RUN_ID, Dose, Run, State
 from gollum_core.campaign.reports.export import run_table
 from gollum_core.campaign.reports.run_warnings import safety_flags
 from gollum_core.campaign.space.hazards import NO_ASSESSMENT
+from gollum_core.campaign.state import RUN_ID, Dose, Run, State
 from gollum_core.campaign.weighing.balance import rounded
 from gollum_core.campaign.weighing.kept_doses import SCALE, dose_header, doses_of
 from gollum_core.sheets.cells.headers import names_structure

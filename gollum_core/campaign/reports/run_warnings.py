@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from gollum_core.campaign.columns.parameters import cost_of, parameters_of, run_conditions
+from gollum_core.campaign.levels.parameters import cost_of
 from gollum_core.campaign.records.plans import Limit
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.space.hazards import flag_texts
+from gollum_core.campaign.state import Run, State
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import listing
@@ -14,7 +14,7 @@ from gollum_core.utils.wording import listing
 
 def safety_flags(state: State, runs: Sequence[Run]) -> list[list[str]]:
     """For each run, what it is flagged for."""
-    return flag_texts(state.setup, parameters_of(state), [run_conditions(state, r) for r in runs])
+    return flag_texts(state.setup, state.parameters, [state.conditions(r) for r in runs])
 
 
 def safety_warnings(state: State, runs: Sequence[Run]) -> list[str]:
@@ -34,7 +34,7 @@ def over_cost_limit(state: State, runs: Iterable[Run]) -> dict[int, float]:
     limit = _cost_limit(state.setup)
     if limit is None:
         return {}
-    costs = {run.id: cost_of(parameters_of(state), run_conditions(state, run)) for run in runs}
+    costs = {run.id: cost_of(state.parameters, state.conditions(run)) for run in runs}
     return {run_id: cost for run_id, cost in costs.items() if not limit.holds(cost)}
 
 

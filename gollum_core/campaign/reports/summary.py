@@ -5,14 +5,13 @@
 
 from dataclasses import dataclass
 
-from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.columns.template import parse_template
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Column, ColumnKind, Setup
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.space.candidates import space_of
 from gollum_core.campaign.space.inferred_rules import active_ties
+from gollum_core.campaign.state import State
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import counted, listing, shortened
@@ -99,7 +98,7 @@ def _left_out(columns: list[Column]) -> tuple[str, ...]:
 
 def summary_lines(state: State) -> list[str]:
     """The goal, the candidates, the findings, and what is not used."""
-    setup, parameters = state.setup, parameters_of(state)
+    setup, parameters = state.setup, state.parameters
     space = space_of(state)
     goals, ties = setup.describe_goals(), active_ties(state)
     if setup.goal_candidates or setup.direction_is_guess:

@@ -2,7 +2,7 @@
 
 from gollum_core.campaign.records.plans import Background, Goal
 from gollum_core.campaign.records.setup import Column, Setup
-from gollum_core.campaign.records.state import Measurement, Run, State
+from gollum_core.campaign.state import Measurement, Run, State
 from gollum_core.sheets.cells.amounts import holds_numbers
 
 

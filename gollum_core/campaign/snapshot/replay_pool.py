@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.plans import MAX_BATCH
-from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.errors import InputError
 

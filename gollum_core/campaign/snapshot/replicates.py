@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
-from gollum_core.campaign.columns.parameters import by_conditions
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.plans import Limit
-from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
+from gollum_core.campaign.state import Run, State
 
 _LEAST_DRIFT = 0.1
 """As a share of the range of all results."""
@@ -53,7 +53,7 @@ def _shares(gaps: Mapping[Conditions, float], span: float = 0.0) -> dict[Conditi
 
 
 def replicates(state: State) -> dict[Conditions, list[Run]]:
-    groups = by_conditions(state, state.with_status("done"))
+    groups = state.by_conditions(state.with_status("done"))
     return {conditions: runs for conditions, runs in groups.items() if len(runs) > 1}
 
 
@@ -68,7 +68,7 @@ class Drift:
 
 def drifts(state: State) -> list[Drift]:
     """The plates whose control lies further from its earlier runs than scatter explains."""
-    groups, values = by_conditions(state, state.with_status("done")).values(), state.values()
+    groups, values = state.by_conditions(state.with_status("done")).values(), state.values()
     least = _LEAST_DRIFT * (max(values, default=0) - min(values, default=0))
     found = []
     for runs in groups:

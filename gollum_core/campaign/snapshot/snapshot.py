@@ -7,21 +7,16 @@ from functools import cached_property
 from numbers import Integral
 from statistics import fmean
 
-from gollum_core.campaign.columns.parameters import (
-    Parameter,
-    check_parameters,
-    parameters_of,
-    run_conditions,
-)
 from gollum_core.campaign.columns.results.result_range import Scale, scale_of
 from gollum_core.campaign.columns.template import Template, parse_template
+from gollum_core.campaign.levels.parameters import Conditions, Parameter, check_parameters
 from gollum_core.campaign.records.methods import Method
 from gollum_core.campaign.records.model_settings import ModelSettings
 from gollum_core.campaign.records.plans import Goal, Limit, check_batch
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import Conditions, Kind, Prediction, State, per_state
 from gollum_core.campaign.snapshot.backgrounds import as_campaign
 from gollum_core.campaign.space.candidates import MAX_SCORED, Space, space_of
+from gollum_core.campaign.state import Kind, Prediction, State, per_state
 from gollum_core.chemistry.structures import is_reaction
 from gollum_core.errors import InputError
 from gollum_core.utils.grouping import grouped
@@ -195,7 +190,7 @@ class Snapshot:
 
 @per_state
 def snapshot_of(state: State) -> Snapshot:
-    setup, parameters = state.setup, parameters_of(state)
+    setup, parameters = state.setup, state.parameters
     if not parameters:
         raise InputError(
             "No column is a parameter. At least one column of conditions has to vary between rows."
@@ -205,7 +200,7 @@ def snapshot_of(state: State) -> Snapshot:
 
     def aim(goal: Goal) -> Aim:
         results = sorted(
-            (run_conditions(state, run), value)
+            (state.conditions(run), value)
             for run in state.runs
             if (value := state.value(run, goal.result)) is not None
         )
@@ -220,7 +215,7 @@ def snapshot_of(state: State) -> Snapshot:
         )
 
     main, *others = map(aim, goals)
-    running = sorted(run_conditions(state, run) for run in state.with_status("running"))
+    running = sorted(state.conditions(run) for run in state.with_status("running"))
     return Snapshot(
         parameters=parameters,
         goal=setup.goal,
@@ -270,5 +265,5 @@ def _reactions(state: State) -> dict[Conditions, str]:
             column.role == "parameter" and any(map(is_reaction, cells))
         ):
             runs = [run for run in state.runs if run.cells.get(column.name)]
-            return dict(sorted((run_conditions(state, r), r.cells[column.name]) for r in runs))
+            return dict(sorted((state.conditions(r), r.cells[column.name]) for r in runs))
     return {}

@@ -2,25 +2,20 @@
 
 from operator import ge
 
-from gollum_core.campaign.columns.parameters import (
-    conditions_of,
-    cost_of,
-    parameters_of,
-    run_conditions,
-)
+from gollum_core.campaign.levels.parameters import conditions_of, cost_of
 from gollum_core.campaign.records.plans import Limit
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.state import Run, State
 
 
 def result_of(state: State, run: Run, result: str) -> float | None:
     if state.setup.is_priced(result):
-        return cost_of(parameters_of(state), run_conditions(state, run))
+        return cost_of(state.parameters, state.conditions(run))
     return state.value(run, result)
 
 
 def contenders(state: State) -> list[Run]:
     """The runs with a result, for the given levels."""
-    given = [parameter for parameter in parameters_of(state) if parameter.given is not None]
+    given = [parameter for parameter in state.parameters if parameter.given is not None]
     wanted = tuple(parameter.given for parameter in given)
     return [run for run in state.with_status("done") if conditions_of(run.cells, given) == wanted]
 

@@ -8,21 +8,15 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 
-from gollum_core.campaign.columns.parameters import (
-    BLANK,
-    Parameter,
-    conditions_of,
-    parameters_of,
-    run_conditions,
-)
+from gollum_core.campaign.levels.parameters import BLANK, Conditions, Parameter, conditions_of
 from gollum_core.campaign.records.plans import Rule, Sum
-from gollum_core.campaign.records.state import Conditions, State, per_state
 from gollum_core.campaign.space.combinations import combinations_by_group, in_force, obey
 from gollum_core.campaign.space.counting import Combinations
 from gollum_core.campaign.space.inferred_rules import active_ties, choices_under, sheet_ties
 from gollum_core.campaign.space.mixtures.blends import steps_between
 from gollum_core.campaign.space.mixtures.finding import Mixture
 from gollum_core.campaign.space.mixtures.portions import settled
+from gollum_core.campaign.state import State, per_state
 from gollum_core.utils.wording import counted
 
 MAX_SCORED = 20_000
@@ -165,12 +159,12 @@ def _is_usable(parameters: Sequence[Parameter], row: Conditions) -> bool:
 
 @per_state
 def space_of(state: State) -> Space:
-    setup, parameters = state.setup, parameters_of(state)
+    setup, parameters = state.setup, state.parameters
     made = state.with_status("done", "running", "lost")
     rejected = frozenset(conditions_of(cells, parameters) for cells in setup.rejected)
-    taken = rejected | {run_conditions(state, run) for run in made}
+    taken = rejected | {state.conditions(run) for run in made}
     rules = in_force(setup.rules(), parameters)
-    if listed := _listed(state, parameters):
+    if listed := _listed(state):
         if any(parameter.withdrawn or parameter.given for parameter in parameters):
             listed = {row for row in listed if _is_usable(parameters, row)}
         choices = tuple(parameter.usable for parameter in parameters)
@@ -180,7 +174,7 @@ def space_of(state: State) -> Space:
         tuple(aim.get(level, level) for aim, level in zip(aims, row, strict=True)) for row in taken
     }
     kept = active_ties(state)
-    steps = steps_between(state, parameters, kept)
+    steps = steps_between(state, kept)
     choices = choices_under(parameters, kept, rules, steps)
     rules += tuple(rule for inferred in kept for rule in inferred.rules)
     mixtures = tuple(m for each in kept if (m := each.mixture) and (m.rounding or m.left_blank))
@@ -188,11 +182,11 @@ def space_of(state: State) -> Space:
     return Space(parameters, choices, None, taken, rules, rejected, mixtures, bool(steps))
 
 
-def _listed(state: State, parameters: tuple[Parameter, ...]) -> set[Conditions]:
+def _listed(state: State) -> set[Conditions]:
     """A list stays the list once its rows have been run. A new level joins each of its rows."""
     if not state.has_list():
         return set()
-    listed = {run_conditions(state, run) for run in state.blank_rows}
+    parameters, listed = state.parameters, set(map(state.conditions, state.blank_rows))
     listed.discard((BLANK,) * len(parameters))
     for index, parameter in enumerate(parameters):
         for level in map(parameter.level, state.setup.column(parameter.name).added):

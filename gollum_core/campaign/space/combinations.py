@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
-from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.space.counting import Combinations, Places, Step, spans_of
 from gollum_core.errors import InputError
 from gollum_core.utils.grouping import grouped

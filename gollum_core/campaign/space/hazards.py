@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
-from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.records.plans import Clause, Exclusion
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.chemistry.hazards import BOILING_POINTS, DANGEROUS_PAIRS
 from gollum_core.chemistry.reagents import components

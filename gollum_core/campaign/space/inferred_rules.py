@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, permutations
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter, by_conditions, parameters_of
+from gollum_core.campaign.levels.parameters import BLANK, Conditions, Parameter
 from gollum_core.campaign.records.plans import Clause, Exclusion, Rule, Sum
-from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.campaign.space.mixtures import portions
 from gollum_core.campaign.space.mixtures.finding import Mixture, amounts_of, limits_in, mixtures_in
+from gollum_core.campaign.state import Run, State
 from gollum_core.chemistry.reagents import is_none
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import counted, listing
@@ -39,11 +39,11 @@ def ties_of(state: State) -> list[Tie]:
 
 
 def sheet_ties(state: State) -> list[Tie]:
-    parameters = parameters_of(state)
+    parameters = state.parameters
     runs = [run for run in state.runs if run.sheet_row and not run.excluded]
 
     def find() -> list[Tie]:
-        made = by_conditions(state, runs)
+        made = state.by_conditions(runs)
         totals = list(_ingredients(parameters, made))
         with_blanks = [each.mixture for each in totals if each.mixture and each.mixture.left_blank]
         rows = [portions.settled(with_blanks, parameters, row) for row in made]

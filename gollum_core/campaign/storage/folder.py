@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gollum_core.campaign.edits.setup import rename, set_deleted
 from gollum_core.campaign.history.events import logged
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.campaign.storage import store
 from gollum_core.errors import GollumError, InputError
 from gollum_core.utils.memo import Memo

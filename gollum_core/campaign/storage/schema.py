@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.records.state import Event, Run, State
+from gollum_core.campaign.state import Event, Run, State
 from gollum_core.campaign.storage import migrations
 from gollum_core.errors import InputError
 

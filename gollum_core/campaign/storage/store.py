@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gollum_core.campaign.history.events import led_to, logged
-from gollum_core.campaign.records.state import Event, State
+from gollum_core.campaign.state import Event, State
 from gollum_core.campaign.storage import schema
 from gollum_core.errors import GollumError, InputError
 from gollum_core.utils import paths

@@ -1,8 +1,7 @@
 """A run's doses, worked out from the scale and the reagents as they are now."""
 
-from gollum_core.campaign.columns.parameters import parameters_by_name
 from gollum_core.campaign.records.plans import Reagent
-from gollum_core.campaign.records.state import Cells, Dose, State
+from gollum_core.campaign.state import Cells, Dose, State
 from gollum_core.campaign.weighing import units
 from gollum_core.chemistry.reagents import is_none
 from gollum_core.chemistry.structures import molar_mass
@@ -23,7 +22,7 @@ class Balance:
     def __init__(self, state: State) -> None:
         setup = state.setup
         self._state, self.scale = state, setup.millimoles or 0.0
-        self._parameters = parameters_by_name(state)
+        self._parameters = state.parameters_by_name
         self._constants = {c.name: c.constant or "" for c in setup.columns}
         self._reagents = {reagent.name: reagent for reagent in setup.reagents}
         self._units = {r.name: units.unit_of(state, r) for r in setup.reagents}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from gollum_core.campaign.records.state import Dose, Run, State
+from gollum_core.campaign.state import Dose, Run, State
 from gollum_core.campaign.weighing.balance import Balance
 from gollum_core.sheets.cells.numbers import read_quantity
 

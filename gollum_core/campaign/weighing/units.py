@@ -4,7 +4,7 @@ import re
 
 from gollum_core.campaign.records.plans import Reagent
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity
 from gollum_core.sheets.cells.units import convert

@@ -7,8 +7,8 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.model_settings import is_vectors
-from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.space.candidates import MAX_SCORED, Space, counted_candidates
 from gollum_core.engine.acquisition.local_moves import LocalMoves, with_levels

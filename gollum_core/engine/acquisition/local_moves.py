@@ -4,8 +4,8 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.plans import Sum
-from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.space.candidates import Space
 from gollum_core.campaign.space.combinations import is_exact
 

@@ -7,10 +7,10 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.columns.parameters import cost_of
+from gollum_core.campaign.levels.parameters import Conditions, cost_of
 from gollum_core.campaign.records.plans import Limit
-from gollum_core.campaign.records.state import Conditions, Prediction
 from gollum_core.campaign.snapshot.snapshot import Aim
+from gollum_core.campaign.state import Prediction
 from gollum_core.engine.acquisition.scores import Acquisition, Constraint, Objective
 from gollum_core.engine.gp.posterior import Posterior
 from gollum_core.engine.gp.warp import Warp

@@ -10,8 +10,7 @@ from statistics import mode
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.columns.parameters import cost_of
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions, cost_of
 from gollum_core.campaign.snapshot.replicates import closest_to_goal
 from gollum_core.campaign.snapshot.snapshot import NothingLeftError, Pick, Request, Snapshot
 from gollum_core.campaign.space.candidates import has_levels

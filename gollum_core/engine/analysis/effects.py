@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.columns.level_groups import groups_of
-from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.state import Conditions, Prediction
+from gollum_core.campaign.levels.level_groups import groups_of
+from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.campaign.state import Prediction
 from gollum_core.engine.methods.base import Features
 from gollum_core.engine.methods.fit import Fit
 from gollum_core.outputs import Effect, Influence, Share

@@ -7,8 +7,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.columns.parameters import cost_of
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions, cost_of
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.acquisition.models import Models
 from gollum_core.engine.analysis.neighbours import nearest, neighbours

@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 
 import torch
 
-from gollum_core.campaign.records.state import Conditions, Prediction
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Aim
+from gollum_core.campaign.state import Prediction
 from gollum_core.engine.acquisition.models import Models
 from gollum_core.engine.analysis.diagnostics import separations
 from gollum_core.engine.analysis.effects import headroom, influences

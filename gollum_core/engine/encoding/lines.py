@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.encoding.encoder import load_encoder
 from gollum_core.engine.encoding.frozen import Frozen

@@ -10,8 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.chemistry.structures import fingerprints, properties
 
 Kind = Literal[

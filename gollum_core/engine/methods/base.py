@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.engine.gp.posterior import Kernel
 from gollum_core.engine.methods.fit import Fit

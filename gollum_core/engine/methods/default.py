@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.encoding.lines import Adapter, EncodedLine, encode_lines, extended_lines
 from gollum_core.engine.gp.distances import IDENTITIES, Term, extended_terms, parameter_terms

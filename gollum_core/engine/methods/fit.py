@@ -8,8 +8,8 @@ import torch
 from scipy import stats
 from torch import Tensor
 
-from gollum_core.campaign.records.state import Prediction
 from gollum_core.campaign.snapshot.snapshot import Aim
+from gollum_core.campaign.state import Prediction
 from gollum_core.engine.gp.posterior import JITTER, Posterior
 from gollum_core.engine.gp.warp import Warp
 

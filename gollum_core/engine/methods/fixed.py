@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from torch import Tensor
 
-from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.chemistry.structures import fingerprints, is_reaction, reaction_fingerprint
 from gollum_core.engine.encoding.cache import DiskCache

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.encoding.cache import memory_cache
 from gollum_core.engine.gp.kernel import ConditionsKernel

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from gollum_core.campaign.records.state import Conditions, Prediction
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.replay_pool import Rules
 from gollum_core.campaign.snapshot.snapshot import Request, Snapshot
+from gollum_core.campaign.state import Prediction
 from gollum_core.engine.analysis.survey import survey
 from gollum_core.engine.analysis.validation import examine
 from gollum_core.engine.encoding.encoder import load_encoder

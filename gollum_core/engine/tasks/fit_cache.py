@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.model_settings import is_vectors
-from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.acquisition.large_space import searched
 from gollum_core.engine.acquisition.models import Models, fit_all

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import torch
 
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.plans import COST
-from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.snapshot.snapshot import Pick, Request, Snapshot
 from gollum_core.campaign.space.candidates import MAX_SCORED, has_levels
 from gollum_core.engine.acquisition.models import Models

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.insight.map.filling import Positions, filled
 from gollum_core.insight.map.regions import Region, regions
 from gollum_core.insight.map.traits import traits_of

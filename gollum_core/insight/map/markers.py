@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from gollum_core.campaign.columns.parameters import by_conditions
-from gollum_core.campaign.records.state import Conditions, Run, State
+from gollum_core.campaign.levels.parameters import Conditions
+from gollum_core.campaign.state import Run, State
 from gollum_core.insight.rounds import Round
 
 Kind = Literal["candidate", "lost", "measured", "running", "suggested", "this round"]
@@ -31,7 +31,7 @@ def runs_at(state: State, so_far: Sequence[Round] | None = None) -> dict[Conditi
     shown = state.with_status("done", "running", "draft", "lost")
     if so_far is not None:
         shown = [run for each in so_far for run in each.runs]
-    return by_conditions(state, shown)
+    return state.by_conditions(shown)
 
 
 def markers(

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.records.state import Conditions
+from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.chemistry.functional_groups import HALIDES, groups_in
 from gollum_core.utils.wording import shortened
 

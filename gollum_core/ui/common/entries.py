@@ -11,7 +11,7 @@ import streamlit as st
 
 from gollum_core.campaign.edits.bench import plates
 from gollum_core.campaign.edits.bench.runs import enter_result, set_excluded
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.errors import GollumError, InputError
 from gollum_core.sheets.table import tidy
 from gollum_core.ui.common import focus, widgets

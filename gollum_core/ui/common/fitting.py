@@ -7,7 +7,7 @@ import streamlit as st
 from gollum_core.campaign.edits.setup import set_advanced
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.model_settings import default_model
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.state import State
 from gollum_core.language.download import needs_consent
 from gollum_core.ui.common import questions, widgets
 from gollum_core.ui.common.saving import edit_button

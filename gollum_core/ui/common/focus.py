@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import run_conditions
-from gollum_core.campaign.records.state import Conditions, Run
+from gollum_core.campaign.levels.parameters import Conditions
+from gollum_core.campaign.state import Run
 from gollum_core.ui.common.session import Opened
 
 
@@ -24,11 +24,11 @@ def on(campaign: Opened, points: Iterable[Conditions]) -> None:
 
 def on_run(campaign: Opened, run_id: int) -> None:
     runs = (run for run in campaign.state.runs if run.id == run_id)
-    on(campaign, (run_conditions(campaign.state, run) for run in runs))
+    on(campaign, (campaign.state.conditions(run) for run in runs))
 
 
 def run_ids(campaign: Opened, runs: Sequence[Run]) -> list[int]:
     """Those of the runs that are in focus."""
     if not (points := set(get(campaign))):
         return []
-    return [r.id for r in runs if run_conditions(campaign.state, r) in points]
+    return [r.id for r in runs if campaign.state.conditions(r) in points]

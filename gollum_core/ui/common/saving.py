@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from gollum_core.campaign.records.state import Arguments, State
+from gollum_core.campaign.state import Arguments, State
 from gollum_core.sheets.cells.amounts import read_amount, write_amount
 from gollum_core.sheets.table import tidy
 from gollum_core.ui.common.refusals import refusal_counts

@@ -8,11 +8,11 @@ from typing import Any, ParamSpec
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import Parameter, parameters_by_name
 from gollum_core.campaign.edits.setup import set_deleted
 from gollum_core.campaign.history.events import Change, check_unseen
-from gollum_core.campaign.records.state import Arguments, State
+from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
+from gollum_core.campaign.state import Arguments, State
 from gollum_core.errors import GollumError
 from gollum_core.insight.view import View
 from gollum_core.jobs.lab import Lab
@@ -49,9 +49,9 @@ class Opened:
     def snapshot(self) -> Snapshot:
         return snapshot_of(self.state)
 
-    @cached_property
+    @property
     def parameters(self) -> dict[str, Parameter]:
-        return parameters_by_name(self.state)
+        return self.state.parameters_by_name
 
     @property
     def view(self) -> View:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.sheets.formats.workbook import SeveralSheetsError
 from gollum_core.sheets.read import read_sheet
 from gollum_core.sheets.table import Sheet

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.reports.data_checks import remarks
 from gollum_core.campaign.reports.summary import Summary, summary_of
@@ -52,7 +51,7 @@ def _names(names: Sequence[str]) -> str:
 
 def _candidates(campaign: Opened) -> None:
     state = campaign.state
-    if parameters_of(state):
+    if state.parameters:
         results = counted(len(state.values()), "result")
         say(space_of(state).describe(), lead=f"{results}.")
     else:

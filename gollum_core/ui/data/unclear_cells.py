@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameters_of
 from gollum_core.campaign.columns.results.unclear import Reread, reading_text, rereads
-from gollum_core.campaign.columns.spellings import twins
 from gollum_core.campaign.edits import levels
 from gollum_core.campaign.edits.readings import set_reading
-from gollum_core.campaign.records.state import places
+from gollum_core.campaign.levels.parameters import BLANK, Parameter
+from gollum_core.campaign.levels.spellings import twins
+from gollum_core.campaign.state import places
 from gollum_core.sheets.cells.results import DASHES
 from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import Field, edit_button
@@ -22,7 +22,7 @@ _WIDTH = 150
 
 
 def offers(campaign: Opened) -> None:
-    for parameter in parameters_of(campaign.state):
+    for parameter in campaign.state.parameters:
         _twins(campaign, parameter)
         _words(campaign, parameter)
 

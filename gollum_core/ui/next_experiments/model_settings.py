@@ -12,8 +12,8 @@ from gollum_core.campaign.records.model_settings import (
     MAX_SEED,
     is_vectors,
 )
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.export import texts_table
+from gollum_core.campaign.state import State
 from gollum_core.language.vectors import MAX_MEGABYTES
 from gollum_core.sheets.write import to_csv_file
 from gollum_core.ui.common.downloads import download_button

@@ -7,7 +7,6 @@ from itertools import product
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.edits import example
 from gollum_core.campaign.edits.bench import plates
 from gollum_core.campaign.edits.bench.runs import withdraw_runs
@@ -20,10 +19,10 @@ from gollum_core.campaign.edits.bench.starting import (
     withdrawable,
 )
 from gollum_core.campaign.edits.parameters import lacking_partners
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.run_warnings import cost_warnings
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.campaign.space.hazards import flags_of
+from gollum_core.campaign.state import State
 from gollum_core.ui.common import focus, widgets
 from gollum_core.ui.common.downloads import run_sheet_buttons
 from gollum_core.ui.common.fitting import warn_of_long_fit
@@ -130,14 +129,14 @@ def _has_older_predictions(campaign: Opened) -> bool:
         return False
     state, view = campaign.state, campaign.view
     pairs = product(campaign.snapshot.aims, state.bench())
-    return any(view.superseded(run, aim, run_conditions(state, run)) for aim, run in pairs)
+    return any(view.superseded(run, aim, state.conditions(run)) for aim, run in pairs)
 
 
 def _dangers(campaign: Opened) -> None:
     """The flags on the drafts, each with a button that rules it out."""
     state, parameters = campaign.state, campaign.snapshot.parameters
     runs = state.with_status("draft")
-    rows = [run_conditions(state, run) for run in runs]
+    rows = [state.conditions(run) for run in runs]
     for flag in {flag.rule: flag for flag in flags_of(state.setup, parameters)}.values():
         obeyed = obey(parameters, rows, [flag.rule])
         if ids := [run.id for run, obeys in zip(runs, obeyed, strict=True) if not obeys]:

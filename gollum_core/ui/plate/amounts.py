@@ -6,8 +6,8 @@ import streamlit as st
 from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.records.plans import Reagent
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.reports.run_sheet import about_totals, dose_totals
+from gollum_core.campaign.state import State
 from gollum_core.campaign.weighing import units
 from gollum_core.campaign.weighing.kept_doses import with_other_doses
 from gollum_core.sheets.cells.numbers import read_quantity

@@ -4,12 +4,12 @@ import html
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import Parameter
 from gollum_core.campaign.edits.bench import plates
+from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.records.plans import MAX_BATCH
-from gollum_core.campaign.records.state import Run, State
 from gollum_core.campaign.reports.run_sheet import by_plate, plate_layout, shared_conditions
 from gollum_core.campaign.snapshot.standings import within_limits
+from gollum_core.campaign.state import Run, State
 from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import Field
 from gollum_core.ui.common.session import Opened

@@ -4,8 +4,6 @@ from collections import Counter
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import Parameter
-from gollum_core.campaign.columns.typed_levels import read_levels
 from gollum_core.campaign.edits.parameters import (
     add_levels,
     add_parameter,
@@ -17,6 +15,8 @@ from gollum_core.campaign.edits.parameters import (
     set_settings,
     set_smiles,
 )
+from gollum_core.campaign.levels.parameters import Parameter
+from gollum_core.campaign.levels.typed_levels import read_levels
 from gollum_core.campaign.space.inferred_rules import active_ties
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.ui.common import widgets

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import Parameter
 from gollum_core.campaign.edits.naming import levels, parameters
+from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.sheets.table import tidy
 from gollum_core.ui.common import widgets
 from gollum_core.ui.common.session import Opened

@@ -5,14 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from gollum_core.campaign.columns.parameters import Parameter, parameters_of
 from gollum_core.campaign.edits.rules import add_rule, remove_rule
+from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.space.candidates import Space, counted_candidates, space_of
 from gollum_core.campaign.space.combinations import in_force
 from gollum_core.campaign.space.hazards import flags_of
 from gollum_core.campaign.space.inferred_rules import Tie, keep_tie, ties_of
+from gollum_core.campaign.state import State
 from gollum_core.errors import GollumError
 from gollum_core.sheets.cells.amounts import read_amount
 from gollum_core.ui.common import widgets
@@ -28,7 +28,7 @@ _MOST_FLAGS = 12
 
 def overview(campaign: Opened) -> None:
     state = campaign.state
-    if not parameters_of(state):
+    if not state.parameters:
         return
     space: Space | None = None
     candidates = space_of(state)
@@ -144,7 +144,7 @@ def _clause(parameter: Parameter, key: str, number: int) -> Callable[[], Clause]
 
 
 def new_sum(campaign: Opened) -> None:
-    units = {p.name: p.measured_in for p in parameters_of(campaign.state) if p.numeric}
+    units = {p.name: p.measured_in for p in campaign.state.parameters if p.numeric}
     if len(units) < 2:
         return
     key = campaign.form_key("sum")

@@ -4,7 +4,6 @@ import pytest
 from conftest import SMALL, campaign_from
 
 from gollum_core.api.campaign import Campaign
-from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.edits.bench.runs import set_excluded
 from gollum_core.campaign.edits.deviations import spread_out
 from gollum_core.campaign.edits.parameters import add_levels, add_parameter
@@ -13,9 +12,9 @@ from gollum_core.campaign.history.events import logged, undo
 from gollum_core.campaign.importing.intake import take_in
 from gollum_core.campaign.importing.later_deviations import in_columns
 from gollum_core.campaign.questions.deviations import questions
-from gollum_core.campaign.records.state import Run
 from gollum_core.campaign.reports.export import understood_table
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.campaign.state import Run
 from gollum_core.campaign.storage import store
 from gollum_core.errors import InputError
 from gollum_core.sheets.read import read_sheet
@@ -88,7 +87,7 @@ def test_each_thing_varied_becomes_a_parameter_with_the_standard_in_other_runs()
         "atmosphere": "standard",
     }
     assert all(len(changed(state, text)[0]) == 1 for text in list(COUPLING)[1:])
-    assert [p.name for p in parameters_of(state) if p.numeric] == ["temperature", "concentration"]
+    assert [p.name for p in state.parameters if p.numeric] == ["temperature", "concentration"]
     column = state.setup.column(TEXT)
     assert (column.role, column.kind) == ("ignored", "deviations")
     assert spread_out(state) is state

@@ -8,7 +8,6 @@ from conftest import campaign_from
 from coupling import replace_drafts
 
 from gollum_core import InputError
-from gollum_core.campaign.columns.parameters import parameter_named
 from gollum_core.campaign.edits import background
 from gollum_core.campaign.edits.bench.runs import start_runs
 from gollum_core.campaign.edits.naming.levels import delete_level, rename_level, why_level_stays
@@ -23,9 +22,9 @@ from gollum_core.campaign.edits.setup import set_template
 from gollum_core.campaign.history.events import logged, undo
 from gollum_core.campaign.importing.intake import take_in
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, PlatePlan, Reagent
-from gollum_core.campaign.records.state import Dose
 from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
 from gollum_core.campaign.space.inferred_rules import active_ties, keep_tie, ties_of
+from gollum_core.campaign.state import Dose
 from gollum_core.campaign.weighing import units
 from gollum_core.sheets.table import Sheet
 
@@ -77,13 +76,13 @@ def results(state):
 def test_everything_follows_a_renamed_level(state):
     renamed = rename_level(state, "ligand", "Lold", "Lnew")
     assert text(renamed.with_column("ligand", aliases={})) == text(state).replace("Lold", "Lnew")
-    assert parameter_named(renamed, "ligand").smiles["Lnew"] == "CP(C)C"
+    assert renamed.parameter("ligand").smiles["Lnew"] == "CP(C)C"
     assert snapshot_of(renamed).space.count() == snapshot_of(state).space.count()
     back = undone(state, renamed)
     assert (back.setup, back.runs) == (state.setup, state.runs)
     again = rename_level(renamed, "ligand", "Lnew", "Lold")
     assert again.runs == state.runs
-    assert "Lold" in parameter_named(add_levels(renamed, "ligand", {"Lold": ""}), "ligand").levels
+    assert "Lold" in add_levels(renamed, "ligand", {"Lold": ""}).parameter("ligand").levels
 
 
 def test_everything_follows_a_renamed_parameter(state):
@@ -103,7 +102,7 @@ def test_an_unlinked_sum_stays_unlinked_and_a_unit_stays_known(state):
     renamed = rename_parameter(keep_tie(state, link.key, False), "water", "H2O")
     assert active_ties(renamed) == []
     assert renamed.setup.reagents[0].amount_from == "H2O"
-    assert parameter_named(rename_parameter(state, "time (h)", "wait"), "wait").measured_in == "h"
+    assert rename_parameter(state, "time (h)", "wait").parameter("wait").measured_in == "h"
 
 
 def test_a_run_sheet_from_before_two_renamings_still_merges(state):
@@ -119,7 +118,7 @@ def test_a_run_sheet_from_before_two_renamings_still_merges(state):
 
 def test_levels_that_are_smiles_keep_their_structures():
     state = campaign_from("amine,yield\nCCN,1\nCCCN,5\nNc1ccccc1,9")
-    renamed = parameter_named(rename_level(state, "amine", "Nc1ccccc1", "aniline"), "amine")
+    renamed = rename_level(state, "amine", "Nc1ccccc1", "aniline").parameter("amine")
     assert renamed.smiles == {"CCN": "CCN", "CCCN": "CCCN", "aniline": "Nc1ccccc1"}
 
 
@@ -153,7 +152,7 @@ def test_a_rule_goes_with_its_only_level_and_a_setting_can_be_deleted(state):
     ruled = add_rule(state, Exclusion((Clause("ligand", ("Lspare",)),)))
     assert len(delete_level(ruled, "ligand", "Lspare").setup.rules()) == 1
     state = set_settings(state, "time (h)", "2; 4; 24")
-    assert parameter_named(delete_level(state, "time (h)", "4"), "time (h)").choices == ("2", "24")
+    assert delete_level(state, "time (h)", "4").parameter("time (h)").choices == ("2", "24")
 
 
 def test_what_runs_have_used_is_withdrawn_or_ignored_and_loses_no_record(state):

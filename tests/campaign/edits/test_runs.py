@@ -8,9 +8,9 @@ from gollum_core.campaign.edits.bench.runs import record_results, start_runs, wi
 from gollum_core.campaign.edits.columns import set_role
 from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.questions.results import questions
-from gollum_core.campaign.records.state import Prediction
 from gollum_core.campaign.reports.export import run_table
 from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
+from gollum_core.campaign.state import Prediction
 from gollum_core.sheets.read import read_sheet
 from gollum_core.sheets.write import to_csv_file
 

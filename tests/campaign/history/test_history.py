@@ -20,8 +20,8 @@ from gollum_core.campaign.edits.parameters import (
 from gollum_core.campaign.edits.setup import rename, set_deleted, set_template
 from gollum_core.campaign.history.events import check_unseen, last_undoable, logged, undo
 from gollum_core.campaign.records.plans import Limit
-from gollum_core.campaign.records.state import Prediction
 from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
+from gollum_core.campaign.state import Prediction
 from gollum_core.campaign.storage import store
 
 UNTIDY = """ligand,base,temp,yield,ee

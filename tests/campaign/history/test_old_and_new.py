@@ -18,7 +18,7 @@ from gollum_core.campaign.edits.setup import set_template
 from gollum_core.campaign.history.events import changes_of, undo
 from gollum_core.campaign.history.old_and_new import in_short, old_and_new
 from gollum_core.campaign.records.plans import Clause, Exclusion, Goal, Limit
-from gollum_core.campaign.records.state import Dose, Event, State
+from gollum_core.campaign.state import Dose, Event, State
 from gollum_core.campaign.storage import store
 from gollum_core.campaign.storage.folder import Shelf
 

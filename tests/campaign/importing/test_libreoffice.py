@@ -12,9 +12,9 @@ from coupling import replace_drafts
 from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.edits.bench import runs
 from gollum_core.campaign.importing.intake import take_in
-from gollum_core.campaign.records.state import Prediction
 from gollum_core.campaign.reports.run_sheet import run_sheet, run_workbook
 from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
+from gollum_core.campaign.state import Prediction
 from gollum_core.sheets.read import read_sheet
 from gollum_core.sheets.write import to_csv_file
 

@@ -18,8 +18,8 @@ from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.history.events import last_undoable, undo
 from gollum_core.campaign.importing.intake import take_in
 from gollum_core.campaign.questions import asked
-from gollum_core.campaign.records.state import Measurement
 from gollum_core.campaign.snapshot.snapshot import Pick
+from gollum_core.campaign.state import Measurement
 from gollum_core.campaign.storage import migrations
 from gollum_core.sheets.read import read_sheet
 from gollum_core.sheets.table import Sheet

@@ -13,8 +13,8 @@ from gollum_core.campaign.edits.goals import set_goal
 from gollum_core.campaign.importing.intake import take_in
 from gollum_core.campaign.questions.results import questions
 from gollum_core.campaign.records.plans import Goal, Limit
-from gollum_core.campaign.records.state import Run
 from gollum_core.campaign.reports.data_checks import findings
+from gollum_core.campaign.state import Run
 from gollum_core.sheets.read import read_sheet
 
 PRECISE = ["0.021", "0.35", "0.118", "0.62", "0.07", "0.44", "0.281", "0.53", "0.09", "0.76"]

@@ -12,9 +12,9 @@ from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.edits.bench import runs
 from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.importing.intake import merge_as_shown, take_in
-from gollum_core.campaign.records.state import Prediction
 from gollum_core.campaign.reports.run_sheet import dose_totals, run_sheet, run_workbook
 from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
+from gollum_core.campaign.state import Prediction
 from gollum_core.sheets.read import read_sheet
 from gollum_core.sheets.write import to_csv_file
 

@@ -11,10 +11,9 @@ import pytest
 from conftest import campaign_from
 
 from gollum_core import Campaign, InputError
-from gollum_core.campaign.columns.parameters import parameters_of
-from gollum_core.campaign.columns.typed_levels import read_levels
 from gollum_core.campaign.edits import levels, rules
 from gollum_core.campaign.edits.parameters import add_parameter, empty_campaign
+from gollum_core.campaign.levels.typed_levels import read_levels
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Sum
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.space.inferred_rules import keep_tie, ties_of
@@ -154,7 +153,7 @@ def test_a_column_for_each_base_and_solvent_gives_one_of_each(on, off):
     state = sheet(names, rows)
     assert Counter((row[:3].count(on), row[3:5].count(on)) for row in space(state)) == {(1, 1): 16}
     if on == "x":
-        assert levels.unexplained_blanks(state, parameters_of(state)[0]) == []
+        assert levels.unexplained_blanks(state, state.parameters[0]) == []
 
 
 @pytest.mark.parametrize("seed", range(15))

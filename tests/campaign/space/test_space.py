@@ -9,8 +9,6 @@ from conftest import SMALL, campaign_from
 from coupling import replace_drafts
 
 from gollum_core import InputError
-from gollum_core.campaign.columns.parameters import parameters_of
-from gollum_core.campaign.columns.typed_levels import read_levels
 from gollum_core.campaign.edits.bench.runs import set_excluded
 from gollum_core.campaign.edits.columns import set_role
 from gollum_core.campaign.edits.parameters import (
@@ -23,6 +21,7 @@ from gollum_core.campaign.edits.parameters import (
     set_settings,
 )
 from gollum_core.campaign.edits.rules import add_rule
+from gollum_core.campaign.levels.typed_levels import read_levels
 from gollum_core.campaign.questions.asked import answer, open_questions
 from gollum_core.campaign.records.plans import Clause, Exclusion, Sum
 from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
@@ -50,7 +49,7 @@ def test_a_space_from_nothing_has_exactly_the_typed_levels():
         ("0.057", "0.1", "0.153"),
         ("0.1", "0.2", "0.3"),
     )
-    assert parameters_of(state)[0].smiles == {"PMe3": "CP(C)C"}
+    assert state.parameters[0].smiles == {"PMe3": "CP(C)C"}
     assert space(set_settings(state, "x", "1 to 2 by 0.5; 7")).choices[2] == (
         "1",
         "1.5",
@@ -175,7 +174,7 @@ def test_a_list_stays_the_list_and_follows_rules_withdrawals_and_new_levels():
 def flagged(text):
     state = campaign_from(text)
     rows = list(space(state))
-    texts = flag_texts(state.setup, parameters_of(state), rows)
+    texts = flag_texts(state.setup, state.parameters, rows)
     return state, {row: " ".join(own) for row, own in zip(rows, texts, strict=True) if own}
 
 
@@ -187,7 +186,7 @@ def test_dangers_are_flagged_and_each_has_a_rule_that_excludes_it():
         *(("NaH", "DMF", temp) for temp in ("25", "120")),
         *((base, "THF", "120") for base in ("NaH", "K2CO3")),
     }
-    for flag in flags_of(state.setup, parameters_of(state)):
+    for flag in flags_of(state.setup, state.parameters):
         state = add_rule(state, flag.rule)
     assert set(space(state)) == {("K2CO3", "THF", "25"), ("K2CO3", "DMF", "25")}
 

@@ -18,8 +18,8 @@ from gollum_core.campaign.edits.setup import rename, set_advanced, set_template
 from gollum_core.campaign.history.events import last_undoable, logged, undo
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Formula
-from gollum_core.campaign.records.state import Measurement, Prediction
 from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
+from gollum_core.campaign.state import Measurement, Prediction
 from gollum_core.campaign.storage import store
 from gollum_core.campaign.storage.folder import Shelf
 from gollum_core.campaign.storage.schema import FORMAT_VERSION

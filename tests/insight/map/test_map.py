@@ -10,7 +10,6 @@ from coupling import replace_drafts
 from scipy.spatial import KDTree
 from viewing import drawn, view_of
 
-from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.edits import example as playing
 from gollum_core.campaign.edits.bench.plates import add_own
 from gollum_core.campaign.edits.bench.runs import start_runs
@@ -140,7 +139,7 @@ def test_labels_name_what_a_region_holds_and_scattered_levels_get_none():
     ]
     state = campaign_from("\n".join(["halide,halide_smiles,base,temp,yield", *rows]))
     points = snapshot_of(state).points
-    traits, generator = traits_of(parameters_of(state), points), np.random.default_rng(0)
+    traits, generator = traits_of(state.parameters, points), np.random.default_rng(0)
     corners = np.array([["iodo" in halide, base == "MTBD"] for halide, base, _ in points])
     found = regions(0.6 * corners + 0.4 * generator.random((240, 2)), traits)
     for region in found:

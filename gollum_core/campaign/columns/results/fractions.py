@@ -11,7 +11,7 @@ from itertools import count, groupby
 from statistics import median
 from typing import Literal, NamedTuple
 
-from gollum_core.campaign.records.state import Run, State, per_state
+from gollum_core.campaign.state import Run, State, per_state
 from gollum_core.sheets.cells import headers, results
 from gollum_core.sheets.cells.numbers import read_quantity
 from gollum_core.sheets.cells.results import read_cell

@@ -7,7 +7,7 @@ from typing import Literal
 
 from gollum_core.campaign.columns.results.fractions import HIGHEST_FRACTION, Written
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import Run
+from gollum_core.campaign.state import Run
 from gollum_core.sheets.cells import headers, results
 from gollum_core.sheets.cells.numbers import Quantity, read_quantity
 from gollum_core.sheets.cells.results import ResultCell, read_cell

@@ -6,20 +6,14 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from gollum_core.campaign.columns.parameters import (
-    Parameter,
-    conditions_of,
-    parameter_named,
-    parameters_of,
-    run_conditions,
-)
 from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.edits.rules import add_rule
+from gollum_core.campaign.levels.parameters import Conditions, Parameter, conditions_of
 from gollum_core.campaign.records.plans import Exclusion, check_batch
-from gollum_core.campaign.records.state import Conditions, Run, State
 from gollum_core.campaign.snapshot.snapshot import Pick, Request
 from gollum_core.campaign.space.candidates import space_of
 from gollum_core.campaign.space.combinations import obey
+from gollum_core.campaign.state import Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import tidy
 from gollum_core.utils.wording import counted
@@ -34,7 +28,7 @@ def set_plan(state: State, **fields: Any) -> State:
     if min(plan.controls, plan.replicates, *(most - 1 for most in plan.most_levels.values())) < 0:
         raise InputError("A plate has 0 or more reserved wells, and 1 or more levels.")
     for name in {*fields.get("holds", ()), *fields.get("most_levels", ())}:
-        parameter_named(state, name)
+        state.parameter(name)
     return state.with_setup(plate=plan)
 
 
@@ -61,17 +55,17 @@ def request_for(state: State, size: int | None, *, repeats_only: bool = False) -
     """A whole plate by the plan, keeping pinned drafts. Without a size, only the empty wells."""
     plan = state.setup.plate
     drafts = sorted(state.with_status("draft"), key=lambda run: run.well or 0)
-    kept = {r.id: run_conditions(state, r) for r in drafts if r.pinned or size is None}
+    kept = {r.id: state.conditions(r) for r in drafts if r.pinned or size is None}
     holds, caps = _current(state, plan.holds), _current(state, plan.most_levels)
     if size is None:
         size = len(kept) + len(rejected_runs(state))
-        beside = [run_conditions(state, run) for run in _open_plate(state)]
+        beside = [state.conditions(run) for run in _open_plate(state)]
         return Request(size, holds, caps, kept=kept, refill=True, beside=tuple(beside))
     # A pinned run gives way to what has been withdrawn or ruled out since.
     runnable = space_of(state).runnable(list(kept.values()))
     kept = {run_id: row for run_id, row in kept.items() if row in runnable}
     repeated = next((run for run in state.runs if run.id == plan.control), None)
-    control = run_conditions(state, repeated) if repeated else None
+    control = state.conditions(repeated) if repeated else None
     kinds = [run.kind for run in drafts if run.id in kept]
     controls = max(0, plan.controls - kinds.count("control")) if control else 0
     replicates = max(0, plan.replicates - kinds.count("replicate"))
@@ -90,8 +84,8 @@ def _open_plate(state: State) -> list[Run]:
 def against_plan(state: State, more: Sequence[Conditions] = ()) -> str | None:
     """How the open plate, with any `more` runs, breaks a hold or a cap."""
     plan = state.setup.plate
-    rows = [*(run_conditions(state, run) for run in _open_plate(state)), *more]
-    for index, parameter in enumerate(parameters_of(state)):
+    rows = [*(state.conditions(run) for run in _open_plate(state)), *more]
+    for index, parameter in enumerate(state.parameters):
         name = parameter.name
         levels = [parameter.aimed_at(row[index]) for row in rows]
         if name in plan.holds and levels:
@@ -116,7 +110,7 @@ def place(state: State, picks: Sequence[Pick], *, refill: bool = False) -> tuple
         for run in state.runs:
             if run.stage == "running" and state.status(run) != "running":
                 runs[run.id] = replace(run, stage="closed")
-        order = _dosing_order([pick.conditions for pick in picks], parameters_of(state))
+        order = _dosing_order([pick.conditions for pick in picks], state.parameters)
         plate, per_row = next_plate(state), _per_row(len(picks))
         places = [(plate, order.index(index) + 1, per_row) for index in range(len(picks))]
     drafts = _runs_for(state, runs, picks)
@@ -139,7 +133,7 @@ def _runs_for(state: State, runs: Mapping[int, Run], picks: Sequence[Pick]) -> l
         if run.stage == "replaced":
             spare[frozenset(run.cells.items())].append(run)
             continue
-        row = run_conditions(state, run)
+        row = state.conditions(run)
         if row in wanted and state.status(run) == "candidate":
             spare[row].append(run)
     free_ids = count(1 + max(runs, default=0))
@@ -204,7 +198,7 @@ def reject(state: State, run_id: int) -> State:
 def rule_out(state: State, rule: Exclusion) -> State:
     """Add a rule, and empty the wells of the drafts that break it."""
     drafts = state.with_status("draft")
-    obeys = obey(parameters_of(state), [run_conditions(state, run) for run in drafts], [rule])
+    obeys = obey(state.parameters, [state.conditions(run) for run in drafts], [rule])
     broken = (run for run, fine in zip(drafts, obeys, strict=True) if not fine)
     return empty_wells(add_rule(state, rule), broken)
 
@@ -217,7 +211,7 @@ def empty_wells(state: State, drafts: Iterable[Run]) -> State:
 
 def add_own(state: State, cells: Mapping[str, str]) -> State:
     """Add the chemist's idea as a pinned draft. On a full plate, the last suggestion gives way."""
-    row = conditions_of({name: tidy(cell) for name, cell in cells.items()}, parameters_of(state))
+    row = conditions_of({name: tidy(cell) for name, cell in cells.items()}, state.parameters)
     _check_own(state, row)
     drafts = state.with_status("draft")
     plate = max((run.plate or 0 for run in drafts), default=next_plate(state))
@@ -237,7 +231,7 @@ def add_own(state: State, cells: Mapping[str, str]) -> State:
 
 
 def _check_own(state: State, row: Conditions) -> None:
-    for parameter, level in zip(parameters_of(state), row, strict=True):
+    for parameter, level in zip(state.parameters, row, strict=True):
         is_given = parameter.number(level) is not None if parameter.numeric else bool(level)
         if not is_given and level not in parameter.levels:
             wanted = "number" if parameter.numeric else "level"

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.columns.results.numbers import read_results, rule_of
 from gollum_core.campaign.columns.results.reading_rule import Rule
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.setup import Formula
-from gollum_core.campaign.records.state import LOST, Conditions, Measurement, Run, State
+from gollum_core.campaign.state import LOST, Measurement, Run, State
 from gollum_core.campaign.weighing.kept_doses import with_present_doses
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
@@ -133,7 +133,7 @@ def record_results(
 def cells_for(state: State, conditions: Conditions) -> dict[str, str]:
     """The row for a new run: its levels, what follows from them, and the constants."""
     cells = state.setup.constants()
-    for parameter, level in zip(parameters_of(state), conditions, strict=True):
+    for parameter, level in zip(state.parameters, conditions, strict=True):
         cells[parameter.name] = level
         cells |= {name: by_level.get(level, "") for name, by_level in parameter.followers.items()}
     return cells | {c.name: worked_out(c.formula, cells) for c in state.setup.columns if c.formula}

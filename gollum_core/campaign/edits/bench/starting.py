@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from gollum_core.campaign.columns.parameters import run_conditions
 from gollum_core.campaign.edits.bench.plates import empty_wells
 from gollum_core.campaign.edits.bench.runs import can_withdraw, start_runs
-from gollum_core.campaign.records.state import Conditions, Run, State
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.space.candidates import Space, space_of
 from gollum_core.campaign.space.combinations import obey
+from gollum_core.campaign.state import Run, State
 from gollum_core.errors import InputError
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import listing
@@ -23,7 +23,7 @@ def withdrawable(state: State) -> dict[int, list[int]]:
 def ruled_out(state: State) -> dict[int, str]:
     """By run ID, why a draft would no longer be suggested."""
     space = space_of(state)
-    rows = {r.id: run_conditions(state, r) for r in state.with_status("draft")}
+    rows = {r.id: state.conditions(r) for r in state.with_status("draft")}
     runnable = set(space.runnable(list(rows.values())))
     return {
         run_id: next(_objections(space, row)) for run_id, row in rows.items() if row not in runnable

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter, parameter_named
 from gollum_core.campaign.edits.levels import retyped
 from gollum_core.campaign.edits.parameters import MAX_NAME, known_level, set_available
 from gollum_core.campaign.edits.rules import with_rules
+from gollum_core.campaign.levels.parameters import BLANK, Parameter
 from gollum_core.campaign.records.plans import Exclusion, Rule
-from gollum_core.campaign.records.state import Run, State
+from gollum_core.campaign.state import Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import tidy
 from gollum_core.utils.wording import counted
@@ -49,7 +49,7 @@ def rename_level(state: State, name: str, level: str, new: str) -> State:
     after = _following(state, name, fate).with_column(name, aliases=aliases)
     after = after.with_runs([_renamed(run, name, fate) for run in after.runs])
     after = retyped(state, after, name)
-    renamed = parameter_named(after, name)
+    renamed = after.parameter(name)
     # A level that is a SMILES is its own structure, which a name is not.
     lost = {fate(k): v for k, v in parameter.smiles.items() if renamed.smiles.get(fate(k)) != v}
     return after.with_column(name, smiles={**after.setup.column(name).smiles, **lost})

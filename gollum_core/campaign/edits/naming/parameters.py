@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from gollum_core.campaign.columns.parameters import parameter_named
 from gollum_core.campaign.columns.template import with_placeholder_renamed, without_placeholders
 from gollum_core.campaign.edits.columns import set_role
 from gollum_core.campaign.edits.naming.levels import Fate, follow, follow_keys
@@ -11,8 +10,8 @@ from gollum_core.campaign.edits.parameters import check_new_name
 from gollum_core.campaign.edits.rules import with_rules
 from gollum_core.campaign.records.plans import AtMost, Exclusion, Rule
 from gollum_core.campaign.records.setup import Column, Treatment
-from gollum_core.campaign.records.state import State
 from gollum_core.campaign.space.inferred_rules import sheet_ties
+from gollum_core.campaign.state import State
 from gollum_core.campaign.weighing.units import unit_of
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.amounts import named_unit
@@ -23,7 +22,7 @@ Described = TypeVar("Described", Column, Treatment)
 
 
 def rename_parameter(state: State, name: str, new: str) -> State:
-    parameter = parameter_named(state, name)
+    parameter = state.parameter(name)
     setup = state.setup
     if (new := tidy(new)) == name:
         return state
@@ -108,7 +107,7 @@ def _with_source_renamed(column: Described, fate: Fate) -> Described:
 
 def why_parameter_stays(state: State, name: str) -> str | None:
     """Why deleting it comes down to ignoring it, if it does."""
-    parameter_named(state, name)
+    state.parameter(name)
     if uses := sum(bool(run.cells.get(name)) for run in state.runs if run.is_on_record):
         return (
             f"It is in {counted(uses, 'row')} of the record, so it can only be ignored. "

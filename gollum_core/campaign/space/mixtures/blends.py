@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from gollum_core.campaign.columns.parameters import Parameter, conditions_of
-from gollum_core.campaign.records.state import State
+from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.space.combinations import combinations_by_group
 from gollum_core.campaign.space.inferred_rules import Tie, choices_under
 from gollum_core.campaign.space.mixtures.portions import own_amounts
+from gollum_core.campaign.state import State
 
 _ENOUGH_UNTESTED = 8
 _FEWEST_PARTS = 3
@@ -20,14 +20,12 @@ _MOST_ROWS = 1_000
 _MOST_CASES = 100_000
 
 
-def steps_between(
-    state: State, parameters: Sequence[Parameter], inferred: Sequence[Tie]
-) -> dict[str, float]:
+def steps_between(state: State, inferred: Sequence[Tie]) -> dict[str, float]:
     """By ingredient, the roundest step that leaves enough to choose from.
 
     Only the sheet decides, so that the amounts stay the same as runs are made and rules added.
     """
-    free = {p.name: replace(p, withdrawn=frozenset(), given=None) for p in parameters}
+    free = {p.name: replace(p, withdrawn=frozenset(), given=None) for p in state.parameters}
     blends = []
     for mixture in (each.mixture for each in inferred):
         if mixture and not mixture.is_one_of:
@@ -39,12 +37,13 @@ def steps_between(
     others = [parameter for name, parameter in free.items() if name not in lasts]
     if not blends or len(runs) > _MOST_ROWS or _cases(others, {}) > _MOST_CASES:
         return {}
-    tested = {conditions_of(run.cells, parameters) for run in runs}
+    tested = set(map(state.conditions, runs))
     rules = [rule for each in inferred for rule in each.rules]
     steps: dict[str, float] = {}
     for round_steps in zip(*map(_round_steps, blends), strict=True):
         choices = choices_under(list(free.values()), inferred, (), steps)
-        count = math.prod(each.count for each in combinations_by_group(parameters, choices, rules))
+        groups = combinations_by_group(state.parameters, choices, rules)
+        count = math.prod(each.count for each in groups)
         finer = {
             part.name: step
             for parts, step in zip(blends, round_steps, strict=True)

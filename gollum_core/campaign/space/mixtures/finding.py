@@ -8,9 +8,8 @@ from itertools import compress, groupby
 
 import numpy as np
 
-from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.records.plans import AtMost, Sum
-from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.roles.sums import constant_sums, rounding_allowed
 from gollum_core.sheets.cells import headers
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from gollum_core.campaign.columns.parameters import BLANK, Parameter
+from gollum_core.campaign.levels.parameters import BLANK, Conditions, Parameter
 from gollum_core.campaign.records.plans import Sum
-from gollum_core.campaign.records.state import Conditions
 from gollum_core.campaign.space.combinations import MAX_COMBINATIONS, check_cases
 from gollum_core.campaign.space.mixtures.finding import Mixture
 

@@ -7,8 +7,16 @@ from functools import cached_property, wraps
 from string import ascii_uppercase
 from typing import Any, Literal, TypeVar, TypeVarTuple, cast
 
+from gollum_core.campaign.levels.parameters import (
+    Conditions,
+    Parameter,
+    check_parameters,
+    conditions_of,
+    parameter_of,
+)
 from gollum_core.campaign.records.setup import Reading, Setup
 from gollum_core.sheets.cells.results import is_pending
+from gollum_core.utils.grouping import grouped
 from gollum_core.utils.memo import Memo
 from gollum_core.utils.wording import listing
 
@@ -30,8 +38,6 @@ Status = Literal["candidate", "draft", "replaced", "running", "done", "lost", "e
 
 Kind = Literal["", "own", "control", "replicate", "rejected"]
 """Why a run has its well, where the model did not pick it, or that the well awaits a refill."""
-Conditions = tuple[str, ...]
-"""One level of each parameter. A level is text, and a number has one spelling."""
 Cells = Mapping[str, str]
 """A row's texts, by header."""
 
@@ -134,6 +140,32 @@ class State:
     memo: Memo = field(default_factory=Memo, compare=False, repr=False)
     """Handed on from state to state, for what most edits leave as it was."""
     _made: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """Excluded runs, and suggestions never taken up, leave no trace in them."""
+        columns, runs = self.setup.columns, [run for run in self.runs if run.is_on_record]
+        if any(run.excluded for run in runs):
+            listed = {run.id for run in self.blank_rows}
+            runs = [run for run in runs if not run.excluded or run.id in listed]
+        rows = [(run.cells, run.sheet_row) for run in runs]
+        # Most changes leave all cells as they were, and comparing is far quicker than reading.
+        made = (parameter_of(c, columns, rows) for c in columns if c.role == "parameter")
+        return self.memo.get("parameters", (columns, rows), lambda: tuple(made))
+
+    @cached_property
+    def parameters_by_name(self) -> dict[str, Parameter]:
+        return {parameter.name: parameter for parameter in self.parameters}
+
+    def parameter(self, name: str) -> Parameter:
+        check_parameters([name], self.parameters_by_name)
+        return self.parameters_by_name[name]
+
+    def conditions(self, run: Run) -> Conditions:
+        return conditions_of(run.cells, self.parameters)
+
+    def by_conditions(self, runs: Iterable[Run]) -> dict[Conditions, list[Run]]:
+        return grouped((self.conditions(run), run) for run in runs)
 
     def measurement(self, run: Run) -> Measurement:
         """The run's result for the goal."""

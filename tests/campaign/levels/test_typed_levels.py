@@ -4,8 +4,6 @@ import pytest
 from conftest import campaign_from
 
 from gollum_core import Campaign, InputError
-from gollum_core.campaign.columns.parameters import parameters_of
-from gollum_core.campaign.columns.typed_levels import read_levels
 from gollum_core.campaign.edits import levels, rules
 from gollum_core.campaign.edits.parameters import (
     add_levels,
@@ -14,6 +12,7 @@ from gollum_core.campaign.edits.parameters import (
     set_available,
     set_settings,
 )
+from gollum_core.campaign.levels.typed_levels import read_levels
 from gollum_core.campaign.records.plans import Sum
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 
@@ -24,7 +23,7 @@ def column(header, *cells):
 
 
 def first(state):
-    return parameters_of(state)[0]
+    return state.parameters[0]
 
 
 def numbers(state):

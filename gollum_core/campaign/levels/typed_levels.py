@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.amounts import is_range, read_amount, read_range, write_amount
 from gollum_core.sheets.cells.numbers import is_code, read_quantity

@@ -1,6 +1,5 @@
 import pytest
 
-from gollum_core.campaign.columns.parameters import parameter_named
 from gollum_core.campaign.edits.levels import fill_down
 from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.questions import blanks
@@ -16,7 +15,7 @@ def test_a_ditto_word_is_asked_about(mark):
     state = started(f"ligand,base,yield\nL1,DBU,10\n{mark},KOH,20\nL2,KOH,30\n{mark},DBU,40")
     (question,) = blanks.questions(state)
     assert (question.key, question.usual) == ("blanks in ligand", None)
-    assert parameter_named(fill_down(state, "ligand"), "ligand").choices == ("L1", "L2")
+    assert fill_down(state, "ligand").parameter("ligand").choices == ("L1", "L2")
 
 
 REFERRING = """entry,ligand,temp,yield
@@ -30,7 +29,7 @@ REFERRING = """entry,ligand,temp,yield
 
 def test_a_reference_to_an_entry_is_that_entrys_level():
     state = started(REFERRING)
-    ligand, temp = (parameter_named(state, name) for name in ("ligand", "temp"))
+    ligand, temp = (state.parameter(name) for name in ("ligand", "temp"))
     assert [ligand.level(run.cells["ligand"]) for run in state.runs] == [
         "L1",
         "L1",

@@ -6,16 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
-from gollum_core.campaign.columns.cell_levels import CellLevels, without_spaces
+from gollum_core.campaign.levels.cell_levels import CellLevels, without_spaces
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.records.state import Conditions, Run, State, per_state
 from gollum_core.chemistry.reagents import is_none
 from gollum_core.chemistry.structures import holds_smiles
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.amounts import common_unit, named_unit, write_amount
 from gollum_core.sheets.cells.numbers import read_quantity
-from gollum_core.utils.grouping import grouped
 from gollum_core.utils.rounding import without_noise
 from gollum_core.utils.wording import listing
 
@@ -25,6 +23,10 @@ _TICKS = {"true", "yes", "y", "x", "✓", "✔", "+"}
 _NO_TICKS = {"false", "no", "n", "none", "-", "–", "0", BLANK}
 
 T = TypeVar("T")
+Rows = Sequence[tuple[Mapping[str, str], int | None]]
+"""Each run's cells, and its row of the sheet if it has one."""
+Conditions = tuple[str, ...]
+"""One level of each parameter. A level is text, and a number has one spelling."""
 
 
 @dataclass(frozen=True)
@@ -127,32 +129,6 @@ class Parameter:
         return self.settings[nearest] if abs(nearest - value) <= 0.02 * scale else level
 
 
-@per_state
-def parameters_of(state: State) -> tuple[Parameter, ...]:
-    """The parameters. Excluded runs, and suggestions never taken up, leave no trace in them."""
-    columns = state.setup.columns
-    runs = [r for r in state.runs if r.is_on_record]
-    if any(run.excluded for run in runs):
-        listed = {run.id for run in state.blank_rows}
-        runs = [run for run in runs if not run.excluded or run.id in listed]
-    # Most changes leave all cells as they were, and comparing those is far quicker than reading.
-    return state.memo.get(
-        "parameters",
-        (columns, [(run.cells, run.sheet_row) for run in runs]),
-        lambda: tuple(_parameter(c, columns, runs) for c in columns if c.role == "parameter"),
-    )
-
-
-def parameters_by_name(state: State) -> dict[str, Parameter]:
-    return {parameter.name: parameter for parameter in parameters_of(state)}
-
-
-def parameter_named(state: State, name: str) -> Parameter:
-    parameters = parameters_by_name(state)
-    check_parameters([name], parameters)
-    return parameters[name]
-
-
 def check_parameters(names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
@@ -161,14 +137,6 @@ def check_parameters(names: Iterable[str], known: Collection[str]) -> None:
 
 def conditions_of(cells: Mapping[str, str], parameters: Iterable[Parameter]) -> Conditions:
     return tuple([parameter.level(cells.get(parameter.name, BLANK)) for parameter in parameters])
-
-
-def run_conditions(state: State, run: Run) -> Conditions:
-    return conditions_of(run.cells, parameters_of(state))
-
-
-def by_conditions(state: State, runs: Iterable[Run]) -> dict[Conditions, list[Run]]:
-    return grouped((run_conditions(state, run), run) for run in runs)
 
 
 def cost_of(parameters: Sequence[Parameter], row: Conditions) -> float:
@@ -182,13 +150,13 @@ def _are_ticks(levels: Iterable[str]) -> bool:
     return len(marks & _TICKS) == 1 and len(marks - _TICKS) > 0 and marks - _TICKS <= _NO_TICKS
 
 
-def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -> Parameter:
-    typed = Counter(run.cells.get(column.name, BLANK) for run in runs)
+def parameter_of(column: Column, columns: Sequence[Column], rows: Rows) -> Parameter:
+    typed = Counter(cells.get(column.name, BLANK) for cells, _ in rows)
     typed.update(dict.fromkeys(column.added, 0))
     if column.aliases.get(BLANK) in column.added:
         typed.update({BLANK: 0})
     read = CellLevels(column, typed)
-    choices = _choices(column, read, runs)
+    choices = _choices(column, read, rows)
     off_the_settings = set(read.known_cells.values()) - {*choices, BLANK}
     parameter = Parameter(
         name=column.name,
@@ -203,10 +171,10 @@ def _parameter(column: Column, columns: Sequence[Column], runs: Sequence[Run]) -
         unspaced=read.unspaced,
         header_unit=named_unit(column.name, column.unit),
     )
-    return _with_facts(parameter, column, [c for c in columns if c.follows == column.name], runs)
+    return _with_facts(parameter, column, [c for c in columns if c.follows == column.name], rows)
 
 
-def _choices(column: Column, read: CellLevels, runs: Sequence[Run]) -> tuple[str, ...]:
+def _choices(column: Column, read: CellLevels, rows: Rows) -> tuple[str, ...]:
     choices = tuple(level for level in read.levels if level != BLANK)
     if len(choices) == 1 and _are_ticks(read.levels):
         choices = read.levels
@@ -217,13 +185,13 @@ def _choices(column: Column, read: CellLevels, runs: Sequence[Run]) -> tuple[str
     if column.settings:
         chosen.update(map(read.level_at, column.settings))
     else:
-        in_sheet = {run.cells.get(column.name, BLANK) for run in runs if run.sheet_row}
+        in_sheet = {cells.get(column.name, BLANK) for cells, sheet_row in rows if sheet_row}
         chosen.update(read.known_cells[cell] for cell in in_sheet)
     return tuple(level for level in choices if level in chosen) or choices
 
 
 def _with_facts(
-    parameter: Parameter, column: Column, following: Sequence[Column], runs: Sequence[Run]
+    parameter: Parameter, column: Column, following: Sequence[Column], rows: Rows
 ) -> Parameter:
     """With what the columns that follow it and the chemist say of its levels."""
 
@@ -234,9 +202,9 @@ def _with_facts(
     smiles: dict[str, str] = {}
     for other in following:
         pairs = Counter(
-            (parameter.known_cells[run.cells.get(column.name, BLANK)], run.cells[other.name])
-            for run in runs
-            if run.cells.get(other.name)
+            (parameter.known_cells[cells.get(column.name, BLANK)], cells[other.name])
+            for cells, _ in rows
+            if cells.get(other.name)
         )
         # Where rows disagree, the commonest cell comes last and stays.
         in_runs = dict(sorted(pairs, key=lambda pair: (pairs[pair], pair)))

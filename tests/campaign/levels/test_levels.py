@@ -4,10 +4,9 @@ import pytest
 from conftest import campaign_from
 
 from gollum_core import InputError
-from gollum_core.campaign.columns.parameters import parameters_of
-from gollum_core.campaign.columns.spellings import twins
 from gollum_core.campaign.edits import levels
 from gollum_core.campaign.edits.columns import set_role
+from gollum_core.campaign.levels.spellings import twins
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 
 
@@ -17,7 +16,7 @@ def with_levels(*cells, header="reagent"):
 
 
 def first(state):
-    return parameters_of(state)[0]
+    return state.parameters[0]
 
 
 def offered(state):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from gollum_core.campaign.columns.parameters import Parameter
+from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.records.setup import Column
 from gollum_core.chemistry.reagents import plain_name
 from gollum_core.sheets.cells.numbers import read_quantity

@@ -4,7 +4,6 @@ import operator
 
 from conftest import campaign_from
 
-from gollum_core.campaign.columns.parameters import parameters_of
 from gollum_core.campaign.edits.background import add_sheet
 from gollum_core.campaign.edits.bench.runs import record_results, set_excluded
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
@@ -23,7 +22,7 @@ def blends(header):
 
 def worked_out(state):
     parts = (
-        parameters_of(state),
+        state.parameters,
         sheet_ties(state),
         snapshot_of(state).background,
     )
@@ -57,4 +56,4 @@ def test_leaving_out_a_run_reads_the_cells_again_but_not_the_background():
     without = set_excluded(state, [6], excluded=True)
     assert are_kept(without, first) == [False, False, True]
     assert "60" in first[0][0].levels
-    assert "60" not in parameters_of(without)[0].levels
+    assert "60" not in without.parameters[0].levels
