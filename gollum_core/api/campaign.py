@@ -9,17 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 import pandas as pd
 
-from gollum_core.api.arguments import (
-    AbsentPairs,
-    Answers,
-    Limits,
-    Nd,
-    Targets,
-    ends_of,
-    from_nothing,
-    from_sheet,
-    model_given,
-)
+from gollum_core.api import arguments
 from gollum_core.campaign.columns.results.unclear import Enantiomer
 from gollum_core.campaign.edits import background
 from gollum_core.campaign.edits import parameters as shaping
@@ -86,17 +76,17 @@ class Campaign:
     def from_table(
         cls,
         table: pd.DataFrame | Sheet,
-        targets: Targets | None = None,
+        targets: arguments.Targets | None = None,
         parameters: Sequence[str] | None = None,
         template: str | None = None,
         method: str = "gollum",
         seed: int = 0,
         *,
-        limits: Limits | None = None,
+        limits: arguments.Limits | None = None,
         blank_rows: BlankRows = "candidates",
-        nd: Nd | None = None,
+        nd: arguments.Nd | None = None,
         enantiomer: Enantiomer | None = None,
-        absent_pairs: AbsentPairs = "exclude",
+        absent_pairs: arguments.AbsentPairs = "exclude",
         answers: Mapping[str, str] | None = None,
         model: str | os.PathLike[str] | None = None,
         acquisition: str = Setup.acquisition,
@@ -111,12 +101,12 @@ class Campaign:
         if isinstance(parameters, str):
             raise InputError(f'Give the parameters as a list, as in ["{parameters}"].')
         sheet = table if isinstance(table, Sheet) else from_frame(table)
-        ahead = Answers(answers or {}, blank_rows, absent_pairs, nd, enantiomer)
-        state, notes = from_sheet(sheet, targets, limits, parameters, ahead)
+        ahead = arguments.Answers(answers or {}, blank_rows, absent_pairs, nd, enantiomer)
+        state, notes = arguments.from_sheet(sheet, targets, limits, parameters, ahead)
         scripts.check_answered(state, scripts.by_keyword)
         state = set_advanced(
             state,
-            model=model_given(model or default_model()),
+            model=arguments.model_given(model or default_model()),
             method=method,
             acquisition=acquisition,
             adapted_share=adapted_share,
@@ -134,14 +124,14 @@ class Campaign:
     def from_levels(
         cls,
         levels: Mapping[str, Iterable[object]],
-        targets: Targets,
+        targets: arguments.Targets,
         *,
-        limits: Limits | None = None,
+        limits: arguments.Limits | None = None,
         method: str = "gollum",
         seed: int = 0,
     ) -> Self:
         """Start without any run. A parameter's levels may be a mapping to their SMILES."""
-        state = from_nothing(targets, limits)
+        state = arguments.from_nothing(targets, limits)
         for name, own in levels.items():
             state = add_parameter(state, name, _levels(own))
         state = set_advanced(state, method=method, seed=seed)
@@ -154,8 +144,8 @@ class Campaign:
     ) -> Self:
         """A model that the file names is downloaded only if it is on our list, or is `model`."""
         state = stored = store.load(Path(path))
-        if model is not None and model_given(model) != state.setup.model:
-            changed = set_advanced(state, model=model_given(model))
+        if model is not None and arguments.model_given(model) != state.setup.model:
+            changed = set_advanced(state, model=arguments.model_given(model))
             state = history.logged(changed, "Changed the language model", state)
         campaign = cls(state, model_approved=model is not None)
         campaign._histories[Path(path).resolve()] = stored.events
@@ -322,7 +312,7 @@ class Campaign:
         A range is a tuple of its ends, either of which may be None.
         """
         clauses = (
-            Clause(name, (), *ends_of(name, value))
+            Clause(name, (), *arguments.ends_of(name, value))
             if isinstance(value, tuple)
             else Clause(name, tuple(_levels(value if isinstance(value, list) else [value])))
             for name, value in conditions.items()

@@ -2,12 +2,7 @@
 
 import plotly.graph_objects as go
 
-from gollum_core.campaign.snapshot.standings import (
-    contenders,
-    pareto_front,
-    result_of,
-    within_limits,
-)
+from gollum_core.campaign.snapshot import standings
 from gollum_core.campaign.state import State
 from gollum_core.figures.common import literal
 
@@ -18,9 +13,9 @@ _DIAMOND = {"color": "#E69F00", "symbol": "diamond", "size": 12}
 
 def trade_off_figure(state: State, across: str) -> go.Figure:
     setup, up = state.setup, state.setup.goal.result
-    front = {run.id for run in pareto_front(state)}
-    within = {run.id for run in within_limits(state)}
-    done = {run.id for run in contenders(state)}
+    front = {run.id for run in standings.pareto_front(state)}
+    within = {run.id for run in standings.within_limits(state)}
+    done = {run.id for run in standings.contenders(state)}
     groups = (
         ("Not shown to meet the limits", done - within, _CROSS),
         ("Within the limits" if setup.limits else "Measured", within - front, _DOT),
@@ -29,7 +24,7 @@ def trade_off_figure(state: State, across: str) -> go.Figure:
     figure = go.Figure()
     for name, ids, marker in groups:
         runs = [run for run in state.runs if run.id in ids]
-        x, y = ([result_of(state, r, each) for r in runs] for each in (across, up))
+        x, y = ([standings.result_of(state, r, each) for r in runs] for each in (across, up))
         texts = [
             "<br>".join([f"Run {run.id}", *map(literal, state.conditions(run))]) for run in runs
         ]

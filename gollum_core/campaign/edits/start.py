@@ -5,12 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from gollum_core.campaign.columns.results.numbers import read_results
+from gollum_core.campaign.edits import levels
 from gollum_core.campaign.edits.deviations import spread_out
-from gollum_core.campaign.edits.levels import (
-    with_evident_blanks,
-    with_evident_zeros,
-    with_references,
-)
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Setup
 from gollum_core.campaign.roles.evidence import Evidence, evidence_of
@@ -75,10 +71,10 @@ def start_campaign(
     lost = [run for run in state.with_status("lost") if not is_nd(state.measurement(run).typed)]
     if result is not None and not state.values() and len(lost) > 1:
         raise InputError(f"“{result}” holds no numbers, so it cannot be the result to improve.")
-    state = with_evident_blanks(state, evidence)
+    state = levels.with_evident_blanks(state, evidence)
     if parameters is None:
         state = spread_out(state)
-    return with_evident_zeros(with_references(state, evidence), evidence)
+    return levels.with_evident_zeros(levels.with_references(state, evidence), evidence)
 
 
 def _runs(sheet: Sheet, cells: Mapping[str, Sequence[str]]) -> tuple[Run, ...]:

@@ -10,6 +10,7 @@ import msgspec
 
 from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.history.events import former_values
+from gollum_core.campaign.importing import rows
 from gollum_core.campaign.importing.agreement import (
     NOISE,
     has_result,
@@ -19,12 +20,6 @@ from gollum_core.campaign.importing.agreement import (
     result_number,
 )
 from gollum_core.campaign.importing.changes import Change, Hold, Part
-from gollum_core.campaign.importing.rows import (
-    check_cell,
-    check_fixed,
-    fixed_columns,
-    row_conditions,
-)
 from gollum_core.campaign.levels.parameters import Parameter, conditions_of
 from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.reports.run_sheet import ADDED_COLUMNS, DOSE_HEADER, UNKNOWN, place_header
@@ -46,7 +41,7 @@ class Comparer:
         columns += [Column(name, "ignored", "notes") for name in notes]
         self._names = [column.name for column in columns]
         self._result_names = [column.name for column in columns if column.role == "result"]
-        self._fixed = [name for name in fixed_columns(state) if name in given]
+        self._fixed = [name for name in rows.fixed_columns(state) if name in given]
         self._doses = [
             found
             for found in map(DOSE_HEADER.fullmatch, names)
@@ -66,9 +61,9 @@ class Comparer:
         """The cells for a dose that hold none."""
 
     def new_run(self, row: int, cells: Cells, run_id: int) -> Change:
-        conditions = row_conditions(cells, self._state.parameters)
+        conditions = rows.row_conditions(cells, self._state.parameters)
         own = cells_for(self._state, conditions)
-        check_fixed(self._fixed, cells, own)
+        rows.check_fixed(self._fixed, cells, own)
         given = {name: cells[name] for name in self._names if cells[name]}
         weighed = self._weighed(row, cells, Run(run_id, "running", {}))
         doses = {name: dose for change in weighed for name, dose in change.doses.items()}
@@ -82,7 +77,7 @@ class Comparer:
         news = {name: cells[name] for name in self._fixed if _is_edited(cells, run, name)}
         if news:
             conditions = conditions_of(now, self._state.parameters)
-            check_fixed(self._fixed, news, cells_for(self._state, conditions))
+            rows.check_fixed(self._fixed, news, cells_for(self._state, conditions))
         # These may be as they were exported, and so be left behind by the change.
         exported = {name: cells[name] for name in self._dependent if cells[name]}
         outdated = any(change.hold == "corrected" for change in moves)
@@ -110,7 +105,7 @@ class Comparer:
         levels = other_levels(run.cells, cells, self._state.parameters)
         for parameter in self._state.parameters:
             if (name := parameter.name) in levels:
-                check_cell(parameter, cells[name])
+                rows.check_cell(parameter, cells[name])
                 written = {name: levels[name]} | _followers(parameter, levels[name], cells, run)
                 old = parameter.level(run.cells.get(name, ""))
                 change = _change(row, run, "condition", name, old, cells[name])

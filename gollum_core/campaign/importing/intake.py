@@ -4,12 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
+from gollum_core.campaign.importing import columns
 from gollum_core.campaign.importing.changes import Change, Key, applied
-from gollum_core.campaign.importing.columns import (
-    further_columns,
-    with_present_names,
-    with_stored_headers,
-)
 from gollum_core.campaign.importing.comparing import Comparer, exclusion
 from gollum_core.campaign.importing.later_deviations import in_columns
 from gollum_core.campaign.importing.matching import in_other_wells, match
@@ -62,7 +58,7 @@ class Intake:
 
 def take_in(state: State, sheet: Sheet, *, by_conditions: bool = True) -> Intake:
     """A row without a run ID is a new run, unless matched `by_conditions`. Blanks erase nothing."""
-    sheet = with_present_names(state, with_stored_headers(state, sheet))
+    sheet = columns.with_present_names(state, columns.with_stored_headers(state, sheet))
     if not set(state.setup.named("result")) & set(sheet.headers):
         goal = state.setup.goal.result
         raise InputError(f"The sheet has no column “{goal}” to take the results from.")
@@ -98,7 +94,7 @@ def _compare(
     struck = {number for number, mark in sheet.marked.items() if mark != "hidden"}
     matches = match(state, rows, struck, by_conditions=by_conditions)
     misplaced = in_other_wells(state, rows, matches)
-    added, unused = further_columns(state, sheet)
+    added, unused = columns.further_columns(state, sheet)
     comparer = Comparer(state, sheet.headers, added)
     free_ids = count(1 + max((run.id for run in state.runs), default=0))
     changes, run_ids, skipped = [], {}, []

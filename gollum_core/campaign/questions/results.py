@@ -2,15 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from gollum_core.campaign.columns.results import unclear
 from gollum_core.campaign.columns.results.fractions import Cell, Lot, Written, scales_of, with_scale
 from gollum_core.campaign.columns.results.numbers import read_results
-from gollum_core.campaign.columns.results.unclear import (
-    Enantiomer,
-    enantiomer_of,
-    nd_runs,
-    other_enantiomer_runs,
-    typed_results,
-)
 from gollum_core.campaign.edits.readings import set_enantiomer, set_nd
 from gollum_core.campaign.questions.question import Option, Question, choices_of
 from gollum_core.campaign.records.setup import Reading
@@ -44,7 +38,7 @@ def _dashes(state: State, result: str) -> Iterator[Question]:
     if is_selectivity and result != state.setup.goal.result:
         # No answer would give it a number, nor change which runs are done.
         return
-    typed = typed_results(state, result)
+    typed = unclear.typed_results(state, result)
     runs = [run for run, text in typed if text in DASHES]
     own = state.setup.column(result).readings
     said = {own.get(run.typed(result)) for run in runs}
@@ -73,7 +67,7 @@ def _set_dashes(state: State, result: str, word: str) -> State:
 
 
 def _nd(state: State, result: str) -> Iterator[Question]:
-    if not (runs := nd_runs(state, result)):
+    if not (runs := unclear.nd_runs(state, result)):
         return
     answer = None
     if (is_zero := state.setup.column(result).nd_is_zero) is not None:
@@ -140,9 +134,9 @@ def _set_scale(state: State, result: str, lot: Lot, word: Written) -> State:
 
 
 def _enantiomer(state: State, result: str) -> Iterator[Question]:
-    if not (runs := other_enantiomer_runs(state, result)):
+    if not (runs := unclear.other_enantiomer_runs(state, result)):
         return
-    answer = enantiomer_of(state, result)
+    answer = unclear.enantiomer_of(state, result)
     if answer is None and any(limit.result == result for limit in state.setup.limits):
         # A limit names the sign that is wanted.
         return
@@ -155,7 +149,7 @@ def _enantiomer(state: State, result: str) -> Iterator[Question]:
     )
 
 
-def _set_all_enantiomers(state: State, word: Enantiomer) -> State:
+def _set_all_enantiomers(state: State, word: unclear.Enantiomer) -> State:
     for result in filter(headers.names_enantioselectivity, state.setup.measured_aims()):
         state = set_enantiomer(state, result, word)
     return state

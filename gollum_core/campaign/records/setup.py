@@ -7,19 +7,8 @@ from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Literal
 
+from gollum_core.campaign.records import plans
 from gollum_core.campaign.records.model_settings import ModelSettings
-from gollum_core.campaign.records.plans import (
-    COST,
-    AtMost,
-    Background,
-    Exclusion,
-    Goal,
-    Limit,
-    PlatePlan,
-    Reagent,
-    Rule,
-    Sum,
-)
 
 Role = Literal["parameter", "result", "structure", "ignored"]
 ColumnKind = Literal[
@@ -142,7 +131,7 @@ class Column:
 class Setup(ModelSettings):
     name: str
     columns: tuple[Column, ...]
-    goal: Goal
+    goal: plans.Goal
     template: str | None = None
     """None stands for the default, which follows the parameters."""
     blank_rows: BlankRows | None = None
@@ -153,20 +142,20 @@ class Setup(ModelSettings):
     """The digest of the snapshot behind the app's last suggestions."""
     deleted: bool = False
 
-    trade_offs: tuple[Goal, ...] = ()
+    trade_offs: tuple[plans.Goal, ...] = ()
     """Further results to improve."""
-    limits: tuple[Limit, ...] = ()
-    exclusions: tuple[Exclusion, ...] = ()
-    sums: tuple[Sum, ...] = ()
-    at_most: tuple[AtMost, ...] = ()
+    limits: tuple[plans.Limit, ...] = ()
+    exclusions: tuple[plans.Exclusion, ...] = ()
+    sums: tuple[plans.Sum, ...] = ()
+    at_most: tuple[plans.AtMost, ...] = ()
     kept_ties: Mapping[str, bool] = field(default_factory=dict)
     """Whether to keep to a rule that the sheet obeys. Without an answer, it is kept."""
     rejected: tuple[Mapping[str, str], ...] = ()
-    plate: PlatePlan = field(default_factory=PlatePlan)
+    plate: plans.PlatePlan = field(default_factory=plans.PlatePlan)
     millimoles: float | None = None
     """The scale of one run."""
-    reagents: tuple[Reagent, ...] = ()
-    background: tuple[Background, ...] = ()
+    reagents: tuple[plans.Reagent, ...] = ()
+    background: tuple[plans.Background, ...] = ()
 
     goal_candidates: tuple[str, ...] = ()
     """While the goal is a guess, the columns that it could be."""
@@ -176,16 +165,16 @@ class Setup(ModelSettings):
     answers: Mapping[str, str] = field(default_factory=dict)
     """By their keys, the answers to those questions that leave no other trace."""
 
-    def goals(self) -> list[Goal]:
+    def goals(self) -> list[plans.Goal]:
         return [self.goal, *self.trade_offs]
 
     def describe_goals(self) -> str:
         """As in `Maximising “yield”, with ee ≥ 95`."""
-        text = " and ".join(map(Goal.describe, self.goals()))
-        limits = " and ".join(map(Limit.describe, self.limits))
+        text = " and ".join(map(plans.Goal.describe, self.goals()))
+        limits = " and ".join(map(plans.Limit.describe, self.limits))
         return text[0].upper() + text[1:] + (f", with {limits}" if limits else "")
 
-    def rules(self) -> list[Rule]:
+    def rules(self) -> list[plans.Rule]:
         return [*self.exclusions, *self.sums, *self.at_most]
 
     def aimed(self) -> list[str]:
@@ -201,7 +190,7 @@ class Setup(ModelSettings):
         return all(column.numeric for column in self.columns if column.settings)
 
     def is_priced(self, result: str) -> bool:
-        return result == COST and all(column.name != COST for column in self.columns)
+        return result == plans.COST and all(column.name != plans.COST for column in self.columns)
 
     def measured_aims(self) -> list[str]:
         return [result for result in self.aimed() if not self.is_priced(result)]

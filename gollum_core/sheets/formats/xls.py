@@ -12,18 +12,7 @@ from typing import Any
 import xlrd
 
 from gollum_core.errors import InputError
-from gollum_core.sheets.formats.workbook import (
-    NOT_CALCULATED,
-    PASSWORD,
-    Cell,
-    Merge,
-    Piece,
-    Row,
-    Tab,
-    formatted,
-    row_of,
-    shown,
-)
+from gollum_core.sheets.formats import workbook
 from gollum_core.sheets.limits import MAX_XLS_MEGABYTES, check_file_size
 
 _END, _FORMULA, _SHARED_FORMULA = 0x000A, 0x0006, 0x04BC
@@ -31,10 +20,10 @@ _SUPERSCRIPT = 1
 _EMPTY_TEXT = b"\x17\x00\x00"
 
 
-def tabs(data: bytes) -> list[Tab]:
+def tabs(data: bytes) -> list[workbook.Tab]:
     # An .xlsx workbook with a password comes in the same container.
     if "EncryptedPackage".encode("utf-16-le") in data:
-        raise InputError(PASSWORD)
+        raise InputError(workbook.PASSWORD)
     check_file_size(len(data), MAX_XLS_MEGABYTES)
     try:
         book = xlrd.open_workbook(
@@ -46,16 +35,18 @@ def tabs(data: bytes) -> list[Tab]:
         )
     except xlrd.biffh.XLRDError as error:
         if "encrypted" in str(error):
-            raise InputError(PASSWORD) from error
+            raise InputError(workbook.PASSWORD) from error
         raise
-    return [Tab(s.name, s.visibility == 0, partial(_contents, book, s)) for s in book.sheets()]
+    return [
+        workbook.Tab(s.name, s.visibility == 0, partial(_contents, book, s)) for s in book.sheets()
+    ]
 
 
-def _contents(book: Any, sheet: Any) -> Iterator[Row | Merge]:
+def _contents(book: Any, sheet: Any) -> Iterator[workbook.Row | workbook.Merge]:
     doubtful = _doubtful_zeros(book, sheet) if book.user_name == "Calc" else set()
     for top, bottom, left, right in sheet.merged_cells:
         if right == left + 1:
-            yield Merge(right, top + 1, bottom)
+            yield workbook.Merge(right, top + 1, bottom)
     hidden = {row + 1 for row, info in sheet.rowinfo_map.items() if info.hidden}
     for number, row in enumerate(sheet.get_rows(), start=1):
         cells = {}
@@ -63,23 +54,25 @@ def _contents(book: Any, sheet: Any) -> Iterator[Row | Merge]:
             if cell.value != "":
                 fonts = sheet.rich_text_runlist_map.get((number - 1, column - 1))
                 text, struck = _read(book, cell, fonts)
-                cells[column] = NOT_CALCULATED if (number, column) in doubtful else text, struck
-        yield row_of(number, cells, hidden=number in hidden)
+                if (number, column) in doubtful:
+                    text = workbook.NOT_CALCULATED
+                cells[column] = text, struck
+        yield workbook.row_of(number, cells, hidden=number in hidden)
 
 
-def _read(book: Any, cell: Any, fonts: list[tuple[int, int]] | None) -> Cell:
+def _read(book: Any, cell: Any, fonts: list[tuple[int, int]] | None) -> workbook.Cell:
     """`fonts` has the place in the text at which each further font starts."""
     style = book.xf_list[cell.xf_index]
     if not fonts:
         number_format = book.format_map[style.format_key].format_str or ""
-        text = shown(_value(cell, number_format, book.datemode), number_format)
+        text = workbook.shown(_value(cell, number_format, book.datemode), number_format)
         return text, bool(book.font_list[style.font_index].struck_out)
     pieces = []
     for (start, index), (end, _) in pairwise([(0, style.font_index), *fonts, (len(cell.value), 0)]):
         font = book.font_list[index]
         raised = font.escapement == _SUPERSCRIPT
-        pieces.append(Piece(cell.value[start:end], raised, bool(font.struck_out)))
-    return formatted(pieces)
+        pieces.append(workbook.Piece(cell.value[start:end], raised, bool(font.struck_out)))
+    return workbook.formatted(pieces)
 
 
 def _doubtful_zeros(book: Any, sheet: Any) -> set[tuple[int, int]]:

@@ -12,18 +12,7 @@ from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import TextBlock
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from gollum_core.sheets.formats.workbook import (
-    NOT_CALCULATED,
-    Cell,
-    Merge,
-    Piece,
-    Row,
-    Tab,
-    check_xml_size,
-    formatted,
-    row_of,
-    shown,
-)
+from gollum_core.sheets.formats import workbook
 
 _PIECE = "{*}is/{*}r"
 
@@ -37,24 +26,24 @@ class _Parser(WorkSheetParser):
         cell = super().parse_cell(element)
         blank = cell["value"] is None and element.get("t") != "str"
         if blank and element.find(FORMULA_TAG) is not None:
-            cell["value"] = NOT_CALCULATED
+            cell["value"] = workbook.NOT_CALCULATED
         return cell
 
 
-def tabs(archive: zipfile.ZipFile, data: bytes) -> list[Tab]:
+def tabs(archive: zipfile.ZipFile, data: bytes) -> list[workbook.Tab]:
     for name in archive.namelist():
         if name.startswith("xl/worksheets/"):
-            check_xml_size(archive.read(name), b"</row>", [b"</v>", b"</is>"])
+            workbook.check_xml_size(archive.read(name), b"</row>", [b"</v>", b"</is>"])
     book = openpyxl.load_workbook(
         io.BytesIO(data), read_only=True, keep_links=False, rich_text=True
     )
     return [
-        Tab(sheet.title, sheet.sheet_state == "visible", partial(_contents, book, sheet))
+        workbook.Tab(sheet.title, sheet.sheet_state == "visible", partial(_contents, book, sheet))
         for sheet in book.worksheets
     ]
 
 
-def _contents(book: Any, sheet: Any) -> Iterator[Row | Merge]:
+def _contents(book: Any, sheet: Any) -> Iterator[workbook.Row | workbook.Merge]:
     styles: dict[int, tuple[str, bool]] = {}
     with sheet._get_source() as source:
         parser = _Parser(
@@ -75,21 +64,21 @@ def _contents(book: Any, sheet: Any) -> Iterator[Row | Merge]:
                     styles[cell["style_id"]] = styled.number_format or "", bool(styled.font.strike)
                 cells[cell["column"]] = _read(cell["value"], *styles[cell["style_id"]])
             hidden = parser.row_dimensions.pop(str(number), {}).get("hidden") in ("1", "true")
-            yield row_of(number, cells, hidden=hidden)
+            yield workbook.row_of(number, cells, hidden=hidden)
     if parser.merged_cells:
         for merge in parser.merged_cells.mergeCell:
             if merge.min_col == merge.max_col:
-                yield Merge(merge.min_col, merge.min_row, merge.max_row)
+                yield workbook.Merge(merge.min_col, merge.min_row, merge.max_row)
 
 
-def _read(value: object, number_format: str, struck: bool) -> Cell:
+def _read(value: object, number_format: str, struck: bool) -> workbook.Cell:
     if not isinstance(value, list):
-        return shown(value, number_format), struck
-    return formatted(
+        return workbook.shown(value, number_format), struck
+    return workbook.formatted(
         [
-            Piece(each.text, each.font.vertAlign == "superscript", bool(each.font.strike))
+            workbook.Piece(each.text, each.font.vertAlign == "superscript", bool(each.font.strike))
             if isinstance(each, TextBlock)
-            else Piece(each, False, struck)
+            else workbook.Piece(each, False, struck)
             for each in value
         ]
     )

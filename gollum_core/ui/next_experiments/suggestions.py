@@ -8,16 +8,8 @@ from itertools import product
 import streamlit as st
 
 from gollum_core.campaign.edits import example
-from gollum_core.campaign.edits.bench import plates
+from gollum_core.campaign.edits.bench import plates, starting
 from gollum_core.campaign.edits.bench.runs import withdraw_runs
-from gollum_core.campaign.edits.bench.starting import (
-    describe_ruled_out,
-    empty_ruled_out,
-    replaced_by_a_fit,
-    ruled_out,
-    start_drafts,
-    withdrawable,
-)
 from gollum_core.campaign.edits.parameters import lacking_partners
 from gollum_core.campaign.reports.run_warnings import cost_warnings
 from gollum_core.campaign.space.combinations import obey
@@ -45,7 +37,7 @@ def suggestions(campaign: Opened) -> None:
     if runs:
         say(_about(state), "line", lead="Next to run:")
         run_table(campaign, runs, height=270 if focus.get(campaign) else 400)
-        out = ruled_out(state)
+        out = starting.ruled_out(state)
         _start_buttons(campaign, out)
         # The container is always there, so that the card keeps its place.
         with st.container():
@@ -90,7 +82,7 @@ def _about(state: State) -> str:
 def _warnings(campaign: Opened, out: Mapping[int, str]) -> None:
     state = campaign.state
     if out:
-        say(describe_ruled_out(out), "warning", lead="Now ruled out.")
+        say(starting.describe_ruled_out(out), "warning", lead="Now ruled out.")
     for warning in cost_warnings(state, state.bench()):
         say(warning, "warning")
     if state.setup.example and (ids := example.unpublished(state)):
@@ -100,7 +92,7 @@ def _warnings(campaign: Opened, out: Mapping[int, str]) -> None:
 def _hint(campaign: Opened) -> None:
     state = campaign.state
     begun = {run.plate for run in state.bench() if state.status(run) in ("done", "lost")}
-    loose = replaced_by_a_fit(state)
+    loose = starting.replaced_by_a_fit(state)
     if any(run.plate in begun for run in loose):
         say(
             f"The next fit replaces {counted(len(loose), 'draft')} (run "
@@ -148,19 +140,19 @@ def _dangers(campaign: Opened) -> None:
                 say(f"{flag.text}: run {listing(ids)}.", "warning")
 
 
-def _start_buttons(campaign: Opened, ruled_out: Mapping[int, str]) -> None:
-    """While drafts are `ruled_out`, each button that would start them asks first."""
+def _start_buttons(campaign: Opened, out: Mapping[int, str]) -> None:
+    """While drafts are ruled `out`, each button that would start them asks first."""
     state = campaign.state
     drafts = [run.id for run in state.with_status("draft")]
-    question = partial(_question, campaign, ruled_out) if ruled_out else None
+    question = partial(_question, campaign, out) if out else None
 
     def accept() -> None:
         event = f"Started {counted(len(drafts), 'run')}"
-        campaign.change(event, start_drafts, drafts, ruled_out)
+        campaign.change(event, starting.start_drafts, drafts, out)
 
     with st.container(horizontal=True):
         if state.setup.example:
-            idle = not drafts and not withdrawable(state)
+            idle = not drafts and not starting.withdrawable(state)
             label, event = "Reveal published yields", "Revealed published yields"
             edit_button(campaign, label, event, example.reveal, type="primary", disabled=idle)
         if question:
@@ -174,24 +166,24 @@ def _start_buttons(campaign: Opened, ruled_out: Mapping[int, str]) -> None:
 
 @contextmanager
 def _question(
-    campaign: Opened, ruled_out: Mapping[int, str], label: str, icon: str | None = None
+    campaign: Opened, out: Mapping[int, str], label: str, icon: str | None = None
 ) -> Iterator[None]:
     with st.popover(label, icon=icon), st.container(width=420):
-        say(describe_ruled_out(ruled_out), lead="Run what is now ruled out?")
+        say(starting.describe_ruled_out(out), lead="Run what is now ruled out?")
         with st.container(horizontal=True):
             st.button(
                 "Refill their wells",
                 type="primary",
                 key=f"refill before {label}",
                 on_click=campaign.change_and_refill,
-                args=("Emptied the wells that are ruled out", empty_ruled_out),
+                args=("Emptied the wells that are ruled out", starting.empty_ruled_out),
             )
             yield
 
 
 def _back_to_drafts(campaign: Opened) -> None:
     """With several plates in the table, the chemist says which."""
-    plates = withdrawable(campaign.state)
+    plates = starting.withdrawable(campaign.state)
     if not plates:
         return
 
