@@ -1,6 +1,5 @@
 """`Campaign`: the same campaign and engine as in the app, for programs."""
 
-import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
@@ -51,13 +50,11 @@ from gollum_core.outputs import Replay
 from gollum_core.sheets.frames import cell_of, from_frame, to_frame
 from gollum_core.sheets.table import Sheet
 from gollum_core.utils.paths import check_replaceable, write_whole
-from gollum_core.utils.progress import Progress, silent
+from gollum_core.utils.progress import Progress, log, silent
 from gollum_core.utils.wording import counted, listing
 
 if TYPE_CHECKING:
     from gollum_core.engine.tasks.engine import Engine
-
-log = logging.getLogger("gollum_core")
 
 
 class Campaign:

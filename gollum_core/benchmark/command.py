@@ -17,6 +17,7 @@ from gollum_core.campaign.records.methods import METHODS
 from gollum_core.campaign.records.model_settings import default_model, is_vectors
 from gollum_core.errors import InputError
 from gollum_core.utils import cluster
+from gollum_core.utils.progress import log
 from gollum_core.utils.wording import listing
 
 Player = Callable[[Task, Trial], Played]
@@ -78,10 +79,9 @@ def run_missing(
     """Each of the `jobs` processes takes one core, and -1 takes them all."""
     by_name = {task.name: task for task in tasks}
     finished_trials = {played.trial for played in results.all()}
+    data = {(trial.task, trial.columns): trial.data for trial in trials}
     for old in finished_trials:
-        if any(
-            (t.task, t.columns) == (old.task, old.columns) and t.data != old.data for t in trials
-        ):
+        if data.get((old.task, old.columns), old.data) != old.data:
             raise InputError(
                 f"{results.folder} holds runs on other data for “{old.task}”. Choose a new folder."
             )
@@ -103,7 +103,6 @@ def run_missing(
 
 
 def _quietly(play: Player, task: Task, trial: Trial) -> Played:
-    log = logging.getLogger("gollum_core")
     level = log.level
     log.setLevel(logging.ERROR)
     try:

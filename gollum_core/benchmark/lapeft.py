@@ -16,13 +16,12 @@ from torch import Tensor, nn
 from gollum_core.benchmark import metrics
 from gollum_core.benchmark.results import Played, Trial
 from gollum_core.benchmark.tasks import PICKS, STARTS, Task
-from gollum_core.campaign.levels.parameters import conditions_of
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.state import State
 from gollum_core.engine.encoding.adapted_blocks import AdaptedBlocks, round_seed, seeded
+from gollum_core.engine.encoding.embeddings import read_whole
 from gollum_core.engine.encoding.encoder import load_encoder
-from gollum_core.engine.encoding.whole_text import read_whole
-from gollum_core.engine.gp.training import descend
+from gollum_core.engine.gp.hyperparameters import descend
 from gollum_core.errors import InputError
 from gollum_core.utils.progress import silent
 
@@ -50,7 +49,7 @@ class Posterior:
 
 def posterior(task: Task, trial: Trial, blank: State, seen: list[int]) -> Posterior:
     snapshot = snapshot_of(blank)
-    points = [conditions_of(run.cells, snapshot.parameters) for run in blank.runs]
+    points = list(map(blank.conditions, blank.runs))
     text, values = read_whole(snapshot, points, silent), torch.tensor(task.values[seen])
     std, centre = float(values.std()) or 1.0, float(values.mean())
     train_y = (values - centre) / std
@@ -135,7 +134,6 @@ def predict(task: Task, trial: Trial, blank: State) -> Played:
     found = posterior(task, trial, blank, seen)
     intervals = found.intervals(unseen)
     densities = stats.norm.logpdf(task.values[unseen], intervals[:, 0], found.stds(unseen))
-    figures = metrics.prediction_figures(task, unseen, intervals) | {
-        "nlpd": -float(np.mean(densities))
-    }
+    figures = metrics.prediction_figures(task, unseen, intervals)
+    figures["nlpd"] = -float(np.mean(densities))
     return Played(trial, figures, seen, {})

@@ -10,12 +10,11 @@ import torch
 
 from gollum_core.api.campaign import Campaign
 from gollum_core.benchmark import lapeft, metrics, prompt
-from gollum_core.benchmark.results import Played, Trial
+from gollum_core.benchmark.results import BASELINES, Played, Trial
 from gollum_core.benchmark.tasks import PICKS, STARTS, Task
-from gollum_core.campaign.levels.parameters import conditions_of
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.state import RUN_ID
-from gollum_core.engine.analysis.diagnostics import lengthscale_over_distance
+from gollum_core.engine.analysis.validation import lengthscale_over_distance
 from gollum_core.engine.encoding.encoder import pooled_by
 from gollum_core.engine.methods.base import can_fit
 from gollum_core.engine.tasks.fit_cache import FitCache
@@ -29,13 +28,12 @@ _own = FitCache()
 def play(task: Task, trial: Trial) -> Played:
     # One thread, so that sums come out the same on any machine, in a cluster too.
     with pooled_by(None if trial.pooling == "own" else trial.pooling), one_thread():
-        if trial.method == "prompt":
+        if (baseline := BASELINES.get(trial.method)) is None:
+            return (_search if trial.protocol == "search" else _predict)(task, trial)
+        if baseline.chats:
             return prompt.search(task, trial)
-        if trial.method == "lapeft":
-            blank = campaign_with(task, [], replace(trial, method="paper-lora")).state
-            baseline = lapeft.search if trial.protocol == "search" else lapeft.predict
-            return baseline(task, trial, blank)
-        return _search(task, trial) if trial.protocol == "search" else _predict(task, trial)
+        blank = campaign_with(task, [], replace(trial, method=baseline.like)).state
+        return (lapeft.search if trial.protocol == "search" else lapeft.predict)(task, trial, blank)
 
 
 def campaign_with(task: Task, known: list[int], trial: Trial) -> Campaign:
@@ -78,7 +76,7 @@ def _predict(task: Task, trial: Trial) -> Played:
     snapshot = snapshot_of(state)
     if not can_fit(snapshot.values):
         return Played(trial, {}, seen, {})
-    conditions = [conditions_of(state.runs[row].cells, snapshot.parameters) for row in unseen]
+    conditions = [state.conditions(state.runs[row]) for row in unseen]
     features = _own.fit_of(snapshot, silent).features.including(conditions, silent)
     fit, points = features.fit(silent), features.indices(conditions)
     predictive = fit.predictive(points)

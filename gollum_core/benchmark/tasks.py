@@ -13,7 +13,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gollum_core.campaign.edits.start import start_campaign
-from gollum_core.campaign.levels.parameters import conditions_of
 from gollum_core.campaign.records.plans import Direction, Goal
 from gollum_core.campaign.state import RUN_ID
 from gollum_core.errors import InputError
@@ -55,11 +54,8 @@ class Task:
 
     def top(self, share: float) -> NDArray[np.bool_]:
         """Which rows are among the best `share`, or tie with one that is. The worst are not."""
-        merits = self.merits
-        best: NDArray[np.bool_] = (merits >= np.quantile(merits, 1 - share)) & (
-            merits > merits.min()
-        )
-        return best
+        least = float(np.quantile(self.merits, 1 - share))
+        return (self.merits >= least) & (self.merits > float(self.merits.min()))
 
     def split(self, seed: int, size: int) -> tuple[list[int], list[int]]:
         """So many random rows, and all others."""
@@ -93,9 +89,8 @@ def load_tasks(folder: Path, names: Sequence[str] | None, kind: Columns = "all")
 
 
 def _task(folder: Path, name: str, entry: object, kind: Columns) -> Task:
-    facts: dict[str, object] = {"smiles": {}, "template": None} | (
-        entry if isinstance(entry, dict) else {}
-    )
+    given = entry if isinstance(entry, dict) else {}
+    facts = {"smiles": {}, "template": None, **given}
     if kind == "smiles":
         if "template_smiles" not in facts:
             raise InputError("It has no `template_smiles`.")
@@ -135,15 +130,12 @@ def _task(folder: Path, name: str, entry: object, kind: Columns) -> Task:
         raise InputError(f"Every row needs a result, but row {listing(gaps)} of {file} has none.")
     table = pd.DataFrame(sheet.rows, columns=sheet.headers)[columns]
     state = start_campaign(from_frame(table.assign(**{target: cells})), name, target, parameters)
-    read = state.parameters
-    if unlinked := sorted(
-        smiles.keys() - {parameter.name for parameter in read if parameter.smiles}
-    ):
+    if unlinked := sorted(smiles.keys() - {p.name for p in state.parameters if p.smiles}):
         raise InputError(
             f"`smiles` names {listing(unlinked)}, but no such parameter has its structures. "
             "Call that column “PARAMETER_smiles”, with one SMILES for each level."
         )
-    table = table[~pd.Series([conditions_of(run.cells, read) for run in state.runs]).duplicated()]
+    table = table[~pd.Series(list(map(state.conditions, state.runs))).duplicated()]
     if np.ptp(values[table.index]) == 0:
         raise InputError(f"All results in {file} are the same.")
     if len(table) < STARTS + PICKS + 10:

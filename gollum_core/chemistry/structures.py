@@ -1,5 +1,6 @@
-"""SMILES: telling them from names, and their fingerprints and properties."""
+"""SMILES: telling them from names, and their fingerprints, properties and pictures."""
 
+import base64
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -17,6 +18,7 @@ _PROPERTIES = (
     *("NumHeteroatoms", "NumRotatableBonds", "RingCount", "NumAromaticRings", "FractionCSP3"),
     *("HallKierAlpha", "MaxPartialCharge", "MinPartialCharge"),
 )
+_MOST_ATOMS = 200
 
 
 def molecule_of(text: str) -> Any:
@@ -97,3 +99,21 @@ def _describe(smiles: str) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
         counts = generator.GetCountFingerprintAsNumPy(molecule).clip(max=255).astype(np.uint8)
         values = np.array([getattr(Descriptors, name)(molecule) for name in _PROPERTIES], float)
     return counts, np.where(np.isfinite(values), values, np.nan)
+
+
+@lru_cache(maxsize=500)
+def picture(smiles: str, width: int) -> str | None:
+    """An address that holds the image itself, as RDKit draws it."""
+    if (molecule := molecule_of(smiles)) is None or molecule.GetNumAtoms() > _MOST_ATOMS:
+        return None
+    from rdkit import rdBase
+    from rdkit.Chem.Draw import rdMolDraw2D
+
+    with rdBase.BlockLogs():
+        canvas = rdMolDraw2D.MolDraw2DSVG(width, 100)
+        canvas.drawOptions().bondLineWidth = 1.2
+        canvas.drawOptions().fixedBondLength = 22
+        rdMolDraw2D.PrepareAndDrawMolecule(canvas, molecule)
+        canvas.FinishDrawing()
+    drawing = canvas.GetDrawingText().encode()
+    return f"data:image/svg+xml;base64,{base64.b64encode(drawing).decode()}"

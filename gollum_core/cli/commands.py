@@ -3,7 +3,6 @@
 `gollum_core.Campaign` is loaded on first use, so `read` does without pandas.
 """
 
-import logging
 import re
 import sys
 import time
@@ -37,8 +36,7 @@ from gollum_core.sheets.formats.workbook import SeveralSheetsError
 from gollum_core.sheets.read import read_file, read_sheet
 from gollum_core.sheets.table import Sheet
 from gollum_core.utils.paths import check_replaceable, write_whole
-
-log = logging.getLogger("gollum_core")
+from gollum_core.utils.progress import log
 
 
 class _Reporter:

@@ -7,10 +7,11 @@ from functools import cache, cached_property
 import jinja2
 import plotly.graph_objects as go
 
+from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.campaign.state import State
+from gollum_core.chemistry.structures import picture
 from gollum_core.figures.common import Spec
-from gollum_core.figures.molecules import Ingredient
 from gollum_core.insight.view import View
 from gollum_core.utils.paths import app_folder
 from gollum_core.utils.wording import Tone
@@ -64,10 +65,18 @@ class Table:
 
 @dataclass(frozen=True)
 class Recipe:
-    ingredients: Sequence[Ingredient]
+    """A run's levels, with their structures."""
+
+    parameters: Sequence[Parameter]
+    row: Conditions
 
     def html(self) -> str:
-        return _macro("recipe", self.ingredients)
+        width = 300 if len(self.parameters) < 3 else 150
+        ingredients = [
+            (p.name, level or "(blank)", picture(p.smiles.get(level, ""), width))
+            for p, level in zip(self.parameters, self.row, strict=True)
+        ]
+        return _macro("recipe", ingredients)
 
 
 Block = Heading | Text | Chart | Table | Recipe

@@ -25,7 +25,6 @@ from gollum_core.figures import checks, matters
 from gollum_core.figures.colourings import Colouring
 from gollum_core.figures.common import plot_config
 from gollum_core.figures.latent_map import map_caption, map_figure
-from gollum_core.figures.molecules import ingredients
 from gollum_core.figures.parts import Block, Chart, Heading, Recipe, Subject, Table, Text, templates
 from gollum_core.figures.trade_off import trade_off_figure
 from gollum_core.insight.map.markers import Marker
@@ -99,7 +98,7 @@ def _best(main: Subject) -> Iterator[Block]:
     runs, parameters = within_limits(state)[:_BEST_RUNS], snapshot.parameters
     rows = [state.conditions(run) for run in runs]
     if runs:
-        yield Recipe(ingredients(parameters, rows[0]))
+        yield Recipe(parameters, rows[0])
     if main.view.trusts(main.result) and (best := best_predicted(snapshot, main.view.survey)):
         lead = "Best predicted (older than the data):" if _age(main) else "Best predicted:"
         yield Text(best, lead=lead)

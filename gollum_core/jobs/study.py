@@ -3,7 +3,6 @@
 First comes the survey, with predictions for the whole space. Its checks and its map follow.
 """
 
-import logging
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -21,8 +20,8 @@ from gollum_core.insight.verdict import to_examine, verdicts
 from gollum_core.insight.view import Checks, View
 from gollum_core.jobs.worker import InProcess, Job, Worker
 from gollum_core.outputs import Examination, LatentSpace, Survey
+from gollum_core.utils.progress import log
 
-log = logging.getLogger(__name__)
 _MOST_LOST = 1_000
 
 

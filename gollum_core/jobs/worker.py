@@ -1,7 +1,6 @@
 """A long-lived process with a queue of jobs."""
 
 import contextlib
-import logging
 import os
 import pickle
 import queue
@@ -14,9 +13,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gollum_core.errors import GollumError
-from gollum_core.utils.progress import Progress
+from gollum_core.utils.progress import Progress, log
 
-log = logging.getLogger(__name__)
 _SECONDS_TO_STOP = 4.0
 
 # By name, since the app's own process imports neither.

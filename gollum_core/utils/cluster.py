@@ -1,6 +1,5 @@
 """Work on a Dask cluster, for the commands that are given a scheduler."""
 
-import logging
 import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -13,8 +12,8 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from gollum_core.errors import GollumError
+from gollum_core.utils.progress import log
 
-log = logging.getLogger("gollum_core")
 T = TypeVar("T")
 _SECONDS_TO_CONNECT = 10
 _JOBS_A_WORKER = 4

@@ -1,8 +1,11 @@
 """How long work reports on itself."""
 
+import logging
 import time
 from collections.abc import Callable
 
+log = logging.getLogger("gollum_core")
+"""For remarks on the data, and on work that goes on in spite of a fault."""
 Progress = Callable[[str, float], None]
 """Takes the current step and its finished share. It may raise to stop the work."""
 

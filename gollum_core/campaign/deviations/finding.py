@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from gollum_core.campaign.deviations.clauses import changes_in, is_standard, remark_in
+from gollum_core.campaign.deviations.entries import changes_in, is_standard, remark_in
 from gollum_core.campaign.deviations.reagent_names import part_of
 from gollum_core.campaign.state import State
 from gollum_core.sheets.cells import headers

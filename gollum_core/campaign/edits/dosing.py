@@ -7,8 +7,7 @@ from typing import Any
 
 from gollum_core.campaign.records.plans import MAX_BATCH, Reagent
 from gollum_core.campaign.state import State
-from gollum_core.campaign.weighing.balance import Balance
-from gollum_core.campaign.weighing.kept_doses import with_other_doses, with_present_doses
+from gollum_core.campaign.weighing.doses import Balance, with_other_doses, with_present_doses
 from gollum_core.chemistry.reagents import is_none
 from gollum_core.chemistry.structures import molar_mass
 from gollum_core.errors import InputError

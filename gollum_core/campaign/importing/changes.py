@@ -9,8 +9,7 @@ from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.edits.bench.runs import record_results, start_runs, worked_out
 from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.state import Cells, Dose, Run, State
-from gollum_core.campaign.weighing.balance import Balance
-from gollum_core.campaign.weighing.kept_doses import after_other_conditions
+from gollum_core.campaign.weighing.doses import Balance, after_other_conditions
 from gollum_core.utils.grouping import grouped
 
 Part = Literal["run", "condition", "result", "dose", "note", "exclusion"]

@@ -24,8 +24,7 @@ from gollum_core.campaign.levels.parameters import Parameter, conditions_of
 from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.reports.run_sheet import ADDED_COLUMNS, DOSE_HEADER, UNKNOWN, place_header
 from gollum_core.campaign.state import LOST, RUN_ID, Cells, Dose, Run, State
-from gollum_core.campaign.weighing.balance import Balance
-from gollum_core.campaign.weighing.kept_doses import is_weighed
+from gollum_core.campaign.weighing.doses import Balance, is_weighed
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
 

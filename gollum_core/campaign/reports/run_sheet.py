@@ -8,8 +8,7 @@ from gollum_core.campaign.reports.export import run_table
 from gollum_core.campaign.reports.run_warnings import safety_flags
 from gollum_core.campaign.space.hazards import NO_ASSESSMENT
 from gollum_core.campaign.state import RUN_ID, Dose, Run, State
-from gollum_core.campaign.weighing.balance import rounded
-from gollum_core.campaign.weighing.kept_doses import SCALE, dose_header, doses_of
+from gollum_core.campaign.weighing.doses import SCALE, dose_header, doses_of, rounded
 from gollum_core.sheets.cells.headers import names_structure
 from gollum_core.sheets.write import Table, Value, to_excel
 from gollum_core.utils.grouping import grouped

@@ -26,10 +26,6 @@ MAX_RESULTS = 6_000
 MAX_RUNNING = 2_000
 
 
-class NothingLeftError(InputError):
-    """There is no candidate to suggest."""
-
-
 @dataclass(frozen=True)
 class Aim:
     """A result with a goal or a limit."""
@@ -182,7 +178,7 @@ class Snapshot:
             )
         check_parameters([*request.holds, *request.most_levels], [p.name for p in self.parameters])
         if request.new and not (request.refill and request.kept) and self.space.count() == 0:
-            raise NothingLeftError(
+            raise InputError(
                 "No candidates are left: all have been run, are running or are ruled out. To go "
                 "on, add levels, lift a rule, or repeat the best runs as replicates."
             )

@@ -13,7 +13,7 @@ from gollum_core.campaign.history.events import Change, changes_of, undone
 from gollum_core.campaign.records.plans import Reagent
 from gollum_core.campaign.records.setup import ColumnKind
 from gollum_core.campaign.state import Run, State
-from gollum_core.campaign.weighing.kept_doses import with_present_doses
+from gollum_core.campaign.weighing.doses import with_present_doses
 from gollum_core.campaign.weighing.units import set_percentage, unit_of
 
 # Before version 4, a column held a sentence where it now has its kind.

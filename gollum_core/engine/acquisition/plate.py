@@ -12,12 +12,13 @@ from torch import Tensor
 
 from gollum_core.campaign.levels.parameters import Conditions, cost_of
 from gollum_core.campaign.snapshot.replicates import closest_to_goal
-from gollum_core.campaign.snapshot.snapshot import NothingLeftError, Pick, Request, Snapshot
+from gollum_core.campaign.snapshot.snapshot import Pick, Request, Snapshot
 from gollum_core.campaign.space.candidates import has_levels
 from gollum_core.engine.acquisition.batch import Admits, pick_batch, spread_out
 from gollum_core.engine.acquisition.local_moves import with_levels
 from gollum_core.engine.acquisition.models import Models
 from gollum_core.engine.acquisition.restrictions import Restrictions
+from gollum_core.errors import InputError
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.utils.progress import Progress
 from gollum_core.utils.wording import listing
@@ -57,7 +58,7 @@ def set_levels(snapshot: Snapshot, request: Request) -> dict[int, str]:
             if wanted := request.holds[parameter.name]:
                 own.add(parameter.level(wanted))
         if len(own) > 1:
-            raise NothingLeftError(
+            raise InputError(
                 f"“{parameter.name}” is held for the plate, but the plan and the pinned runs have "
                 f"{listing(sorted(own))}. Unpin those that differ."
             )
@@ -115,7 +116,7 @@ class Plate:
         picks += [*map(Pick, new), *(Pick(r, kind="replicate") for r in islice(cycle(new), twice))]
         if not picks:
             self._check_cost()
-            raise NothingLeftError("No candidate or earlier run fits this plate's holds and cost.")
+            raise InputError("No candidate or earlier run fits this plate's holds and cost.")
         return picks
 
     def _indices(self, picks: Sequence[Pick]) -> list[int]:
@@ -142,7 +143,7 @@ class Plate:
             return
         costs = [cost_of(self._snapshot.parameters, row) for row in rows]
         span = " to ".join(map(write_number, sorted({min(costs), max(costs)})))
-        raise NothingLeftError(
+        raise InputError(
             f"No run for this plate meets the limit {self._cost_limit.describe()}: those "
             f"considered cost {span}. Change the limit or the prices."
         )
@@ -155,7 +156,7 @@ class Plate:
         if levels and request.new and not rows:
             self._check_cost()
             named = listing(f"{parameters[index].name} {level}" for index, level in levels.items())
-            raise NothingLeftError(f"No candidates are left with {named}.")
+            raise InputError(f"No candidates are left with {named}.")
         if len(levels) == len(held) or not rows:
             return levels
         first = rows[0]

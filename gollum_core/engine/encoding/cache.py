@@ -1,7 +1,6 @@
 """Caches in memory and on disk, above all so that no line goes through the model twice."""
 
 import hashlib
-import logging
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from operator import attrgetter
@@ -13,8 +12,7 @@ from diskcache import Cache
 from torch import Tensor
 
 from gollum_core.utils.paths import data_folder
-
-log = logging.getLogger(__name__)
+from gollum_core.utils.progress import log
 
 _MEMORY_BYTES = 400 * 2**20
 _DISK_BYTES = 900 * 10**6

@@ -1,6 +1,5 @@
 """A language model's weights in memory, on the fastest device that gives the CPU's answers."""
 
-import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,8 @@ from transformers import AutoConfig, AutoModel, T5EncoderModel
 from transformers.utils import logging as transformers_logging
 
 from gollum_core.language.download import check_download, unusable
+from gollum_core.utils.progress import log
 
-log = logging.getLogger("gollum_core")
 _TOLERANCE = 1e-2
 _LARGEST_WEIGHT = 1e6
 """Far above any trained weight. Of random bytes read as numbers, two in five exceed it."""

@@ -9,11 +9,22 @@ from torch import Tensor
 
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
-from gollum_core.engine.encoding.lines import Adapter, EncodedLine, encode_lines, extended_lines
+from gollum_core.engine.encoding.embeddings import (
+    Adapter,
+    EncodedLine,
+    encode_lines,
+    extended_lines,
+)
 from gollum_core.engine.gp.distances import IDENTITIES, Term, extended_terms, parameter_terms
+from gollum_core.engine.gp.hyperparameters import (
+    FORECAST,
+    RANKING,
+    Hyperparameters,
+    Hyperprior,
+    train,
+    training_rows,
+)
 from gollum_core.engine.gp.posterior import Kernel, Posterior
-from gollum_core.engine.gp.priors import FORECAST, RANKING, Hyperparameters, Hyperprior
-from gollum_core.engine.gp.training import train, training_rows
 from gollum_core.engine.gp.warp import Warp
 from gollum_core.engine.methods.base import Features
 from gollum_core.engine.methods.finetuning import finetune

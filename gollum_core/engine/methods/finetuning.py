@@ -6,11 +6,15 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from gollum_core.engine.encoding.lines import LEAST_DISTANCE, Adapter, EncodedLine, mean_distance
+from gollum_core.engine.encoding.embeddings import (
+    LEAST_DISTANCE,
+    Adapter,
+    EncodedLine,
+    mean_distance,
+)
+from gollum_core.engine.gp.hyperparameters import Hyperparameters, descend
 from gollum_core.engine.gp.kernel import term_distances
 from gollum_core.engine.gp.posterior import log_marginal_likelihood
-from gollum_core.engine.gp.priors import Hyperparameters
-from gollum_core.engine.gp.training import descend
 from gollum_core.utils.progress import Progress
 
 RANK = 4

@@ -15,10 +15,10 @@ from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.chemistry.structures import fingerprints, is_reaction, reaction_fingerprint
 from gollum_core.engine.encoding.cache import DiskCache
-from gollum_core.engine.encoding.whole_text import read_whole
+from gollum_core.engine.encoding.embeddings import read_whole
 from gollum_core.engine.gp.distances import Levels, amounts, levels_of
+from gollum_core.engine.gp.hyperparameters import training_rows
 from gollum_core.engine.gp.posterior import Kernel
-from gollum_core.engine.gp.training import training_rows
 from gollum_core.engine.gp.warp import Warp
 from gollum_core.engine.methods import plain
 from gollum_core.engine.methods.base import Features

@@ -14,10 +14,10 @@ from torch import Tensor, nn
 from gollum_core.campaign.records.methods import PAPER_STEPS
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.encoding.adapted_blocks import AdaptedBlocks, round_seed, seeded
+from gollum_core.engine.encoding.embeddings import read_whole
 from gollum_core.engine.encoding.encoder import load_encoder
-from gollum_core.engine.encoding.whole_text import read_whole
+from gollum_core.engine.gp.hyperparameters import training_rows
 from gollum_core.engine.gp.posterior import Kernel
-from gollum_core.engine.gp.training import training_rows
 from gollum_core.engine.gp.warp import Warp
 from gollum_core.engine.methods import plain
 from gollum_core.engine.methods.base import Features

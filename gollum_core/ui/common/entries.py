@@ -14,7 +14,7 @@ from gollum_core.campaign.edits.bench.runs import enter_result, set_excluded
 from gollum_core.campaign.state import State
 from gollum_core.errors import GollumError, InputError
 from gollum_core.sheets.table import tidy
-from gollum_core.ui.common import focus, widgets
+from gollum_core.ui.common import widgets
 from gollum_core.ui.common.refusals import attempt
 from gollum_core.ui.common.session import lab, opened, start
 from gollum_core.ui.common.text import say
@@ -121,7 +121,8 @@ def _enter(box: Box, typed: str, seen: list[str], inbox: Inbox) -> None:
 
 def _act(campaign_id: str, run: int, action: str) -> None:
     if action == "Show":
-        focus.on_run(opened(campaign_id), run)
+        campaign = opened(campaign_id)
+        campaign.focus_on(campaign.state.conditions(r) for r in campaign.state.runs if r.id == run)
         return
     done, edit = _ACTIONS[action]
     lab().shelf.update(campaign_id, lambda state: edit(state, run), f"{done} run {run}")

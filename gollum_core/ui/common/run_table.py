@@ -10,7 +10,7 @@ from gollum_core.campaign.reports.data_checks import odd_results, rereadings
 from gollum_core.campaign.reports.run_warnings import over_cost_limit, safety_flags
 from gollum_core.campaign.state import Run, State
 from gollum_core.sheets.cells.numbers import write_number
-from gollum_core.ui.common import entries, focus
+from gollum_core.ui.common import entries
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
 from gollum_core.ui.common.widgets import component
@@ -26,7 +26,7 @@ def run_table(campaign: Opened, runs: Sequence[Run], height: int, *, whole: bool
     if whole:
         others = [name for name in state.setup.named("result") if name not in results]
         results += others[: max(0, _MOST_RESULTS - len(results))]
-    inbox = entries.tab_inbox()
+    inbox, focus = entries.tab_inbox(), set(campaign.focus)
     inbox.on_page = {entries.Box(campaign.id, run.id, name) for run in runs for name in results}
     odd = {(run.id, name): run for name in results for run in odd_results(state, name)}
     data = _table(state, runs, results, odd, whole=whole) | {
@@ -34,7 +34,7 @@ def run_table(campaign: Opened, runs: Sequence[Run], height: int, *, whole: bool
         "results": results,
         "height": height,
         "answered": inbox.answered,
-        "shown": None if whole else focus.run_ids(campaign, runs),
+        "shown": None if whole else [r.id for r in runs if state.conditions(r) in focus],
     }
     data["refused"] = [
         box._asdict() | refusal._asdict()

@@ -1,6 +1,6 @@
 """The campaign that a browser tab has open: changing it, fitting it, going between its pages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ import streamlit as st
 
 from gollum_core.campaign.edits.setup import set_deleted
 from gollum_core.campaign.history.events import Change, check_unseen
-from gollum_core.campaign.levels.parameters import Parameter
+from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.campaign.state import Arguments, State
 from gollum_core.errors import GollumError
@@ -65,6 +65,18 @@ class Opened:
     def active_jobs(self) -> set[str]:
         """Which of `fit`, `survey`, `map` and `verdict` are under way."""
         return set(lab().round(self.id).active())
+
+    @property
+    def focus(self) -> list[Conditions]:
+        """The points that were clicked or lassoed, which the table, map and card all follow."""
+        return list(st.session_state.get(self._focus_key, ()))
+
+    def focus_on(self, points: Iterable[Conditions]) -> None:
+        st.session_state[self._focus_key] = list(points)
+
+    @property
+    def _focus_key(self) -> str:
+        return f"focus {self.id} {hash(tuple(self.state.setup.named('parameter')))}"
 
     def is_surveyed(self) -> bool:
         """Whether there are predictions, and they are for the results and settings of now."""

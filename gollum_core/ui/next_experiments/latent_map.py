@@ -14,7 +14,7 @@ from gollum_core.figures.latent_map import map_caption, map_figure
 from gollum_core.insight.rounds import rounds_of
 from gollum_core.insight.view import Checks, View
 from gollum_core.sheets.cells import headers
-from gollum_core.ui.common import focus, widgets
+from gollum_core.ui.common import widgets
 from gollum_core.ui.common.fitting import CHECKING
 from gollum_core.ui.common.session import Opened, lab
 from gollum_core.ui.common.text import say
@@ -68,9 +68,9 @@ def latent_map(campaign: Opened) -> None:
 
     def choose() -> None:
         if (chosen := st.session_state[key].get("chosen")) and chosen["of"] == drawn["points"]:
-            focus.on(campaign, (latent.points[place] for place in chosen["places"]))
+            campaign.focus_on(latent.points[place] for place in chosen["places"])
 
-    wanted = set(focus.get(campaign))
+    wanted = set(campaign.focus)
     places = [place for place, row in enumerate(latent.points) if row in wanted]
     data = drawn | {"chosen": places, "height": _HEIGHT, "config": plot_config("map")}
     with plot:

@@ -4,14 +4,13 @@ import streamlit as st
 
 from gollum_core.campaign.edits.bench import plates
 from gollum_core.campaign.reports.run_warnings import cost_warnings
-from gollum_core.figures.molecules import ingredients
 from gollum_core.figures.parts import Recipe
 from gollum_core.insight.map.markers import Marker, markers
 from gollum_core.insight.map.traits import in_common, traits_of
 from gollum_core.insight.reasons import reasons_for
 from gollum_core.insight.standing import describe_point, how_they_did
 from gollum_core.insight.view import View
-from gollum_core.ui.common import focus, widgets
+from gollum_core.ui.common import widgets
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.text import say
 from gollum_core.ui.next_experiments.latent_map import is_in_the_past, shown_view
@@ -20,7 +19,7 @@ from gollum_core.utils.wording import counted, listing
 
 def selection_card(campaign: Opened) -> None:
     with st.container():
-        if not (chosen := focus.get(campaign)):
+        if not (chosen := campaign.focus):
             return
         points, view = markers(chosen, campaign.state), shown_view(campaign)
         with st.container(border=True, key="card", gap="xsmall"):
@@ -33,7 +32,7 @@ def selection_card(campaign: Opened) -> None:
 
 
 def _close(campaign: Opened) -> None:
-    st.button("Close", type="tertiary", on_click=focus.on, args=(campaign, ()))
+    st.button("Close", type="tertiary", on_click=campaign.focus_on, args=([],))
 
 
 def _one(campaign: Opened, view: View, point: Marker) -> None:
@@ -50,7 +49,7 @@ def _one(campaign: Opened, view: View, point: Marker) -> None:
         _close(campaign)
     for warning in cost_warnings(state, point.runs):
         say(warning, "warning")
-    st.html(Recipe(ingredients(snapshot.parameters, point.conditions)).html())
+    st.html(Recipe(snapshot.parameters, point.conditions).html())
     why = reasons_for(point, state, snapshot, view)
     if why.purpose or why.chance:
         say(f"{why.because} {why.chance}".strip(), lead=f"{why.purpose}." if why.purpose else "")

@@ -15,7 +15,7 @@ from gollum_core.campaign.reports.run_warnings import cost_warnings
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.campaign.space.hazards import flags_of
 from gollum_core.campaign.state import State
-from gollum_core.ui.common import focus, widgets
+from gollum_core.ui.common import widgets
 from gollum_core.ui.common.downloads import run_sheet_buttons
 from gollum_core.ui.common.fitting import warn_of_long_fit
 from gollum_core.ui.common.run_table import run_table
@@ -36,7 +36,7 @@ def suggestions(campaign: Opened) -> None:
     stale = fitted != campaign.snapshot.digest or bool(plates.against_plan(state))
     if runs:
         say(_about(state), "line", lead="Next to run:")
-        run_table(campaign, runs, height=270 if focus.get(campaign) else 400)
+        run_table(campaign, runs, height=270 if campaign.focus else 400)
         out = starting.ruled_out(state)
         _start_buttons(campaign, out)
         # The container is always there, so that the card keeps its place.
@@ -65,7 +65,7 @@ def suggestions(campaign: Opened) -> None:
             "warning",
             lead="Out of date.",
         )
-    elif view.digest == fitted and not focus.get(campaign):
+    elif view.digest == fitted and not campaign.focus:
         for note in view.notes:
             say(note, "info")
 
@@ -100,14 +100,14 @@ def _hint(campaign: Opened) -> None:
             "first.",
             "warning",
         )
-    elif not focus.get(campaign):
+    elif not campaign.focus:
         say(
             "Click a run to see why it was picked. Type or paste results, or “lost”. A new fit "
             "replaces the drafts that are not pinned; accepting or downloading marks them as "
             "running.",
             "quiet",
         )
-    if not focus.get(campaign) and _has_older_predictions(campaign):
+    if not campaign.focus and _has_older_predictions(campaign):
         say(
             "The table's predictions are from when the runs were suggested. The model has changed "
             "since, and a run's card has both.",

@@ -9,7 +9,7 @@ from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.reports.run_sheet import about_totals, dose_totals
 from gollum_core.campaign.state import State
 from gollum_core.campaign.weighing import units
-from gollum_core.campaign.weighing.kept_doses import with_other_doses
+from gollum_core.campaign.weighing.doses import with_other_doses
 from gollum_core.sheets.cells.numbers import read_quantity
 from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import AMOUNT_WIDTH, Field, edit_button

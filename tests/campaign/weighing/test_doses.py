@@ -22,7 +22,7 @@ from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
 from gollum_core.campaign.storage import store
 from gollum_core.campaign.storage.migrations import with_former_doses
 from gollum_core.campaign.weighing import units
-from gollum_core.campaign.weighing.kept_doses import with_other_doses
+from gollum_core.campaign.weighing.doses import with_other_doses
 
 ADD = "ArBr: add (mg)"
 

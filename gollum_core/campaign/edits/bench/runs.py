@@ -8,7 +8,7 @@ from gollum_core.campaign.columns.results.reading_rule import Rule
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.setup import Formula
 from gollum_core.campaign.state import LOST, Measurement, Run, State
-from gollum_core.campaign.weighing.kept_doses import with_present_doses
+from gollum_core.campaign.weighing.doses import with_present_doses
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
