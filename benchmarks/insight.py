@@ -28,7 +28,7 @@ from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.campaign.state import State
 from gollum_core.engine.tasks.engine import Engine
 from gollum_core.insight.map.layout import Map
-from gollum_core.insight.slips import slips
+from gollum_core.insight.typing_errors import slips
 from gollum_core.jobs.study import view_of
 from gollum_core.jobs.worker import InProcess, map_worker
 from gollum_core.utils.progress import silent

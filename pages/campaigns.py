@@ -2,7 +2,7 @@ import streamlit as st
 
 from gollum_core.ui import campaigns
 from gollum_core.ui.common.refusals import show_refusal
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import say
 
 st.title("GOLLuM Lab")
 say("From your results to the experiments worth running next. Your data stays on this computer.")

@@ -4,8 +4,7 @@ from gollum_core.ui import results
 from gollum_core.ui.common import session
 from gollum_core.ui.common.downloads import run_sheet_buttons
 from gollum_core.ui.common.run_table import run_table
-from gollum_core.ui.common.text import say
-from gollum_core.ui.common.widgets import paged
+from gollum_core.ui.common.widgets import paged, say
 
 campaign = session.open_campaign()
 session.show_title(campaign)

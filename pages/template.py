@@ -2,7 +2,7 @@ import streamlit as st
 
 from gollum_core.ui import template
 from gollum_core.ui.common import session
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import say
 
 campaign = session.open_campaign()
 session.show_title(campaign)

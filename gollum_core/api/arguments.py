@@ -10,8 +10,8 @@ from gollum_core.campaign.columns.results.unclear import Enantiomer
 from gollum_core.campaign.edits import goals
 from gollum_core.campaign.edits.parameters import add_result, empty_campaign
 from gollum_core.campaign.edits.start import start_campaign
-from gollum_core.campaign.questions.candidates import ABSENT_PAIRS, BLANK_ROWS
 from gollum_core.campaign.questions.results import ENANTIOMER, ND
+from gollum_core.campaign.questions.rows import ABSENT_PAIRS, BLANK_ROWS
 from gollum_core.campaign.questions.scripts import with_answers, with_option
 from gollum_core.campaign.records.model_settings import is_vectors
 from gollum_core.campaign.records.plans import Goal, Limit

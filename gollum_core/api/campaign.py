@@ -40,7 +40,7 @@ from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.state import RUN_ID, Event, Run, State
 from gollum_core.campaign.storage import store
 from gollum_core.errors import InputError, ModelError
-from gollum_core.insight.table import predictions_table
+from gollum_core.insight.predictions_table import predictions_table
 from gollum_core.insight.view import View
 from gollum_core.jobs.study import view_of
 from gollum_core.jobs.suggestion import Order, Suggestion
@@ -202,7 +202,7 @@ class Campaign:
 
         Returns what became of each row.
         """
-        lines = self._take_in(table, by_conditions=True).lines
+        lines = self._take_in(table, by_conditions=True).lines()
         rows = [(line.run_id, line.kind, line.text) for line in lines]
         return pd.DataFrame(rows, columns=[RUN_ID, "change", "what"])
 
@@ -258,7 +258,7 @@ class Campaign:
     def questions(self) -> pd.DataFrame:
         """The open questions, each with its key, the answers that it takes, and any default."""
         rows = [
-            (q.key, "\n".join([q.text, *q.details]), [c.word for c in q.choices], q.usual)
+            (q.key, "\n".join([q.text, *q.details]), q.words, q.usual)
             for q in asked.open_questions(self.state)
         ]
         return pd.DataFrame(rows, columns=["key", "question", "answers", "default"])

@@ -19,8 +19,8 @@ from gollum_core.benchmark.tasks import PICKS, STARTS, Task
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.state import State
 from gollum_core.engine.encoding.adapted_blocks import AdaptedBlocks, round_seed, seeded
-from gollum_core.engine.encoding.embeddings import read_whole
 from gollum_core.engine.encoding.encoder import load_encoder
+from gollum_core.engine.encoding.texts import read_whole
 from gollum_core.engine.gp.hyperparameters import descend
 from gollum_core.errors import InputError
 from gollum_core.utils.progress import silent

@@ -74,7 +74,7 @@ def suggest(options: Namespace) -> str:
 
 
 def report(options: Namespace) -> str:
-    from gollum_core.insight.table import predictions_table
+    from gollum_core.insight.predictions_table import predictions_table
 
     inputs = (options.sheet, options.template, *options.background)
     for output in (options.output, options.table):

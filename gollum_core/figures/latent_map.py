@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.state import State
-from gollum_core.figures.colourings import Colouring, Paint, paint
-from gollum_core.figures.common import GREY, INK, PALE_GREY, Spec, literal
+from gollum_core.figures.map_colours import Colouring, Paint, paint
+from gollum_core.figures.style import GREY, INK, PALE_GREY, Spec, literal
 from gollum_core.insight.map.layout import Layout
 from gollum_core.insight.map.markers import Kind, Marker, markers
 from gollum_core.insight.rounds import Round

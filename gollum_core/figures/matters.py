@@ -2,14 +2,9 @@
 
 from collections.abc import Iterator
 
-from gollum_core.figures.effects import (
-    effects_figure,
-    importance_figure,
-    pairs_figure,
-    shown_effects,
-)
-from gollum_core.figures.parts import Block, Chart, Heading, Subject, Text
-from gollum_core.figures.trust import separation_figure
+from gollum_core.figures import effect_charts
+from gollum_core.figures.blocks import Block, Chart, Heading, Subject, Text
+from gollum_core.figures.check_charts import separation_figure
 from gollum_core.insight.coverage import pairs_of, untried_levels, untried_pairs
 from gollum_core.utils.wording import counted, listing, shortened
 
@@ -30,7 +25,7 @@ def importance(subject: Subject) -> Iterator[Block]:
     if second.share.most > first.share.shown:
         rival = f", though {second.parameter} may turn out to matter more"
     yield Text(f"So far, {first.parameter} makes the most difference{rival}.")
-    yield Chart("importance", importance_figure(found))
+    yield Chart("importance", effect_charts.importance_figure(found))
     yield Text(
         f"Each one's share of how {subject.result} varies over your runs and candidates. "
         "“Combinations” is what no parameter explains on its own.",
@@ -55,11 +50,13 @@ def effects(subject: Subject) -> Iterator[Block]:
     for each in found.influences:
         if len(each.effects) < 2:
             continue
-        shown = shown_effects(each, subject.aim, numeric=numeric[each.parameter])
+        shown = effect_charts.shown_effects(each, subject.aim, numeric=numeric[each.parameter])
         left_out = len(each.effects) - len(shown)
         note = f"(without {left_out:,} untried or middling levels)" if left_out else ""
         yield Text(note + _TIED if each.tied else note, lead=each.parameter)
-        yield Chart(f"effects of {each.parameter}", effects_figure(shown, subject.aim))
+        yield Chart(
+            f"effects of {each.parameter}", effect_charts.effects_figure(shown, subject.aim)
+        )
 
 
 def leading_pair(subject: Subject) -> list[int]:
@@ -83,7 +80,7 @@ def pairs(subject: Subject, first: int, second: int, *, predicted: bool) -> Iter
         yield Text("There are no results yet.", "quiet")
         return
     table = pairs_of(snapshot, first, second, values)
-    yield Chart(" and ".join(table.names), pairs_figure(table, subject.aim, source))
+    yield Chart(" and ".join(table.names), effect_charts.pairs_figure(table, subject.aim, source))
     about += ". In brackets, the number of results; none means never tried."
     if table.left_out:
         about += f" Left out: the {counted(table.left_out, 'level')} tried least."

@@ -22,14 +22,28 @@ from gollum_core.campaign.space.candidates import counted_candidates
 from gollum_core.campaign.space.hazards import NO_ASSESSMENT
 from gollum_core.campaign.state import Run, State
 from gollum_core.figures import checks, matters
-from gollum_core.figures.colourings import Colouring
-from gollum_core.figures.common import plot_config
+from gollum_core.figures.blocks import (
+    Block,
+    Chart,
+    Heading,
+    Recipe,
+    Subject,
+    Table,
+    Text,
+    templates,
+)
 from gollum_core.figures.latent_map import map_caption, map_figure
-from gollum_core.figures.parts import Block, Chart, Heading, Recipe, Subject, Table, Text, templates
+from gollum_core.figures.map_colours import Colouring
+from gollum_core.figures.style import plot_config
 from gollum_core.figures.trade_off import trade_off_figure
 from gollum_core.insight.map.markers import Marker
+from gollum_core.insight.point_summaries import (
+    best_measured,
+    best_predicted,
+    describe_conditions,
+    rounded,
+)
 from gollum_core.insight.reasons import reasons_for
-from gollum_core.insight.standing import best_measured, best_predicted, describe_conditions, rounded
 from gollum_core.insight.view import View
 from gollum_core.utils.wording import counted
 

@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 
 from gollum_core.campaign.snapshot import standings
 from gollum_core.campaign.state import State
-from gollum_core.figures.common import literal
+from gollum_core.figures.style import literal
 
 _CROSS = {"color": "#999", "symbol": "x-thin", "size": 8, "line": {"width": 1.5, "color": "#999"}}
 _DOT = {"color": "#0072B2", "size": 8}

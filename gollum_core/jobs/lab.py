@@ -3,26 +3,70 @@
 import hashlib
 import io
 import threading
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from gollum_core.campaign.edits.bench.plates import set_plan
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.model_settings import default_model
+from gollum_core.campaign.records.setup import Setup
 from gollum_core.campaign.snapshot.replay_pool import rules_for
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.campaign.state import State
 from gollum_core.campaign.storage.folder import Shelf
-from gollum_core.errors import InputError, ModelError
+from gollum_core.errors import GollumError, InputError, ModelError
+from gollum_core.insight.view import View
 from gollum_core.jobs.study import Round, Study
 from gollum_core.jobs.suggestion import Order, Suggestion
-from gollum_core.jobs.views import Views
 from gollum_core.jobs.worker import ENGINE, Job, Worker, map_worker
 from gollum_core.language.download import needs_consent
 from gollum_core.language.vectors import read_vectors
 from gollum_core.outputs import Outcome, Replay
 from gollum_core.utils.paths import make_folder, write_whole
 from gollum_core.utils.wording import counted
+
+
+class Views:
+    """Each campaign's view, on disk. A fit makes one anew, so a damaged file counts as none."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._known: dict[str, View] = {}
+        self._lock = threading.RLock()
+
+    def get(self, campaign_id: str) -> View:
+        with self._lock:
+            if campaign_id not in self._known:
+                self._known[campaign_id] = self._read(campaign_id)
+            return self._known[campaign_id]
+
+    def change(self, campaign_id: str, setup: Setup, **parts: Any) -> None:
+        """Take in parts that were made for this setup."""
+        with self._lock:
+            view = self._known[campaign_id] = replace(self.get(campaign_id).about(setup), **parts)
+            # On a full disk, the view lasts until the app stops.
+            with suppress(GollumError):
+                make_folder(self._folder)
+                write_whole(self._path(campaign_id), msgspec.json.encode(view))
+
+    def forget(self, campaign_id: str) -> None:
+        with self._lock:
+            self._known.pop(campaign_id, None)
+            self._path(campaign_id).unlink(missing_ok=True)
+
+    def _path(self, campaign_id: str) -> Path:
+        return self._folder / f"{campaign_id}.json"
+
+    def _read(self, campaign_id: str) -> View:
+        try:
+            return msgspec.json.decode(self._path(campaign_id).read_bytes(), type=View)
+        except (OSError, msgspec.MsgspecError):
+            return View()
 
 
 class Lab:

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 import streamlit as st
 
 from gollum_core.ui.common import entries, session
-from gollum_core.ui.common.text import showing_errors
-from gollum_core.ui.common.widgets import component
+from gollum_core.ui.common.widgets import component, showing_errors
 from gollum_core.utils.paths import app_folder
 
 

@@ -12,11 +12,9 @@ from gollum_core.campaign.edits.parameters import add_result
 from gollum_core.campaign.records.plans import COST, Direction, Goal, Limit
 from gollum_core.campaign.state import State
 from gollum_core.sheets.limits import MAX_MEGABYTES
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import Field, edit_button
 from gollum_core.ui.common.session import Opened, lab
-from gollum_core.ui.common.text import say, showing_errors
-from gollum_core.ui.common.widgets import chosen_sheet
+from gollum_core.ui.common.widgets import chosen_sheet, labelled_row, row, say, showing_errors
 from gollum_core.utils.rounding import to_digits
 from gollum_core.utils.wording import counted, listing
 
@@ -50,7 +48,7 @@ def results(campaign: Opened) -> None:
         name = st.session_state[f"{key} name"]
         campaign.submit(f"Added the result {name}", add_result, name)
 
-    with st.form(key, border=False), widgets.labelled_row():
+    with st.form(key, border=False), labelled_row():
         st.text_input(
             "Another result that you measure", key=f"{key} name", width=320, max_chars=120
         )
@@ -104,7 +102,7 @@ def earlier_work(campaign: Opened) -> None:
         "quiet",
     )
     for source in campaign.state.setup.background:
-        with widgets.row():
+        with row():
             event = f"Removed “{source.name}” from the background"
             edit_button(campaign, "Remove", event, background.remove_background, source.name)
             runs = counted(max(map(len, source.results.values())), "run")

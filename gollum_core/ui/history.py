@@ -10,8 +10,7 @@ from gollum_core.campaign.storage import store
 from gollum_core.ui.common.downloads import download_button
 from gollum_core.ui.common.saving import edit_button
 from gollum_core.ui.common.session import Opened, lab
-from gollum_core.ui.common.text import local_time, say
-from gollum_core.ui.common.widgets import paged
+from gollum_core.ui.common.widgets import local_time, paged, say
 
 _AT_ONCE = 20
 _MOST_VALUES = 500

@@ -8,16 +8,15 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gollum_core.campaign.records.plans import MAX_BATCH
 from gollum_core.figures import checks, matters
-from gollum_core.figures.common import plot_config
-from gollum_core.figures.parts import Block, Chart, Heading, Subject, Text
+from gollum_core.figures.blocks import Block, Chart, Heading, Subject, Text
 from gollum_core.figures.report import report_page
-from gollum_core.insight.table import predictions_table
+from gollum_core.figures.style import plot_config
+from gollum_core.insight.predictions_table import predictions_table
 from gollum_core.sheets.write import to_csv_file
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.downloads import download_button
 from gollum_core.ui.common.fitting import CHECKING, show_obstacles
 from gollum_core.ui.common.session import Opened, lab, start
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import row, say
 from gollum_core.utils.wording import counted
 
 
@@ -27,7 +26,7 @@ def heading(campaign: Opened) -> tuple[Subject, DeltaGenerator]:
     results = state.setup.measured_aims()
     result = results[0]
     current = campaign.is_surveyed()
-    with widgets.row("controls"):
+    with row("controls"):
         say(f"· {counted(len(state.values()), 'result')}", "title", lead=state.setup.name)
         if len(results) > 1:
             result = st.selectbox("Result", results, label_visibility="collapsed", width=200)
@@ -103,7 +102,7 @@ def _pairs(subject: Subject) -> None:
     if len(names) < 2:
         return
     _show([Heading("Two parameters together")])
-    with widgets.row():
+    with row():
         one, other = matters.leading_pair(subject)
         first = st.selectbox("First parameter", names, one, label_visibility="collapsed")
         second = st.selectbox("Second parameter", names, other, label_visibility="collapsed")
@@ -128,7 +127,7 @@ def replay(campaign: Opened, subject: Subject) -> None:
         "results, and gives each back only when a method picks that run. It says the most for a "
         "fully measured screen, and takes a minute or more."
     )
-    with widgets.row():
+    with row():
         say("Runs a round", "label")
         size = campaign.state.setup.plate.size
         batch = st.number_input(

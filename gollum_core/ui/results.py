@@ -17,11 +17,9 @@ from gollum_core.campaign.snapshot.replicates import drifts, replicates
 from gollum_core.figures.trade_off import trade_off_figure
 from gollum_core.sheets.limits import MAX_MEGABYTES
 from gollum_core.sheets.table import Sheet
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import edit_button
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say, showing_errors
-from gollum_core.ui.common.widgets import chosen_sheet
+from gollum_core.ui.common.widgets import chosen_sheet, paged, row, say, showing_errors
 from gollum_core.utils.wording import counted, listing
 
 _AT_ONCE = 100
@@ -53,19 +51,19 @@ def preview(campaign: Opened, filled: Filled) -> None:
     proposed = {item.change.key: not item.change.hold for item in intake.items}
     turned = {key for key, tick in ticks.items() if proposed.get(key, tick) != tick}
     taken = intake.taken(turned)
-    kinds = Counter(line.kind for line in intake.lines_with(turned))
+    kinds = Counter(line.kind for line in intake.lines(turned))
     summary = ", ".join(f"{kinds[kind]} {kind}" for kind in ("new", "changed", "unchanged"))
     if left_out := len(intake.items) - len(taken):
         summary += f"; {counted(left_out, 'change')} left out"
 
     with st.container(border=True):
-        with widgets.row():
+        with row():
             say("Merging saves what is ticked.", lead=f"{summary}.")
             merges = st.button("Merge into the campaign", type="primary", disabled=not taken)
         for note in [*filled.sheet.notes, *intake.notes]:
             say(note, "warning")
         items = sorted(intake.items, key=lambda item: (not item.change.hold, not item.doubtful))
-        shown = widgets.paged(items, _AT_ONCE, f"changes {filled.file_id}")
+        shown = paged(items, _AT_ONCE, f"changes {filled.file_id}")
         scrolls = len(items) > _WITHOUT_SCROLLING
         with st.container(height=380 if scrolls else "content", border=False, gap="xxsmall"):
             for item in shown:
@@ -82,7 +80,7 @@ def _tick(filled: Filled, item: Item, ticks: dict[Key, bool]) -> None:
     headers = filled.sheet.headers
     column = f", column {headers.index(change.header) + 1}" if change.header else ""
     key = f"tick {filled.file_id} {change.key} {change.hold}"
-    with widgets.row():
+    with row():
         st.checkbox(
             f"Take row {change.row}{column}",
             ticked,
@@ -106,7 +104,7 @@ def plates(campaign: Opened) -> None:
         )
     if not own:
         return
-    with widgets.row():
+    with row():
         number = st.selectbox(
             "Plate", own, format_func="Plate {}".format, label_visibility="collapsed", width=130
         )

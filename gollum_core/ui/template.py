@@ -9,7 +9,7 @@ from gollum_core.campaign.state import State
 from gollum_core.errors import GollumError, InputError
 from gollum_core.ui.common.fitting import warn_of_long_fit
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import say
 from gollum_core.utils.wording import listing
 
 

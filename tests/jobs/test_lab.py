@@ -11,8 +11,7 @@ from gollum_core import ModelError
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.storage import store
-from gollum_core.jobs.lab import Lab
-from gollum_core.jobs.views import Views
+from gollum_core.jobs.lab import Lab, Views
 from gollum_core.jobs.worker import Job, Worker
 
 ONE_LINE = "{aryl halide} with {ligand}, {base} and {additive}"

@@ -32,15 +32,11 @@ class Intake:
     """By its number, the run that each row is about."""
     notes: list[str]
 
-    @property
-    def lines(self) -> list[Line]:
-        return self.lines_with(())
-
     def taken(self, turned: Collection[Key]) -> list[Item]:
         """`turned` are the changes where the chemist has decided against the proposal."""
         return [i for i in self.items if bool(i.change.hold) == (i.change.key in turned)]
 
-    def lines_with(self, turned: Collection[Key]) -> list[Line]:
+    def lines(self, turned: Collection[Key] = ()) -> list[Line]:
         by_row = grouped((item.change.row, item) for item in self.taken(turned))
         return [line_of(run_id, by_row.get(row, ())) for row, run_id in self.run_ids.items()]
 

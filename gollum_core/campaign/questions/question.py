@@ -36,6 +36,10 @@ class Question:
     usual: str | None = None
     """The word that holds for a script which says nothing, where the manual names a default."""
 
+    @property
+    def words(self) -> list[str]:
+        return [choice.word for choice in self.choices]
+
 
 @dataclass(frozen=True)
 class Option:

@@ -67,37 +67,33 @@ def _line(question: Question, advice: str) -> str:
 
 def by_option(state: State, question: Question) -> str:
     """For the command line."""
-    words = _words(question)
     if question.option == "target":
         both = (_quoted(f"{_goal_name(state)}:{way}") for way in ("max", "min"))
         return f"Add {' or '.join(f'--target {each}' for each in both)}{_among(state)}."
     if question.option not in (None, "parameters"):
         flag = f"--{question.option}".replace("_", "-")
-        return f"Add {_either([f'{flag} {word}' for word in words])}."
-    options = _either([f"--answer {_quoted(f'{question.key}={word}')}" for word in words])
+        return f"Add {_either([f'{flag} {word}' for word in question.words])}."
+    options = _either([f"--answer {_quoted(f'{question.key}={word}')}" for word in question.words])
     return f"Add {options}{', or name all to vary with --parameters' if question.option else ''}."
 
 
 def by_keyword(state: State, question: Question) -> str:
     """For `Campaign.from_table`."""
-    words = _words(question)
     if question.option == "target":
         return f'Give targets={{{_literal(_goal_name(state))}: "max"}} or "min"{_among(state)}.'
     if question.option not in (None, "parameters"):
-        return f"Give {_either([f'{question.option}={_literal(word)}' for word in words])}."
-    first, *others = map(_literal, words)
+        return (
+            f"Give {_either([f'{question.option}={_literal(word)}' for word in question.words])}."
+        )
+    first, *others = map(_literal, question.words)
     options = _either([f"answers={{{_literal(question.key)}: {first}}}", *others])
     return f"Give {options}{', or name all to vary in parameters' if question.option else ''}."
 
 
 def by_call(_: State, question: Question) -> str:
     """For a `Campaign` that exists."""
-    first, *others = map(_literal, _words(question))
+    first, *others = map(_literal, question.words)
     return f"Call {_either([f'answer({_literal(question.key)}, {first})', *others])}."
-
-
-def _words(question: Question) -> list[str]:
-    return [choice.word for choice in question.choices]
 
 
 def _goal_name(state: State) -> str:

@@ -12,13 +12,13 @@ from gollum_core.campaign.columns.template import Template, parse_template
 from gollum_core.campaign.levels.parameters import Conditions, Parameter, check_parameters
 from gollum_core.campaign.records.methods import Method
 from gollum_core.campaign.records.model_settings import ModelSettings
-from gollum_core.campaign.records.plans import Goal, Limit, check_batch
-from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.snapshot.backgrounds import as_campaign
+from gollum_core.campaign.records.plans import Background, Goal, Limit, check_batch
+from gollum_core.campaign.records.setup import Column, Setup
 from gollum_core.campaign.space.candidates import MAX_SCORED, Space, space_of
-from gollum_core.campaign.state import Kind, Prediction, State, per_state
+from gollum_core.campaign.state import Kind, Measurement, Prediction, Run, State, per_state
 from gollum_core.chemistry.structures import is_reaction
 from gollum_core.errors import InputError
+from gollum_core.sheets.cells.amounts import holds_numbers
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import counted
 
@@ -245,13 +245,50 @@ def _backgrounds(state: State, goals: list[Goal]) -> dict[str, tuple[Snapshot, .
     setup = state.setup
 
     def snapshots(goal: Goal) -> tuple[Snapshot, ...]:
-        campaigns = (as_campaign(source, setup, goal) for source in setup.background)
+        campaigns = (_as_campaign(source, setup, goal) for source in setup.background)
         return tuple(snapshot_of(each) for each in campaigns if each)
 
     source = (setup.background, setup.columns, goals, setup.model, setup.method)
     return state.memo.get(
         "backgrounds", source, lambda: {goal.result: snapshots(goal) for goal in goals}
     )
+
+
+def _as_campaign(source: Background, setup: Setup, goal: Goal) -> State | None:
+    """The source on its own, over the shared parameters that it varies. None if it says nothing."""
+    values = source.results.get(goal.result, ())
+    columns = [
+        Column(
+            own.name,
+            "parameter",
+            numeric=own.numeric and holds_numbers(own.name, set(cells) - set(own.numbers)),
+            aliases=own.aliases,
+            numbers=own.numbers,
+            smiles=source.smiles.get(own.name, {}),
+        )
+        for own in setup.columns
+        if own.role == "parameter" and len(set(cells := source.cells.get(own.name, ()))) > 1
+    ]
+    if not columns or len(set(values) - {None}) < 2:
+        return None
+    runs = tuple(
+        Run(
+            row + 1,
+            "closed",
+            {column.name: source.cells[column.name][row] for column in columns},
+            results={goal.result: Measurement(str(value), value)},
+        )
+        for row, value in enumerate(values)
+        if value is not None
+    )
+    own_setup = Setup(
+        source.name,
+        (*columns, Column(goal.result, "result")),
+        goal,
+        model=setup.model,
+        method=setup.capabilities.for_backgrounds,
+    )
+    return State(own_setup, runs)
 
 
 def _reactions(state: State) -> dict[Conditions, str]:

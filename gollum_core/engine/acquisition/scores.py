@@ -5,12 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from botorch.acquisition.analytic import (
-    LogExpectedImprovement,
-    LogProbabilityOfFeasibility,
-    LogProbabilityOfImprovement,
-    UpperConfidenceBound,
-)
+from botorch.acquisition import analytic
 from botorch.acquisition.multi_objective.analytic import ExpectedHypervolumeImprovement
 from botorch.models.model import Model
 from botorch.posteriors import TorchPosterior
@@ -118,7 +113,9 @@ class Acquisition:
             noise = means.new_tensor([limit.posterior.noise for limit in self.constraints])
             model = _Marginals(means[:, count:], variances[:, count:] + noise)
             ends = {i: (limit.lowest, limit.highest) for i, limit in enumerate(self.constraints)}
-            scores = scores + LogProbabilityOfFeasibility(model, ends)(model.rows).reshape(-1)
+            scores = scores + analytic.LogProbabilityOfFeasibility(model, ends)(model.rows).reshape(
+                -1
+            )
         return scores.nan_to_num(-1e300)
 
     def first_scores(self, points: Tensor, incumbents: Tensor) -> Tensor:
@@ -147,11 +144,11 @@ class Acquisition:
             best = float(incumbents.max() + self.margin)
         model = _Marginals(means[:, :1], variances[:, :1])
         if self.kind == "pi":
-            score = LogProbabilityOfImprovement(model, best)
+            score = analytic.LogProbabilityOfImprovement(model, best)
         elif self.kind == "logei" or not self.is_plain:
-            score = LogExpectedImprovement(model, best)
+            score = analytic.LogExpectedImprovement(model, best)
         else:
-            score = UpperConfidenceBound(model, _BETA)
+            score = analytic.UpperConfidenceBound(model, _BETA)
         values: Tensor = score(model.rows)
         return values
 

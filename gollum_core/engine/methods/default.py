@@ -9,12 +9,7 @@ from torch import Tensor
 
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
-from gollum_core.engine.encoding.embeddings import (
-    Adapter,
-    EncodedLine,
-    encode_lines,
-    extended_lines,
-)
+from gollum_core.engine.encoding.texts import Adapter, EncodedLine, encode_lines, extended_lines
 from gollum_core.engine.gp.distances import IDENTITIES, Term, extended_terms, parameter_terms
 from gollum_core.engine.gp.hyperparameters import (
     FORECAST,

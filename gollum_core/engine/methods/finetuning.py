@@ -6,12 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from gollum_core.engine.encoding.embeddings import (
-    LEAST_DISTANCE,
-    Adapter,
-    EncodedLine,
-    mean_distance,
-)
+from gollum_core.engine.encoding.texts import LEAST_DISTANCE, Adapter, EncodedLine, mean_distance
 from gollum_core.engine.gp.hyperparameters import Hyperparameters, descend
 from gollum_core.engine.gp.kernel import term_distances
 from gollum_core.engine.gp.posterior import log_marginal_likelihood

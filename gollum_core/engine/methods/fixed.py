@@ -15,7 +15,7 @@ from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.chemistry.structures import fingerprints, is_reaction, reaction_fingerprint
 from gollum_core.engine.encoding.cache import DiskCache
-from gollum_core.engine.encoding.embeddings import read_whole
+from gollum_core.engine.encoding.texts import read_whole
 from gollum_core.engine.gp.distances import Levels, amounts, levels_of
 from gollum_core.engine.gp.hyperparameters import training_rows
 from gollum_core.engine.gp.posterior import Kernel

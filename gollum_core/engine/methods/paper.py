@@ -14,8 +14,8 @@ from torch import Tensor, nn
 from gollum_core.campaign.records.methods import PAPER_STEPS
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.encoding.adapted_blocks import AdaptedBlocks, round_seed, seeded
-from gollum_core.engine.encoding.embeddings import read_whole
 from gollum_core.engine.encoding.encoder import load_encoder
+from gollum_core.engine.encoding.texts import read_whole
 from gollum_core.engine.gp.hyperparameters import training_rows
 from gollum_core.engine.gp.posterior import Kernel
 from gollum_core.engine.gp.warp import Warp

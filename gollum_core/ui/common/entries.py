@@ -14,10 +14,9 @@ from gollum_core.campaign.edits.bench.runs import enter_result, set_excluded
 from gollum_core.campaign.state import State
 from gollum_core.errors import GollumError, InputError
 from gollum_core.sheets.table import tidy
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.refusals import attempt
 from gollum_core.ui.common.session import lab, opened, start
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import component, row, say
 
 _OUTBOX = "outbox"
 _MOST_REMEMBERED = 600
@@ -77,7 +76,7 @@ def receive() -> None:
     inbox.on_page = set()
     # For anything but bytes, Streamlit imports pandas, which the first page does without.
     answer = json.dumps({"inbox": inbox.id, "answered": inbox.answered}).encode()
-    widgets.component("outbox", isolated=False)(key=_OUTBOX, data=answer)
+    component("outbox", isolated=False)(key=_OUTBOX, data=answer)
 
 
 def show_refused_elsewhere() -> None:
@@ -85,7 +84,7 @@ def show_refused_elsewhere() -> None:
     inbox = tab_inbox()
     for box, refusal in list(inbox.refused.items()):
         if box not in inbox.on_page:
-            with widgets.row():
+            with row():
                 say(refusal.reason, "error", lead=f"“{refusal.text}” was not saved.")
                 st.button("Discard it", f"discard-{hash(box)}", on_click=inbox.discard, args=(box,))
 

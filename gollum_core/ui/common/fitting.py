@@ -9,10 +9,10 @@ from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.model_settings import default_model
 from gollum_core.campaign.state import State
 from gollum_core.language.download import needs_consent
-from gollum_core.ui.common import questions, widgets
+from gollum_core.ui.common import questions
 from gollum_core.ui.common.saving import edit_button
 from gollum_core.ui.common.session import Opened, lab, link, open_campaign, show_title
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import row, say
 from gollum_core.utils.progress import duration
 
 CHECKING = "Checking how well the model predicts results it has not seen…"
@@ -102,7 +102,7 @@ def follow(campaign_id: str, drawn: object, *, replay: bool = False) -> None:
             st.rerun()
         if replaying:
             job, cancel = lab().replaying(campaign_id).jobs.get("replay"), lab().cancel_replay
-        with widgets.row():
+        with row():
             if job and job.active:
                 st.progress(min(1.0, job.share), job.step)
                 st.button("Cancel", on_click=cancel, args=(campaign_id,))

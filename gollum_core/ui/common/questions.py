@@ -9,7 +9,7 @@ from gollum_core.campaign.questions.asked import answer
 from gollum_core.campaign.questions.question import Question
 from gollum_core.ui.common.saving import Field
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import say
 from gollum_core.utils.wording import counted
 
 _AT_ONCE = 4

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from gollum_core.errors import GollumError
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import say
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,7 @@ from gollum_core.campaign.state import Run, State
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.ui.common import entries
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say
-from gollum_core.ui.common.widgets import component
+from gollum_core.ui.common.widgets import component, say
 from gollum_core.utils.wording import listing
 
 _MOST_RESULTS = 6

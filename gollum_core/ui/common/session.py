@@ -18,7 +18,7 @@ from gollum_core.insight.view import View
 from gollum_core.jobs.lab import Lab
 from gollum_core.language.time_estimate import Cost, cost_of
 from gollum_core.ui.common.refusals import clear_refusal, refuse, show_refusal
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import say
 from gollum_core.utils.paths import app_folder, data_folder
 
 _Work = ParamSpec("_Work")

@@ -11,10 +11,10 @@ from gollum_core.campaign.questions.asked import all_questions
 from gollum_core.campaign.records.setup import Column, Role, Setup
 from gollum_core.campaign.reports.summary import about_column
 from gollum_core.sheets.cells.amounts import holds_numbers
-from gollum_core.ui.common import questions, widgets
+from gollum_core.ui.common import questions
 from gollum_core.ui.common.saving import Field
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import paged, row, say
 from gollum_core.ui.space.parameters import values_to_suggest
 from gollum_core.utils.wording import counted, listing, shortened
 
@@ -65,13 +65,13 @@ def _goal(campaign: Opened) -> None:
 def _settings(campaign: Opened) -> None:
     if not campaign.state.has_list():
         amounts = [each for each in campaign.parameters.values() if each.numeric]
-        for parameter in widgets.paged(amounts, _SETTINGS_AT_ONCE, "settings"):
+        for parameter in paged(amounts, _SETTINGS_AT_ONCE, "settings"):
             values_to_suggest(campaign, parameter)
 
 
 def _roles(campaign: Opened) -> None:
-    for index, column in widgets.paged(_in_order(campaign.state.setup), _ROWS_AT_ONCE, "columns"):
-        with widgets.row(f"column-{index}"):
+    for index, column in paged(_in_order(campaign.state.setup), _ROWS_AT_ONCE, "columns"):
+        with row(f"column-{index}"):
             _role(campaign, index, column)
 
 

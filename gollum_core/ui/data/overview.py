@@ -12,7 +12,7 @@ from gollum_core.campaign.reports.summary import Summary, summary_of
 from gollum_core.campaign.space.candidates import space_of
 from gollum_core.ui.common import questions
 from gollum_core.ui.common.session import Opened, go_to
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import say
 from gollum_core.utils.wording import counted, listing, shortened
 
 _MOST_NAMES = 12

@@ -9,10 +9,9 @@ from gollum_core.campaign.levels.parameters import BLANK, Parameter
 from gollum_core.campaign.levels.spellings import twins
 from gollum_core.campaign.state import places
 from gollum_core.sheets.cells.results import DASHES
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import Field, edit_button
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import labelled_row, labels, paged, row, say
 from gollum_core.utils.wording import counted, listing, shortened
 
 _OFFERS_AT_ONCE = 5
@@ -53,7 +52,7 @@ def _words(campaign: Opened, parameter: Parameter) -> None:
         for index, word in enumerate(words):
             event = f"Changed the number for “{word}”"
             number = Field(campaign, column.numbers.get(word), event, levels.set_number, name, word)
-            with widgets.row():
+            with row():
                 number.amount(f"Number for word {index + 1}", unit=parameter.measured_in)
                 say("", lead=word)
 
@@ -69,7 +68,7 @@ def merge_or_separate(campaign: Opened) -> None:
             for cell, level in campaign.state.setup.column(name).aliases.items():
                 typed = f"“{cell}”" if cell else "a blank"
                 event = f"Separated {typed}"
-                with widgets.row():
+                with row():
                     edit_button(campaign, "Separate", event, levels.separate_level, name, cell)
                     say(f"· {typed} counts as “{level or 'not recorded'}”", lead=name)
         names = [
@@ -78,9 +77,9 @@ def merge_or_separate(campaign: Opened) -> None:
         if not (chosen := st.selectbox("Parameter", names)):
             return
         known = [level for level in parameters[chosen].levels if level != BLANK]
-        with widgets.labelled_row():
-            first = st.selectbox("Count this level", known, None, widgets.labels(known))
-            second = st.selectbox("as this one", known, None, widgets.labels(known))
+        with labelled_row():
+            first = st.selectbox("Count this level", known, None, labels(known))
+            second = st.selectbox("as this one", known, None, labels(known))
             if first and second:
                 event = f"Merged “{first}” into “{second}”"
                 edit_button(campaign, "Merge", event, levels.merge_levels, chosen, first, second)
@@ -99,8 +98,8 @@ def result_cells(campaign: Opened) -> None:
         "yet. Empty the box to go back.",
         "quiet",
     )
-    for index, reread in widgets.paged(list(enumerate(found)), _READINGS_AT_ONCE, "readings"):
-        with widgets.row(f"reading-{index}"):
+    for index, reread in paged(list(enumerate(found)), _READINGS_AT_ONCE, "readings"):
+        with row(f"reading-{index}"):
             _reading(campaign, index, reread)
 
 

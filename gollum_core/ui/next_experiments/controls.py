@@ -7,11 +7,11 @@ from gollum_core.campaign.edits.bench.plates import add_own
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.plans import MAX_BATCH
 from gollum_core.campaign.space.candidates import counted_candidates
-from gollum_core.insight.standing import best_measured, best_predicted
-from gollum_core.ui.common import questions, widgets
+from gollum_core.insight.point_summaries import best_measured, best_predicted
+from gollum_core.ui.common import questions
 from gollum_core.ui.common.fitting import show_obstacles
 from gollum_core.ui.common.session import Opened, lab, start
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import in_order, labels, row, say
 from gollum_core.ui.next_experiments.model_settings import model_settings
 from gollum_core.utils.wording import counted
 
@@ -40,7 +40,7 @@ def controls(campaign: Opened) -> DeltaGenerator:
     def suggest(repeats_only: bool = False) -> None:
         start(lab().suggest, campaign.id, st.session_state[key], repeats_only=repeats_only)
 
-    with widgets.row("controls"):
+    with row("controls"):
         say("How many", "label")
         st.number_input(
             "How many experiments",
@@ -83,14 +83,14 @@ def _own_idea(campaign: Opened) -> None:
     with popover, st.form(key, border=False, width=420):
         say("It gets a well and a prediction, and stays through later fits.", "quiet")
         for index, parameter in enumerate(parameters):
-            with widgets.row():
+            with row():
                 with st.container(width=140):
                     say("", lead=parameter.name)
                 st.selectbox(
                     f"Level of parameter {index + 1}",
-                    widgets.in_order(parameter.usable, parameter),
+                    in_order(parameter.usable, parameter),
                     0 if len(parameter.usable) == 1 else None,
-                    widgets.labels(parameter.usable),
+                    labels(parameter.usable),
                     key=f"{key} {index}",
                     accept_new_options=parameter.numeric,
                     label_visibility="collapsed",

@@ -8,16 +8,15 @@ import msgspec
 import streamlit as st
 
 from gollum_core.figures.checks import verdict_text
-from gollum_core.figures.colourings import Colouring, colourings_of
-from gollum_core.figures.common import plot_config
 from gollum_core.figures.latent_map import map_caption, map_figure
+from gollum_core.figures.map_colours import Colouring, colourings_of
+from gollum_core.figures.style import plot_config
 from gollum_core.insight.rounds import rounds_of
 from gollum_core.insight.view import Checks, View
 from gollum_core.sheets.cells import headers
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.fitting import CHECKING
 from gollum_core.ui.common.session import Opened, lab
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import component, row, say
 
 _HEIGHT = 545
 _MOST_KEPT = 6
@@ -71,10 +70,10 @@ def latent_map(campaign: Opened) -> None:
             campaign.focus_on(latent.points[place] for place in chosen["places"])
 
     wanted = set(campaign.focus)
-    places = [place for place, row in enumerate(latent.points) if row in wanted]
+    places = [place for place, point in enumerate(latent.points) if point in wanted]
     data = drawn | {"chosen": places, "height": _HEIGHT, "config": plot_config("map")}
     with plot:
-        widgets.component("latent_map", isolated=False)(key=key, data=data, on_chosen_change=choose)
+        component("latent_map", isolated=False)(key=key, data=data, on_chosen_change=choose)
     late = not drawing and latent.digest != campaign.snapshot.digest
     caption = _caption(campaign, view, drawing=drawing, earlier=until is not None)
     say(caption, "quiet", lead="Older than the last change." if late else "")
@@ -96,7 +95,7 @@ def _colourings(campaign: Opened, view: View) -> tuple[Colouring, ...]:
         st.session_state[quick_key] = None
     elif exploring or not st.session_state.get(quick_key):
         st.session_state[quick_key] = word
-    with widgets.row():
+    with row():
         say("Colour by", "label")
         choice = st.segmented_control(
             "Colour by",
@@ -135,7 +134,7 @@ def _slider(campaign: Opened) -> int | None:
         if len(names) < 2:
             return None
         key = _slider_key(campaign)
-        with widgets.row():
+        with row():
             say("Round", "label")
             name = st.select_slider(
                 "Round", [*names, _NOW], _NOW, key=key, label_visibility="collapsed"

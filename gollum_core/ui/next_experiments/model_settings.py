@@ -21,7 +21,7 @@ from gollum_core.ui.common.fitting import MODEL_CHANGED, use_model
 from gollum_core.ui.common.refusals import refusal_counts
 from gollum_core.ui.common.saving import Field
 from gollum_core.ui.common.session import Opened, lab
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import say
 from gollum_core.utils.progress import duration
 
 _SHARES = (0.1, 0.25, 0.5, 1.0)

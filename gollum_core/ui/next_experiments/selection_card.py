@@ -4,15 +4,14 @@ import streamlit as st
 
 from gollum_core.campaign.edits.bench import plates
 from gollum_core.campaign.reports.run_warnings import cost_warnings
-from gollum_core.figures.parts import Recipe
+from gollum_core.figures.blocks import Recipe
 from gollum_core.insight.map.markers import Marker, markers
 from gollum_core.insight.map.traits import in_common, traits_of
+from gollum_core.insight.point_summaries import describe_point, how_they_did
 from gollum_core.insight.reasons import reasons_for
-from gollum_core.insight.standing import describe_point, how_they_did
 from gollum_core.insight.view import View
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import row, say
 from gollum_core.ui.next_experiments.latent_map import is_in_the_past, shown_view
 from gollum_core.utils.wording import counted, listing
 
@@ -38,7 +37,7 @@ def _close(campaign: Opened) -> None:
 def _one(campaign: Opened, view: View, point: Marker) -> None:
     state, snapshot = campaign.state, campaign.snapshot
     runs = f", run {listing(run.id for run in point.runs)}" if point.runs else ""
-    with widgets.row():
+    with row():
         say(describe_point(point, state, snapshot, view), lead=f"{point.kind.capitalize()}{runs}.")
         free = point.kind in ("candidate", "measured", "lost")
         if free and snapshot.space.runnable([point.conditions]):
@@ -58,12 +57,12 @@ def _one(campaign: Opened, view: View, point: Marker) -> None:
 
 
 def _several(campaign: Opened, view: View, points: list[Marker]) -> None:
-    with widgets.row():
+    with row():
         say("", lead=f"{counted(len(points), 'point')} selected")
         _close(campaign)
     wanted = {point.conditions for point in points}
     everything = view.map.points if view.map else []
-    if chosen := [place for place, row in enumerate(everything) if row in wanted]:
+    if chosen := [place for place, each in enumerate(everything) if each in wanted]:
         traits = traits_of(campaign.snapshot.parameters, everything)
         say(in_common(chosen, traits), lead="In common:")
     say(how_they_did(points, campaign.state, campaign.snapshot, view), lead="How they did:")

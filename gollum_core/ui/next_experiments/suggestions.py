@@ -15,13 +15,12 @@ from gollum_core.campaign.reports.run_warnings import cost_warnings
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.campaign.space.hazards import flags_of
 from gollum_core.campaign.state import State
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.downloads import run_sheet_buttons
 from gollum_core.ui.common.fitting import warn_of_long_fit
 from gollum_core.ui.common.run_table import run_table
 from gollum_core.ui.common.saving import edit_button
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import row, say
 from gollum_core.ui.next_experiments.selection_card import selection_card
 from gollum_core.utils.wording import counted, listing
 
@@ -132,7 +131,7 @@ def _dangers(campaign: Opened) -> None:
     for flag in {flag.rule: flag for flag in flags_of(state.setup, parameters)}.values():
         obeyed = obey(parameters, rows, [flag.rule])
         if ids := [run.id for run, obeys in zip(runs, obeyed, strict=True) if not obeys]:
-            with widgets.row():
+            with row():
                 if flag.rule.clauses:
                     event = f"Added the rule “{flag.rule.describe()}”"
                     refill = partial(campaign.change_and_refill, event, plates.rule_out, flag.rule)

@@ -11,10 +11,9 @@ from gollum_core.campaign.state import State
 from gollum_core.campaign.weighing import units
 from gollum_core.campaign.weighing.doses import with_other_doses
 from gollum_core.sheets.cells.numbers import read_quantity
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import AMOUNT_WIDTH, Field, edit_button
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import paged, row, say
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import shortened
 
@@ -30,7 +29,7 @@ def amounts(campaign: Opened) -> None:
     names += [name for name, cell in constants.items() if not read_quantity(cell)]
     dosed = tuple(reagent.name for reagent in setup.reagents)
     others = [name for name in names if name not in dosed]
-    with widgets.row():
+    with row():
         say("Scale of one run", "label")
         scale = Field(campaign, setup.millimoles, "Changed the scale", dosing.set_scale)
         scale.amount("Scale in mmol", unit="mmol")
@@ -49,10 +48,8 @@ def amounts(campaign: Opened) -> None:
                     say(" ".join(reasons), "warning", lead="The run sheet shows “?”.")
             _headings()
             levels = list(enumerate(dosing.levels_to_dose(state, reagent).items(), start=1))
-            for place, (level, mass) in widgets.paged(
-                levels, _LEVELS_AT_ONCE, f"dose {reagent.name}"
-            ):
-                with widgets.row():
+            for place, (level, mass) in paged(levels, _LEVELS_AT_ONCE, f"dose {reagent.name}"):
+                with row():
                     _figures(campaign, f"{index}.{place}", reagent, level, mass)
     if (totals := dose_totals(state, state.bench()))["reagent"]:
         about = about_totals(state, state.bench())
@@ -67,7 +64,7 @@ def _started_plates(campaign: Opened) -> None:
         had = "with other" if any(run.doses for run in plates[number]) else "without"
         label = f"Use these for {what}" if number else "Use these"
         ids = frozenset(run.id for run in plates[number])
-        with widgets.row():
+        with row():
             say(f"You started {what} {had} amounts.", "info")
             event = f"Changed the amounts of {what}"
             edit_button(campaign, label, event, dosing.use_present_amounts, ids)
@@ -87,7 +84,7 @@ def _amount(campaign: Opened, index: int, reagent: Reagent) -> None:
     def set_equivalents(state: State, value: float | None) -> State:
         return dosing.change_reagent(state, name, equivalents=value or 0)
 
-    with widgets.row():
+    with row():
         with st.container(width=100):
             say("", lead=name)
         field = Field(campaign, source if source in sources else None, event, set_source)
@@ -133,14 +130,14 @@ def _whole(campaign: Opened, index: int, reagent: Reagent) -> None:
         return units.set_whole(state, reagent, chosen)
 
     event = f"Changed what {reagent.name} is a share of"
-    with widgets.row():
+    with row():
         say(f"{unit} of the {'mass of' if unit == units.BY_MASS else 'volume from'}", "label")
         field = Field(campaign, whole, event, save, depends_on=unit)
         field.menu(f"What reagent {index} is a share of", options, bare=True)
 
 
 def _headings() -> None:
-    with widgets.row():
+    with row():
         st.space("stretch")
         for heading in ("g/mol", "or stock, mol/L"):
             with st.container(width=AMOUNT_WIDTH):

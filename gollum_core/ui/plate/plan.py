@@ -10,10 +10,9 @@ from gollum_core.campaign.records.plans import MAX_BATCH
 from gollum_core.campaign.reports.run_sheet import by_plate, plate_layout, shared_conditions
 from gollum_core.campaign.snapshot.standings import within_limits
 from gollum_core.campaign.state import Run, State
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import Field
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import labelled_row, labels, row, say
 from gollum_core.utils.wording import listing
 
 _Hold = tuple[bool, str | None]
@@ -26,11 +25,11 @@ _CAP_WIDTH = 240
 def plan(campaign: Opened) -> None:
     say("Hold what one plate cannot vary, and cap what takes long to weigh out.", "quiet")
     for index, parameter in enumerate(campaign.parameters.values(), start=1):
-        with widgets.row(f"plan-{index}"):
+        with row(f"plan-{index}"):
             with st.container(width="stretch"):
                 say("", lead=parameter.name)
             _hold(campaign, index, parameter)
-            with st.container(width=_CAP_WIDTH), widgets.row():
+            with st.container(width=_CAP_WIDTH), row():
                 if parameter.name not in campaign.state.setup.plate.holds:
                     _cap(campaign, index, parameter.name)
     _reserved(campaign)
@@ -40,7 +39,7 @@ def _hold(campaign: Opened, index: int, parameter: Parameter) -> None:
     name, holds = parameter.name, campaign.state.setup.plate.holds
     now = (name in holds, holds.get(name))
     levels = [*parameter.usable[:_MOST_TO_LIST], holds.get(name)]
-    label = widgets.labels(filter(None, levels))
+    label = labels(filter(None, levels))
     words: dict[_Hold, str] = {(False, None): "varies", (True, None): _AS_PICKED}
     for level in levels:
         words[True, level] = f"held at {label(level)}" if level else _AS_PICKED
@@ -73,7 +72,7 @@ def _reserved(campaign: Opened) -> None:
     def set_control(state: State, run_id: int | None) -> State:
         return plates.set_plan(state, control=run_id, controls=now.controls or 1)
 
-    with widgets.labelled_row():
+    with labelled_row():
         _wells(campaign, "Replicate wells", "replicates", "They repeat the best runs so far.")
         chosen = now.control if present else None
         control = Field(campaign, chosen, "Changed the control", set_control)
@@ -108,7 +107,6 @@ def layouts(campaign: Opened) -> None:
         say(f"· in all wells: {shared}" if shared else "", lead=f"Plate {number}")
         grid = plate_layout(state, own[number])
         rows = [["", *list(grid)[1:]], *zip(*grid.values(), strict=True)]
-        cells = (
-            "".join(f"<td>{html.escape(str(text or ''))}</td>" for text in row) for row in rows
-        )
-        st.html(f'<table class="plate">{"".join(f"<tr>{row}</tr>" for row in cells)}</table>')
+        cells = ([f"<td>{html.escape(str(text or ''))}</td>" for text in line] for line in rows)
+        body = "".join(f"<tr>{''.join(line)}</tr>" for line in cells)
+        st.html(f'<table class="plate">{body}</table>')

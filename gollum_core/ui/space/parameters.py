@@ -19,10 +19,9 @@ from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.levels.typed_levels import read_levels
 from gollum_core.campaign.space.inferred_rules import active_ties
 from gollum_core.sheets.cells.numbers import write_number
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.saving import Field, edit_button
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import in_order, labelled_row, labels, paged, row, say
 from gollum_core.ui.space import rename_menus
 from gollum_core.utils.wording import counted, listing, shortened
 
@@ -36,12 +35,12 @@ def levels(campaign: Opened) -> None:
     if not campaign.parameters:
         say("Add each thing that you vary as a parameter, with its levels.", "info")
         return
-    with widgets.labelled_row(wrap=False):
+    with labelled_row(wrap=False):
         name = rename_menus.chosen_parameter(campaign)
         rename_menus.parameter_menu(campaign, name)
     parameter = campaign.parameters[name]
     if len(parameter.choices) <= _MOST_TO_GIVE:
-        with widgets.labelled_row(wrap=False):
+        with labelled_row(wrap=False):
             _given(campaign, parameter)
     if parameter.numeric and not campaign.state.has_list():
         values_to_suggest(campaign, parameter)
@@ -49,13 +48,13 @@ def levels(campaign: Opened) -> None:
     uses = Counter(parameter.level(run.cells.get(name, "")) for run in done)
     added = set(map(parameter.level, campaign.state.setup.column(name).added))
     say("Untick a level that has run out. Its results still teach the model.", "quiet")
-    listed = list(enumerate(widgets.in_order(parameter.choices, parameter)))
-    for index, level in widgets.paged(listed, _LEVELS_AT_ONCE, f"levels {name}"):
-        with widgets.row(f"level-{index}"):
+    listed = list(enumerate(in_order(parameter.choices, parameter)))
+    for index, level in paged(listed, _LEVELS_AT_ONCE, f"levels {name}"):
+        with row(f"level-{index}"):
             _level(campaign, parameter, index, level, uses[level])
         if level in added:
             for partner in partners(campaign.state, name):
-                with widgets.row():
+                with row():
                     _partner(campaign, parameter, level, partner)
     _new_levels(campaign, parameter)
 
@@ -71,7 +70,7 @@ def _new_levels(campaign: Opened, parameter: Parameter) -> None:
     how = "Such as 1; 2.5; 5 or 20 to 80 by 20" if parameter.numeric else _HOW
     if parameter.numeric and parameter.measured_in:
         how = f"In {parameter.measured_in}, or with another unit. {how}"
-    with st.form(key, border=False), widgets.labelled_row():
+    with st.form(key, border=False), labelled_row():
         st.text_area("Add levels", key=f"{key} text", height=68, placeholder=how)
         st.form_submit_button("Add them", on_click=add)
 
@@ -85,7 +84,7 @@ def values_to_suggest(campaign: Opened, parameter: Parameter) -> None:
     shown = "; ".join(write_number(parameter.number(level) or 0) for level in parameter.choices)
     measured = "holds measured values. The model learns from those, and suggests from:"
     say(measured if parameter.measured else "is suggested from:", lead=name)
-    with widgets.row():
+    with row():
         values = Field(campaign, shown, f"Changed the settings of {name}", set_settings, name)
         values.box(st.text_input, "Values to suggest from", bare=True)
         if parameter.measured_in:
@@ -107,7 +106,7 @@ def _given(campaign: Opened, parameter: Parameter) -> None:
     Field(campaign, parameter.given, f"Changed the given {name}", set_given, name).menu(
         "Given, not chosen: suggest only for",
         options,
-        widgets.labels(options),
+        labels(options),
         placeholder="any level",
         help="For a substrate, say. The model still learns from the runs with other levels.",
     )

@@ -7,9 +7,8 @@ import streamlit as st
 from gollum_core.campaign.edits.naming import levels, parameters
 from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.sheets.table import tidy
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say
+from gollum_core.ui.common.widgets import labelled_row, say
 from gollum_core.utils.wording import shortened
 
 
@@ -67,7 +66,7 @@ def level_menu(campaign: Opened, parameter: Parameter, level: str) -> None:
 
 
 def _renaming(key: str, name: str, rename: Callable[[str], None]) -> None:
-    with st.form(f"{key} form", border=False), widgets.labelled_row(wrap=False):
+    with st.form(f"{key} form", border=False), labelled_row(wrap=False):
         st.text_input("New name", name, key=f"{key} name", width=300)
         st.form_submit_button(
             "Rename", on_click=lambda: rename(tidy(st.session_state[f"{key} name"]))

@@ -15,11 +15,10 @@ from gollum_core.campaign.space.inferred_rules import Tie, keep_tie, ties_of
 from gollum_core.campaign.state import State
 from gollum_core.errors import GollumError
 from gollum_core.sheets.cells.amounts import read_amount
-from gollum_core.ui.common import widgets
 from gollum_core.ui.common.refusals import attempt
 from gollum_core.ui.common.saving import edit_button
 from gollum_core.ui.common.session import Opened
-from gollum_core.ui.common.text import say, showing_errors
+from gollum_core.ui.common.widgets import in_order, labels, row, say, showing_errors
 from gollum_core.utils.wording import counted
 
 _MOST_CLAUSES = 3
@@ -38,12 +37,12 @@ def overview(campaign: Opened) -> None:
     for tie in ties_of(state):
         _tie(campaign, tie)
     for rule in state.setup.rules():
-        with widgets.row():
+        with row():
             text = rule.describe()
             edit_button(campaign, "Lift", f"Lifted the rule “{text}”", remove_rule, rule)
             say(f"· {_effect(space, rule)}", lead=text)
     if rejected := state.setup.rejected:
-        with widgets.row():
+        with row():
             edit_button(campaign, "Allow again", "Allowed rejected runs again", _forget_rejected)
             say(f"{counted(len(rejected), 'suggestion')} that you rejected")
     if space:
@@ -65,7 +64,7 @@ def _effect(space: Space | None, rule: Rule) -> str:
 
 def _tie(campaign: Opened, tie: Tie) -> None:
     kept = campaign.state.setup.kept_ties.get(tie.key, True)
-    with widgets.row():
+    with row():
         label, event = ("Unlink", "Unlinked") if kept else ("Link", "Linked")
         edit_button(campaign, label, f"{event} {tie.key}", keep_tie, tie.key, not kept)
         say(f"{tie.text} Suggestions {'keep' if kept else 'need not keep'} to that.")
@@ -83,7 +82,7 @@ def _flags(campaign: Opened, space: Space) -> None:
     for flag, count in live[:_MOST_FLAGS]:
         if flag.rule not in shown:
             shown.add(flag.rule)
-            with widgets.row():
+            with row():
                 event = f"Added the rule “{flag.rule.describe()}”"
                 edit_button(campaign, "Exclude", event, add_rule, flag.rule)
                 say(f"{flag.text}: {counted_candidates(count)}.", "warning")
@@ -94,7 +93,7 @@ def new_exclusion(campaign: Opened) -> None:
     with st.expander("Exclude a combination"):
         clauses: list[Callable[[], Clause]] = []
         for index in range(_MOST_CLAUSES):
-            with widgets.row(f"clause-{index}"):
+            with row(f"clause-{index}"):
                 name = st.selectbox(
                     f"Parameter {index + 1} of the rule",
                     list(campaign.parameters),
@@ -116,8 +115,8 @@ def _clause(parameter: Parameter, key: str, number: int) -> Callable[[], Clause]
     if not parameter.numeric:
         chosen = st.multiselect(
             f"Levels {number} of the rule",
-            widgets.in_order(parameter.levels, parameter),
-            format_func=widgets.labels(parameter.levels),
+            in_order(parameter.levels, parameter),
+            format_func=labels(parameter.levels),
             placeholder="any of these levels",
             key=key,
             label_visibility="collapsed",
@@ -151,7 +150,7 @@ def new_sum(campaign: Opened) -> None:
     with st.expander("Make amounts add up"):
         names = tuple(st.multiselect("The sum of", list(units), key=f"{key} names"))
         unit = next((units[name] for name in names if units[name]), "")
-        with widgets.row():
+        with row():
             relation = st.selectbox("Relation", ["is", "is at most"], label_visibility="collapsed")
             total = st.text_input("Total", "1", key=f"{key} total", label_visibility="collapsed")
             if unit:
@@ -166,7 +165,7 @@ def new_limit(campaign: Opened) -> None:
         return
     key = campaign.form_key("at most")
     with st.expander("Use only a few ingredients at a time"):
-        with widgets.row():
+        with row():
             say("At most", "label")
             count = st.number_input(
                 "Most ingredients", 1, key=f"{key} count", label_visibility="collapsed", width=130

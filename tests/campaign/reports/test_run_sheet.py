@@ -92,7 +92,7 @@ def filled(state, change):
 
 def merge(state, sheet):
     intake = take_in(state, sheet)
-    return intake.state, intake.lines
+    return intake.state, intake.lines()
 
 
 def kinds(lines):

@@ -11,7 +11,7 @@ from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.records.methods import METHODS
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.engine.encoding import adapted_blocks as blocks
-from gollum_core.engine.encoding import embeddings
+from gollum_core.engine.encoding import texts
 from gollum_core.engine.methods import paper
 from gollum_core.engine.methods.catalogue import features_of
 from gollum_core.engine.tasks.engine import Engine
@@ -135,7 +135,7 @@ def test_descriptors_see_what_the_reaction_leaves_out_and_do_not_switch_for_new_
         Engine().predict(snapshot, [("F", "PMe3")], silent)
 
 
-@pytest.mark.parametrize("exact_tokens", [embeddings.MAX_EXACT_TOKENS, 0], ids=["exact", "pooled"])
+@pytest.mark.parametrize("exact_tokens", [texts.MAX_EXACT_TOKENS, 0], ids=["exact", "pooled"])
 def test_finetuning_makes_unseen_yields_likelier(all_yields, monkeypatch, exact_tokens):
     monkeypatch.setattr(embeddings, "MAX_EXACT_TOKENS", exact_tokens)
     gains = []

@@ -17,13 +17,13 @@ from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.chemistry.functional_groups import groups_in
 from gollum_core.engine.analysis import survey as surveying
-from gollum_core.engine.analysis.neighbours import neighbours
+from gollum_core.engine.analysis.survey import neighbours
 from gollum_core.engine.gp import kernel as kernels
 from gollum_core.engine.methods.catalogue import features_of
 from gollum_core.engine.tasks.engine import Engine
-from gollum_core.figures.colourings import Colouring, colourings_of
-from gollum_core.figures.common import VIRIDIS, result_colours
 from gollum_core.figures.latent_map import map_caption, map_figure
+from gollum_core.figures.map_colours import Colouring, colourings_of
+from gollum_core.figures.style import VIRIDIS, result_colours
 from gollum_core.insight.map.filling import filled
 from gollum_core.insight.map.layout import pca_map
 from gollum_core.insight.map.markers import markers

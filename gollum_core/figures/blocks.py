@@ -11,7 +11,7 @@ from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.campaign.state import State
 from gollum_core.chemistry.structures import picture
-from gollum_core.figures.common import Spec
+from gollum_core.figures.style import Spec
 from gollum_core.insight.view import View
 from gollum_core.utils.paths import app_folder
 from gollum_core.utils.wording import Tone

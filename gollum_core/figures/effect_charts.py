@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from gollum_core.campaign.snapshot.snapshot import Aim
-from gollum_core.figures.common import (
+from gollum_core.figures.style import (
     BLUE,
     GREY,
     error_bars,

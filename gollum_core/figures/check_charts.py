@@ -9,7 +9,7 @@ from plotly.subplots import make_subplots
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.campaign.snapshot.standings import within_limits
 from gollum_core.campaign.state import Prediction, State
-from gollum_core.figures.common import (
+from gollum_core.figures.style import (
     BLUE,
     GREEN,
     GREY,

@@ -10,7 +10,7 @@ from plotly.colors import find_intermediate_color, hex_to_rgb, label_rgb, sequen
 
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.campaign.state import State
-from gollum_core.figures.common import PALE_GREY, VIRIDIS, Spec, literal, result_colours, with_unit
+from gollum_core.figures.style import PALE_GREY, VIRIDIS, Spec, literal, result_colours, with_unit
 from gollum_core.insight.map.markers import Marker
 from gollum_core.insight.view import View
 from gollum_core.outputs import Survey
