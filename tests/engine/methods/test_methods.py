@@ -137,7 +137,7 @@ def test_descriptors_see_what_the_reaction_leaves_out_and_do_not_switch_for_new_
 
 @pytest.mark.parametrize("exact_tokens", [texts.MAX_EXACT_TOKENS, 0], ids=["exact", "pooled"])
 def test_finetuning_makes_unseen_yields_likelier(all_yields, monkeypatch, exact_tokens):
-    monkeypatch.setattr(embeddings, "MAX_EXACT_TOKENS", exact_tokens)
+    monkeypatch.setattr(texts, "MAX_EXACT_TOKENS", exact_tokens)
     gains = []
     for seed in range(4):
         state = playing.example_campaign(results=60, seed=seed)
