@@ -1,7 +1,7 @@
 import streamlit as st
 
 from gollum_core.ui import campaigns
-from gollum_core.ui.common.refusals import show_refusal
+from gollum_core.ui.common.session import show_refusal
 from gollum_core.ui.common.widgets import say
 
 st.title("GOLLuM Lab")

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from gollum_core.ui.common import session
-from gollum_core.ui.common.refusals import show_refusal
+from gollum_core.ui.common.session import show_refusal
 from gollum_core.ui.data import columns, overview, unclear_cells
 
 campaign = session.open_campaign()

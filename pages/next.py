@@ -1,7 +1,7 @@
 import streamlit as st
 
 from gollum_core.ui.common import fitting, session
-from gollum_core.ui.common.refusals import show_refusal
+from gollum_core.ui.common.session import show_refusal
 from gollum_core.ui.next_experiments import controls, latent_map, suggestions
 
 campaign_id = session.campaign_id()

@@ -1,17 +1,19 @@
 """One run: a search from poor starts, or predictions from random rows."""
 
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
 from statistics import median
 
 import numpy as np
 import pandas as pd
 import torch
 
+from gollum_core.api.arguments import Targets
 from gollum_core.api.campaign import Campaign
 from gollum_core.benchmark import lapeft, metrics, prompt
 from gollum_core.benchmark.results import BASELINES, Played, Trial
 from gollum_core.benchmark.tasks import PICKS, STARTS, Task
+from gollum_core.campaign.records.model_settings import ModelSettings
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.state import RUN_ID
 from gollum_core.engine.analysis.validation import lengthscale_over_distance
@@ -40,18 +42,9 @@ def campaign_with(task: Task, known: list[int], trial: Trial) -> Campaign:
     """A campaign on the task's sheet with all other results blank. Run IDs are row numbers."""
     table = task.conditions.reset_index(names=RUN_ID)
     table[task.goal.result] = pd.Series(task.values[known], index=known)
-    return Campaign.from_table(
-        table,
-        {task.goal.result: "max" if task.goal.sign > 0 else "min"},
-        task.parameters,
-        task.template,
-        trial.method,
-        trial.seed,
-        model=trial.model,
-        acquisition=trial.acquisition,
-        adapted_share=trial.adapted_share,
-        adapted_place=trial.adapted_place,
-    )
+    targets: Targets = {task.goal.result: "max" if task.goal.sign > 0 else "min"}
+    settings = asdict(ModelSettings.of(trial))
+    return Campaign.from_table(table, targets, task.parameters, task.template, **settings)
 
 
 def _search(task: Task, trial: Trial) -> Played:

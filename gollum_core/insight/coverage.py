@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
 
-from gollum_core.campaign.levels.level_groups import groups_of
-from gollum_core.campaign.levels.parameters import Conditions
+from gollum_core.campaign.levels.parameters import Conditions, groups_of
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 
 MOST_LEVELS = 24

@@ -21,8 +21,7 @@ from gollum_core.sheets.layout.grid import (
     joined_header,
     unit_text,
 )
-from gollum_core.sheets.layout.halves import stacked
-from gollum_core.sheets.layout.joint_results import split_results
+from gollum_core.sheets.layout.reshaping import split_results, stacked
 from gollum_core.utils.wording import listing
 
 FORMULA = re.compile(r"'*[=+\-@]")

@@ -15,8 +15,7 @@ from gollum_core.campaign.state import State
 from gollum_core.campaign.storage import store
 from gollum_core.campaign.storage.folder import Entry
 from gollum_core.sheets.limits import MAX_MEGABYTES
-from gollum_core.ui.common.refusals import attempt
-from gollum_core.ui.common.session import go_to, lab
+from gollum_core.ui.common.session import attempt, go_to, lab
 from gollum_core.ui.common.widgets import chosen_sheet, local_time, say, showing_errors
 from gollum_core.utils.wording import counted
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gollum_core.benchmark import metrics, protocol, summary
+from gollum_core.benchmark import metrics, protocol, report
 from gollum_core.benchmark.results import Played, Results, Trial
 from gollum_core.benchmark.tasks import load_tasks
 from gollum_core.cli.main import main
@@ -145,7 +145,7 @@ def test_standard_errors_are_of_the_seeds_and_differences_are_paired():
         ("a2", "gollum"): [50, 70],
         ("a2", "frozen"): [47, 67],
     }
-    rows = summary.run_rows(
+    rows = report.run_rows(
         [
             Played(trial(method, seed=seed, task=task), {"coverage": value}, [], {})
             for (task, method), values in coverage.items()
@@ -153,11 +153,11 @@ def test_standard_errors_are_of_the_seeds_and_differences_are_paired():
         ]
     )
     wanted = ["coverage", "coverage_se"]
-    means = summary.summary(rows).set_index(["task", "method"])
+    means = report.summary(rows).set_index(["task", "method"])
     assert means.loc[("a*", "gollum"), [*wanted, "rank"]].tolist() == pytest.approx([37.5, 7.5, 1])
     assert means.loc[("a1", "gollum"), "rank"] == 3
     assert ("a*", "baybe") not in means.index
-    paired = summary.differences(rows).set_index(["task", "method"])
+    paired = report.differences(rows).set_index(["task", "method"])
     assert paired.loc[("*", "frozen"), [*wanted, "seeds"]].tolist() == [2, 0, 2]
 
 
@@ -168,7 +168,7 @@ def test_runs_with_other_options_are_kept_apart(folder):
             benchmark(folder, *fixed, "--batches", "50", "--rows", "none", "--jobs", "1", *options)
             == 0
         )
-    rows = summary.run_rows(Results(folder / "out").all())
+    rows = report.run_rows(Results(folder / "out").all())
     assert rows[["columns", "method", "seed"]].to_numpy().tolist() == [
         ["all", "descriptors", 101],
         ["all", "descriptors ucb", 101],

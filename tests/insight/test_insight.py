@@ -16,7 +16,7 @@ from gollum_core import Campaign, InputError
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.goals import set_limit, set_trade_off
 from gollum_core.campaign.edits.parameters import add_levels, set_available
-from gollum_core.campaign.levels.level_groups import groups_of
+from gollum_core.campaign.levels.parameters import groups_of
 from gollum_core.campaign.records.plans import COST, Goal, Limit
 from gollum_core.campaign.snapshot.replay_pool import pool_of, rules_for
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of

@@ -1,14 +1,17 @@
-"""The chemist's changes to a column's role."""
+"""The chemist's changes to a column: its role, and what its unclear result cells count as."""
 
 from dataclasses import fields, replace
 
-from gollum_core.campaign.columns.results.numbers import read_results
+from gollum_core.campaign.columns.results.numbers import read_results, rule_of
+from gollum_core.campaign.columns.results.unclear import Enantiomer
+from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Column, Role, Treatment
 from gollum_core.campaign.roles.derived_columns import structure_owner
 from gollum_core.campaign.roles.set_or_measured import as_parameter
 from gollum_core.campaign.state import State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.amounts import common_unit, write_amount
+from gollum_core.sheets.table import tidy
 
 
 def set_role(state: State, name: str, role: Role) -> State:
@@ -105,3 +108,35 @@ def meant_cells(state: State, name: str, *, with_added: bool = True) -> list[str
     amounts = {word.replace(" ", ""): write_amount(n, unit) for word, n in column.numbers.items()}
     meant = {cell: amounts.get(level.replace(" ", ""), level) for cell, level in merged.items()}
     return [meant[cell] for cell in typed]
+
+
+def set_reading(state: State, result: str, typed: str, text: str) -> State:
+    """Have a text count as a number, as `lost` or as `pending`. A blank goes back to the rule."""
+    readings = dict(state.setup.column(result).readings)
+    text = tidy(text)
+    word = text.lower()
+    if not text:
+        readings.pop(typed, None)
+    elif word in ("lost", "pending"):
+        readings[typed] = "lost" if word == "lost" else "pending"
+    else:
+        rule = rule_of(state, result)
+        plain = replace(rule.column, readings={})
+        value = replace(rule, column=plain, mainly_ratios=False).signed(text)
+        if value is None:
+            raise InputError(f"“{text}” is not a number. Type one, or “lost”, or “pending”.")
+        readings[typed] = value
+    return read_results(state.with_column(result, readings=readings), [result])
+
+
+def set_nd(state: State, result: str, is_zero: bool) -> State:
+    return read_results(state.with_column(result, nd_is_zero=is_zero), [result])
+
+
+def set_enantiomer(state: State, result: str, wanted: Enantiomer) -> State:
+    aim = Goal(result, "min" if wanted == "negative" else "max")
+    main, *others = (
+        aim if g.result == result and g.target is None else g for g in state.setup.goals()
+    )
+    state = state.with_setup(goal=main, trade_offs=tuple(others))
+    return read_results(state.with_column(result, either_sign=wanted == "either"), [result])

@@ -1,1 +1,1 @@
-"""Parameters and their levels: read from cells, typed in, spelt alike, or grouped for a chart."""
+"""Parameters and their levels: as cells have them, as they are typed, and those spelt alike."""

@@ -1,6 +1,6 @@
 """The one list of a campaign's questions. None may be open when experiments are suggested."""
 
-from gollum_core.campaign.questions import blanks, deviations, goal, results, roles, rows
+from gollum_core.campaign.questions import blanks, deviations, results, roles, rows
 from gollum_core.campaign.questions.question import Question
 from gollum_core.campaign.state import State, per_state
 from gollum_core.errors import InputError
@@ -10,11 +10,11 @@ from gollum_core.utils.wording import listing
 @per_state
 def all_questions(state: State) -> list[Question]:
     """In the order to answer them, with those whose answer can still be changed."""
-    topics = [rows.about_marked, goal.questions]
+    topics = [rows.about_marked, roles.about_goal]
     # What the other questions are about depends on the goal.
     if not state.setup.goal_candidates:
-        topics += [roles.questions, results.questions, deviations.questions, blanks.questions]
-        topics.append(rows.about_candidates)
+        topics += [roles.about_roles, results.about_results, deviations.about_deviations]
+        topics += [blanks.about_blanks, rows.about_candidates]
     return [question for topic in topics for question in topic(state)]
 
 

@@ -23,7 +23,7 @@ _OPTIONAL = headers.words(
 )
 
 
-def questions(state: State) -> Iterator[Question]:
+def about_blanks(state: State) -> Iterator[Question]:
     for parameter in state.parameters:
         runs = levels.unexplained_blanks(state, parameter)
         if runs and not _is_amount_of_nothing(state, parameter):

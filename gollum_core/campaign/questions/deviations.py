@@ -25,7 +25,7 @@ _LABELS = {
 }
 
 
-def questions(state: State) -> Iterator[Question]:
+def about_deviations(state: State) -> Iterator[Question]:
     if (text := text_column(state)) is None:
         return
     layout = layout_of(state, text)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from gollum_core.campaign.columns.results import unclear
 from gollum_core.campaign.columns.results.fractions import Cell, Lot, Written, scales_of, with_scale
 from gollum_core.campaign.columns.results.numbers import read_results
-from gollum_core.campaign.edits.readings import set_enantiomer, set_nd
+from gollum_core.campaign.edits.columns import set_enantiomer, set_nd
 from gollum_core.campaign.questions.question import Option, Question, choices_of
 from gollum_core.campaign.records.setup import Reading
 from gollum_core.campaign.state import State, places
@@ -25,7 +25,7 @@ _MOST_DASHES = 0.75
 """Where more of a column than this is dashes, they stand for its blanks."""
 
 
-def questions(state: State) -> Iterator[Question]:
+def about_results(state: State) -> Iterator[Question]:
     for result in state.setup.measured_aims():
         yield from _dashes(state, result)
         yield from _nd(state, result)

@@ -1,10 +1,13 @@
-"""What a column is, where the sheet leaves that open."""
+"""What the columns are, where the sheet leaves that open: first the goal, and then the others."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from gollum_core.campaign.edits.columns import meant_cells, set_role
-from gollum_core.campaign.questions.question import Question, choices_of
+from gollum_core.campaign.edits.goals import set_direction, set_result
+from gollum_core.campaign.edits.parameters import add_result
+from gollum_core.campaign.edits.start import USUAL_RESULT
+from gollum_core.campaign.questions.question import Choice, Question, choices_of
 from gollum_core.campaign.records.setup import Column, Doubt
 from gollum_core.campaign.roles.derived_columns import is_free_setting
 from gollum_core.campaign.state import State
@@ -30,9 +33,36 @@ _LABELS_FOR_ALL = {
 _LABELS_FOR_SET = {"apart": "Yes, suggest new combinations", "together": "No, they belong together"}
 _ALL = "roles"
 _MOST_ONE_BY_ONE = 2
+_DIRECTIONS = {"max": "As high as possible", "min": "As low as possible"}
 
 
-def questions(state: State) -> Iterator[Question]:
+def about_goal(state: State) -> Iterator[Question]:
+    setup = state.setup
+    names = [column.name for column in setup.columns]
+    if setup.goal_candidates:
+        choices = choices_of({n: n for n in names if n in setup.goal_candidates}, set_result)
+        if not headers.names_result(setup.goal.result) and not {USUAL_RESULT, "none"} & {*names}:
+            none = Choice("none", "None of these: there are no results yet", _without_results)
+            choices = (*choices, none)
+        yield Question(
+            "goal", "Which column holds the result to improve?", choices, option="target"
+        )
+    elif setup.direction_is_guess:
+        yield Question(
+            "direction",
+            f"Should “{setup.goal.result}” be as high or as low as possible?",
+            choices_of(_DIRECTIONS, set_direction),
+            option="target",
+        )
+
+
+def _without_results(state: State) -> State:
+    guess = state.setup.goal.result
+    state = set_result(add_result(state, USUAL_RESULT), USUAL_RESULT)
+    return set_role(state, guess, "parameter" if state.values(guess) else "ignored")
+
+
+def about_roles(state: State) -> Iterator[Question]:
     doubtful = [column for column in state.setup.columns if column.doubt]
     measurable = [column.name for column in doubtful if column.doubt == "set or measured"]
     if len(measurable) > _MOST_ONE_BY_ONE and _ALL not in state.setup.answers:

@@ -12,8 +12,6 @@ class Method:
     about: str
     reads: Literal["lines", "whole text", "nothing"]
     """What goes through the language model."""
-    kernel: Literal["parameters", "vectors"]
-    """Whether the GP compares runs a parameter at a time, or by one vector for each."""
     learns: bool = True
     finetunes: bool = False
     """Whether it trains an adapter on the language model's last layer."""
@@ -27,6 +25,11 @@ class Method:
     """The method that fits each background."""
 
     @property
+    def compares_vectors(self) -> bool:
+        """Whether the GP compares runs by one vector for each, and not a parameter at a time."""
+        return self.reads == "whole text" or self.fingerprints
+
+    @property
     def takes_vectors(self) -> bool:
         """Whether each text's embedding is all that it needs of the language model."""
         return self.reads == "whole text" and not self.adapts_blocks
@@ -38,27 +41,23 @@ METHODS = {
         "Finetunes the language model on your template's lines, and also compares amounts and "
         "structures.",
         reads="lines",
-        kernel="parameters",
         finetunes=True,
     ),
     "no-finetuning": Method(
         "GOLLuM Lab without finetuning",
         "The language model stays as pretrained.",
         reads="lines",
-        kernel="parameters",
     ),
     "no-language-model": Method(
         "GOLLuM Lab without the language model",
         "Compares levels, amounts and structures. The template is not used.",
         reads="nothing",
-        kernel="parameters",
         for_backgrounds="no-language-model",
     ),
     "paper": Method(
         "Paper: finetuning and projection",
         "The published recipe in full. Its intervals are too narrow.",
         reads="whole text",
-        kernel="vectors",
         adapts_blocks=True,
         projects=True,
     ),
@@ -66,34 +65,29 @@ METHODS = {
         "Paper: finetuning only",
         "The published recipe without its projection layer. Its intervals may be too narrow.",
         reads="whole text",
-        kernel="vectors",
         adapts_blocks=True,
     ),
     "paper-projection": Method(
         "Paper: projection only",
         "Trains a layer on top of the pretrained language model. Its intervals are too narrow.",
         reads="whole text",
-        kernel="vectors",
         projects=True,
     ),
     "frozen": Method(
         "Paper: pretrained only",
         "Uses the pretrained language model as it is.",
         reads="whole text",
-        kernel="vectors",
     ),
     "descriptors": Method(
         "Fingerprints",
         "Compares reaction or molecule fingerprints, and else levels and amounts.",
         reads="nothing",
-        kernel="vectors",
         fingerprints=True,
     ),
     "random": Method(
         "Random picks",
         "Learns nothing and predicts nothing.",
         reads="nothing",
-        kernel="parameters",
         learns=False,
     ),
 }

@@ -114,7 +114,8 @@ def _with_former_doses(state: State) -> State:
     Until then, the run sheet showed whatever had been entered or corrected since the start.
     """
     started = [run for run in state.made() if run.plate or state.status(run) == "running"]
-    ended = {run.id: run for run in started if _has_ended(state, run)}
+    goal = state.setup.goal.result
+    ended = {run.id: run for run in started if not state.is_pending(goal, run.typed(goal))}
     running = [run for run in started if run.id not in ended]
     dosed = {run.id: run for run in _as_shown(state, running)}
     then = replace(state, events=())
@@ -131,10 +132,6 @@ def _with_former_doses(state: State) -> State:
             elif fact == ("setup", "", "reagents"):
                 then = then.with_setup(reagents=msgspec.convert(old, tuple[Reagent, ...]))
     return state.with_runs(dosed.values())
-
-
-def _has_ended(state: State, run: Run) -> bool:
-    return not state.is_pending(state.setup.goal.result, state.measurement(run).typed)
 
 
 def _as_shown(state: State, runs: Sequence[Run]) -> list[Run]:

@@ -57,7 +57,7 @@ def _can_search(snapshot: Snapshot) -> bool:
     """Whether a point's features follow from its levels one by one, with no text to read for it."""
     method = snapshot.method
     joined = any(len(line.parameters) > 1 for line in snapshot.template.lines)
-    by_level = method.kernel == "parameters" and (method.reads == "nothing" or not joined)
+    by_level = not method.compares_vectors and (method.reads == "nothing" or not joined)
     levels = [*snapshot.space.choices, *(parameter.levels for parameter in snapshot.parameters)]
     return by_level and max(map(len, levels)) <= MAX_SCORED
 

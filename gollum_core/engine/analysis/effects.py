@@ -8,8 +8,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.levels.level_groups import groups_of
-from gollum_core.campaign.levels.parameters import Conditions, Parameter
+from gollum_core.campaign.levels.parameters import Conditions, Parameter, groups_of
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.state import Prediction
 from gollum_core.engine.methods.base import Features

@@ -18,6 +18,6 @@ def features_of(
         return PaperFeatures(snapshot, progress)
     if method.fingerprints:
         return DescriptorFeatures(snapshot, progress)
-    if method.kernel == "vectors":
+    if method.compares_vectors:
         return FrozenFeatures(snapshot, progress)
     return DefaultFeatures(snapshot, progress, (backgrounds or Backgrounds()).means)

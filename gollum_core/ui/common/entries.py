@@ -14,8 +14,7 @@ from gollum_core.campaign.edits.bench.runs import enter_result, set_excluded
 from gollum_core.campaign.state import State
 from gollum_core.errors import GollumError, InputError
 from gollum_core.sheets.table import tidy
-from gollum_core.ui.common.refusals import attempt
-from gollum_core.ui.common.session import lab, opened, start
+from gollum_core.ui.common.session import attempt, lab, opened, start
 from gollum_core.ui.common.widgets import component, row, say
 
 _OUTBOX = "outbox"

@@ -8,8 +8,7 @@ import streamlit as st
 from gollum_core.campaign.state import Arguments, State
 from gollum_core.sheets.cells.amounts import read_amount, write_amount
 from gollum_core.sheets.table import tidy
-from gollum_core.ui.common.refusals import refusal_counts
-from gollum_core.ui.common.session import Opened
+from gollum_core.ui.common.session import Opened, refusal_counts
 
 AMOUNT_WIDTH = 110
 

@@ -18,9 +18,8 @@ from gollum_core.language.vectors import MAX_MEGABYTES
 from gollum_core.sheets.write import to_csv_file
 from gollum_core.ui.common.downloads import download_button
 from gollum_core.ui.common.fitting import MODEL_CHANGED, use_model
-from gollum_core.ui.common.refusals import refusal_counts
 from gollum_core.ui.common.saving import Field
-from gollum_core.ui.common.session import Opened, lab
+from gollum_core.ui.common.session import Opened, lab, refusal_counts
 from gollum_core.ui.common.widgets import say
 from gollum_core.utils.progress import duration
 

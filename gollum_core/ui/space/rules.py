@@ -15,9 +15,8 @@ from gollum_core.campaign.space.inferred_rules import Tie, keep_tie, ties_of
 from gollum_core.campaign.state import State
 from gollum_core.errors import GollumError
 from gollum_core.sheets.cells.amounts import read_amount
-from gollum_core.ui.common.refusals import attempt
 from gollum_core.ui.common.saving import edit_button
-from gollum_core.ui.common.session import Opened
+from gollum_core.ui.common.session import Opened, attempt
 from gollum_core.ui.common.widgets import in_order, labels, row, say, showing_errors
 from gollum_core.utils.wording import counted
 

@@ -7,7 +7,7 @@ from conftest import asked, campaign_from
 from gollum_core import Campaign, InputError
 from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.columns.results.unclear import rereads
-from gollum_core.campaign.edits import readings
+from gollum_core.campaign.edits import columns
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.reports.data_checks import findings
@@ -61,7 +61,7 @@ def test_a_ratio_is_predicted_as_a_share_and_one_turned_into_a_time_is_pointed_o
     assert numbers(state) == [95, 80, None, None, 60]
     assert (scale_of(state).lowest, scale_of(state).highest) == (0, 100)
     assert "Excel makes of ratios such as 95:5: “90:10:00” (row 4)" in " ".join(findings(state))
-    assert numbers(readings.set_reading(state, "er", "90:10:00", "90:10"))[2] == 90
+    assert numbers(columns.set_reading(state, "er", "90:10:00", "90:10"))[2] == 90
     assert numbers(record_results(state, "er", {3: "4:1"}))[2] == 80
     with pytest.raises(InputError, match="not clearly a ratio"):
         record_results(state, "er", {3: "19"})
@@ -73,15 +73,15 @@ def test_every_reading_is_listed_and_can_be_changed_and_changed_back():
     assert listed == [("<5", 5, 2), ("cracked", "lost", 1), ("-", "pending", 1)]
     changed = state
     for typed, text in (("<5", "2,5"), ("cracked", "pending"), ("-", "Lost")):
-        changed = readings.set_reading(changed, "yield", typed, text)
+        changed = columns.set_reading(changed, "yield", typed, text)
     assert numbers(changed) == [40, 2.5, 2.5, None, None, 85, None]
     assert list(snapshot_of(changed).space) == [("L3",), ("L6",)]
     assert numbers(record_results(changed, "yield", {7: "<5"}))[6] == 2.5
     for typed in ("<5", "cracked", "-"):
-        changed = readings.set_reading(changed, "yield", typed, "")
+        changed = columns.set_reading(changed, "yield", typed, "")
     assert changed == state
     with pytest.raises(InputError, match="“five” is not a number"):
-        readings.set_reading(state, "yield", "<5", "five")
+        columns.set_reading(state, "yield", "<5", "five")
 
 
 def test_many_nas_are_blanks_and_a_few_are_lost_runs():
@@ -94,7 +94,7 @@ def test_many_nas_are_blanks_and_a_few_are_lost_runs():
 def test_a_fraction_among_percentages_is_pointed_out():
     state = column("yield", "40%", "0.85", "7%")
     assert "lost their format: “0.85” (row 3)" in " ".join(findings(state))
-    assert numbers(readings.set_reading(state, "yield", "0.85", "85")) == [40, 85, 7]
+    assert numbers(columns.set_reading(state, "yield", "0.85", "85")) == [40, 85, 7]
 
 
 def test_nd_is_asked_once_and_is_never_a_zero_before():
@@ -104,7 +104,7 @@ def test_nd_is_asked_once_and_is_never_a_zero_before():
     with pytest.raises(InputError, match="could mean two things"):
         record_results(state, "yield", {5: "n.d."})
     for is_zero, value in ((True, 0), (False, None)):
-        answered = record_results(readings.set_nd(state, "yield", is_zero), "yield", {5: "n/d"})
+        answered = record_results(columns.set_nd(state, "yield", is_zero), "yield", {5: "n/d"})
         assert "n.d. in yield" not in asked(answered)
         assert numbers(answered) == [40, value, value, 7, value]
 
@@ -116,9 +116,9 @@ def test_nd_is_asked_once_and_is_never_a_zero_before():
 def test_either_enantiomer_is_asked_about(header, cells, either):
     state = column(header, *cells)
     assert asked(state) == [f"enantiomer of {header}"]
-    assert numbers(readings.set_enantiomer(state, header, "either")) == either
-    second = readings.set_enantiomer(
-        readings.set_enantiomer(state, header, "either"), header, "negative"
+    assert numbers(columns.set_enantiomer(state, header, "either")) == either
+    second = columns.set_enantiomer(
+        columns.set_enantiomer(state, header, "either"), header, "negative"
     )
     assert (numbers(second), second.setup.goal) == (numbers(state), Goal(header, "min"))
     assert asked(second) == []

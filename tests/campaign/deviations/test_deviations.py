@@ -5,9 +5,9 @@ from conftest import SMALL, campaign_from
 
 from gollum_core.api.campaign import Campaign
 from gollum_core.campaign.edits.bench.runs import set_excluded
+from gollum_core.campaign.edits.columns import set_reading
 from gollum_core.campaign.edits.deviations import spread_out
 from gollum_core.campaign.edits.parameters import add_levels, add_parameter
-from gollum_core.campaign.edits.readings import set_reading
 from gollum_core.campaign.history.events import logged, undo
 from gollum_core.campaign.importing.intake import take_in
 from gollum_core.campaign.importing.later_deviations import in_columns

@@ -7,7 +7,7 @@ from conftest import SMALL, campaign_from
 from coupling import replace_drafts
 
 from gollum_core import Campaign, InputError
-from gollum_core.campaign.edits import goals, levels, readings
+from gollum_core.campaign.edits import columns, goals, levels
 from gollum_core.campaign.edits.bench import plates, runs
 from gollum_core.campaign.edits.columns import set_role
 from gollum_core.campaign.edits.goals import set_result
@@ -74,9 +74,9 @@ def any_change(state, generator):
             (goals.set_limit, Limit(generator.choice(["ee", "purity"]), 90)),
             (set_settings, "temp", "40; 60"),
             (set_deleted, generator.random() < 0.5),
-            (readings.set_reading, "yield", ">95", generator.choice(["97", "lost", ""])),
-            (readings.set_enantiomer, "ee", generator.choice(["either", "negative"])),
-            (readings.set_nd, result, generator.random() < 0.5),
+            (columns.set_reading, "yield", ">95", generator.choice(["97", "lost", ""])),
+            (columns.set_enantiomer, "ee", generator.choice(["either", "negative"])),
+            (columns.set_nd, result, generator.random() < 0.5),
             (levels.merge_levels, "ligand", "l1", "L1"),
             (levels.set_number, "temp", "rt", generator.choice([22, None])),
             (generator.choice([levels.fill_down, levels.blank_is_none]), "base"),

@@ -9,7 +9,7 @@ from coupling import replace_drafts
 from test_importing import SCREEN, T, did, exported, filled, merged, on_the_bench, results
 
 from gollum_core import Campaign, InputError
-from gollum_core.campaign.edits import dosing, readings
+from gollum_core.campaign.edits import columns, dosing
 from gollum_core.campaign.edits.bench import runs
 from gollum_core.campaign.edits.naming.levels import rename_level
 from gollum_core.campaign.edits.naming.parameters import rename_parameter
@@ -126,7 +126,7 @@ def test_going_back_to_the_planned_conditions_brings_their_amount_back():
 @pytest.mark.parametrize(("name", "cells"), [("er", ["95:5", "30:70"]), ("ee", ["90", "-80"])])
 def test_the_table_of_runs_comes_back_unchanged(name, cells):
     state = campaign_from(f"ligand,{name}\nL1,{cells[0]}\nL2,{cells[1]}", result=name)
-    campaign = Campaign(readings.set_enantiomer(state, name, "either"))
+    campaign = Campaign(columns.set_enantiomer(state, name, "either"))
     before = campaign.state.runs
     campaign.record(campaign.runs)
     campaign.merge(campaign.runs.drop(columns="run_id"))
@@ -189,7 +189,7 @@ def stored_as(state, run_id, value):
 
 def test_a_number_kept_from_an_earlier_rule_does_not_block_the_undo_of_a_reading():
     state = campaign_from("ligand,impurity\nL1,5\nL2,n.r.\nL3,oil", result="impurity")
-    state = stored_as(did(state, readings.set_reading, "impurity", "oil", "9"), 2, 0)
+    state = stored_as(did(state, columns.set_reading, "impurity", "oil", "9"), 2, 0)
     assert undone(migrations.upgraded(state)).values() == [5, 0]
 
 

@@ -111,7 +111,8 @@ def place(state: State, picks: Sequence[Pick], *, refill: bool = False) -> tuple
             if run.stage == "running" and state.status(run) != "running":
                 runs[run.id] = replace(run, stage="closed")
         order = _dosing_order([pick.conditions for pick in picks], state.parameters)
-        plate, per_row = next_plate(state), _per_row(len(picks))
+        plate = next_plate(state)
+        per_row = next((row for size, row in WELLS_IN_A_ROW.items() if len(picks) <= size), 12)
         places = [(plate, order.index(index) + 1, per_row) for index in range(len(picks))]
     drafts = _runs_for(state, runs, picks)
     for run, pick, (number, well, per_row) in zip(drafts, picks, places, strict=True):
@@ -158,10 +159,6 @@ def _dosing_order(rows: Sequence[Conditions], parameters: Sequence[Parameter]) -
         return [(parameters[i].number(rows[index][i]) or 0, rows[index][i]) for i in columns]
 
     return sorted(range(len(rows)), key=key)
-
-
-def _per_row(wells: int) -> int:
-    return next((row for size, row in WELLS_IN_A_ROW.items() if wells <= size), 12)
 
 
 def next_plate(state: State) -> int:
