@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Self
 import pandas as pd
 
 from gollum_core.api import arguments
-from gollum_core.campaign.columns.results.unclear import Enantiomer
 from gollum_core.campaign.edits import background
 from gollum_core.campaign.edits import parameters as shaping
 from gollum_core.campaign.edits.bench import runs
@@ -35,6 +34,7 @@ from gollum_core.campaign.reports import run_warnings
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.reports.export import prediction_columns, run_table
 from gollum_core.campaign.reports.summary import summary_lines
+from gollum_core.campaign.results.unclear import Enantiomer
 from gollum_core.campaign.snapshot.replay_pool import rules_for
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.state import RUN_ID, Event, Run, State

@@ -11,7 +11,6 @@ from plotly.io import templates as styles
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
-from gollum_core.campaign.columns.template import template_text
 from gollum_core.campaign.edits.bench.starting import describe_ruled_out, ruled_out
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.methods import ACQUISITION_NAMES
@@ -21,6 +20,7 @@ from gollum_core.campaign.snapshot.standings import result_of, within_limits
 from gollum_core.campaign.space.candidates import counted_candidates
 from gollum_core.campaign.space.hazards import NO_ASSESSMENT
 from gollum_core.campaign.state import Run, State
+from gollum_core.campaign.template import template_text
 from gollum_core.figures import checks, matters
 from gollum_core.figures.blocks import (
     Block,

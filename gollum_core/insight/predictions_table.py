@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.reports.export import cell_value, prediction_columns
+from gollum_core.campaign.results.result_range import scale_of
 from gollum_core.campaign.state import Run, State
 from gollum_core.insight.map.markers import markers, runs_at
 from gollum_core.insight.view import View

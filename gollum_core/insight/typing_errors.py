@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.reports.data_checks import odd_results
+from gollum_core.campaign.results.result_range import scale_of
 from gollum_core.campaign.state import Run, State
 from gollum_core.insight.view import View
 from gollum_core.sheets.cells.numbers import write_number

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
 
-from gollum_core.campaign.columns.template import Line
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.campaign.template import Line
 
 # T5's tokenizer turns each of these into the same "unknown" token.
 _SPELLED = {

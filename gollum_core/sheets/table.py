@@ -6,21 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice, pairwise
 
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.numbers import decimal_mark, doubtful_mark
 from gollum_core.sheets.footnotes.below import find_footnotes, meanings
 from gollum_core.sheets.footnotes.unmarking import take_off_marks
-from gollum_core.sheets.layout.grid import (
-    Grid,
-    check_columns,
-    check_one_table,
-    find_asides,
-    is_unit_row,
-    joined_header,
-    unit_text,
-)
+from gollum_core.sheets.layout.grid import Grid, check_table, find_asides, joined_header, pop_units
 from gollum_core.sheets.layout.reshaping import split_results, stacked
 from gollum_core.utils.wording import listing
 
@@ -94,16 +85,9 @@ def to_sheet(
         notes.append(f"The header is made of rows {first} and {last}.")
     if min(grid) < first:
         notes.append(f"The header is in row {first}. The rows above it are not used.")
-    units: dict[int, str] = {}
-    for top, below in pairwise([*islice(body, 4), 0]):
-        if not is_unit_row(body[top], body.get(below, ())):
-            break
-        notes.append(f"Row {top} holds units or types, so it is not a run.")
-        units = {
-            i: unit_text(cell).strip("()[]") for i, cell in enumerate(body.pop(top)) if cell
-        } | units
-    check_columns(header)
-    check_one_table(header, body)
+    units, about_units = pop_units(body)
+    notes += about_units
+    check_table(header, body)
     footnotes = {number: body.pop(number) for number in find_footnotes(body)}
     if footnotes:
         notes.append(f"Left out as footnotes: row {listing(footnotes, 12)}.")

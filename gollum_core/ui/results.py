@@ -7,12 +7,12 @@ from statistics import fmean, stdev
 import pandas as pd
 import streamlit as st
 
-from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.edits.bench.runs import set_excluded
 from gollum_core.campaign.importing.changes import Key
 from gollum_core.campaign.importing.intake import Intake, merge_as_shown, take_in
 from gollum_core.campaign.importing.preview import Item
 from gollum_core.campaign.reports.run_sheet import by_plate
+from gollum_core.campaign.results.result_range import scale_of
 from gollum_core.campaign.snapshot.replicates import drifts, replicates
 from gollum_core.figures.trade_off import trade_off_figure
 from gollum_core.sheets.limits import MAX_MEGABYTES

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from gollum_core.campaign.columns.template import MAX_LENGTH, template_text
 from gollum_core.campaign.edits.setup import set_template
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.state import State
+from gollum_core.campaign.template import MAX_LENGTH, template_text
 from gollum_core.errors import GollumError, InputError
 from gollum_core.ui.common.fitting import warn_of_long_fit
 from gollum_core.ui.common.session import Opened

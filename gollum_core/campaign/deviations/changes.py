@@ -5,15 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from gollum_core.campaign.deviations.quantities import (
-    SETTINGS,
-    gas_pressure,
-    read_setting,
-    setting_of,
-    spelled,
-    split_amount,
-    unit_of,
-)
+from gollum_core.campaign.deviations import quantities
 from gollum_core.campaign.deviations.reagent_names import (
     part_named,
     part_of,
@@ -153,19 +145,19 @@ def _in_brackets(before: str) -> bool:
 def _side(words: str) -> Change:
     """A level on its own, with its amount and its part where the words give them."""
     bare = re.sub(r"^\(([^()]+)\)$", r"\1", _FILLER.sub("", words.strip()) or words)
-    if setting := read_setting(bare):
+    if setting := quantities.read_setting(bare):
         return Change("use", setting[1], part=setting[0])
     gas = _GAS.fullmatch(re.sub(r"(?i)^open[- ](flask|vial|vessel|air)$", "air", bare))
     if gas and part_of(gas[1]) == "atmosphere":
         return Change("use", gas[1], part="atmosphere")
     if _UNDER_GAS.fullmatch(words):
         return Change("use", bare, part="atmosphere")
-    if pressure := gas_pressure(bare):
+    if pressure := quantities.gas_pressure(bare):
         return Change("use", pressure, part="pressure")
     part = ""
     if (found := _AS.fullmatch(bare)) and len(found[2].split()) <= 3:
-        bare, part = found[1], part_named(split_amount(found[2])[0]) or found[2]
-    name, amount = split_amount(bare)
+        bare, part = found[1], part_named(quantities.split_amount(found[2])[0]) or found[2]
+    name, amount = quantities.split_amount(bare)
     name, named = without_part(name)
     if words.lower().startswith("in ") and part_of(name) == "solvent":
         named = "solvent"
@@ -180,7 +172,7 @@ def paired(new_words: str, old_words: str) -> list[tuple[str, str]]:
     pairs = list(zip(news, olds, strict=True))
     for pair in pairs:
         parts = {_side(words).likely_part for words in pair}
-        if len(parts - {""}) > 1 or (len(parts) > 1 and parts & SETTINGS):
+        if len(parts - {""}) > 1 or (len(parts) > 1 and parts & quantities.SETTINGS):
             return []
         if any(map(OMITTED.fullmatch, pair)):
             return []
@@ -190,7 +182,7 @@ def paired(new_words: str, old_words: str) -> list[tuple[str, str]]:
 def _swaps(new_words: str, old_words: str) -> list[Change]:
     if pairs := paired(new_words, old_words):
         return [change for pair in pairs for change in _swaps(*pair)]
-    high, low = gas_pressure(new_words), gas_pressure(old_words)
+    high, low = quantities.gas_pressure(new_words), quantities.gas_pressure(old_words)
     if high and low and high != low:
         return [Change("swap", high, low, "pressure")]
     new, old = _side(new_words), _side(old_words)
@@ -209,13 +201,15 @@ def _swaps(new_words: str, old_words: str) -> list[Change]:
 
 
 def _in_unit_of(side: Change, other: Change) -> Change:
-    number, unit = read_quantity(side.new), unit_of(other.amount or other.new)
-    return _side(spelled(f"{side.new} {unit}")) if number and not number.unit and unit else side
+    number, unit = read_quantity(side.new), quantities.unit_of(other.amount or other.new)
+    if number and not number.unit and unit:
+        return _side(quantities.spelled(f"{side.new} {unit}"))
+    return side
 
 
 def _with_concentration(change: Change) -> list[Change]:
     """`DMF (0.2 M)` sets the solvent and the concentration."""
-    if setting_of(change.amount) != "concentration":
+    if quantities.setting_of(change.amount) != "concentration":
         return [change]
     if "solvent" not in (change.part, part_of(change.new or change.old)):
         return [change]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.deviations.layout import Varied
+from gollum_core.campaign.results.numbers import rule_of
 from gollum_core.campaign.state import State
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.results import is_no_reaction

@@ -3,17 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gollum_core.campaign.columns.counterparts import (
-    Named,
-    counterpart,
-    in_unit,
-    named,
-    same_header,
-)
-from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.records.plans import MAX_SOURCES, Background
 from gollum_core.campaign.records.setup import Role
+from gollum_core.campaign.results.numbers import rule_of
+from gollum_core.campaign.roles.counterparts import Named, counterpart, in_unit, named, same_header
 from gollum_core.campaign.state import Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers

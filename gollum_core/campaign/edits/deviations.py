@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.deviations.controls import gave_something, unwanted
 from gollum_core.campaign.deviations.entries import entries_of, one_for_each
 from gollum_core.campaign.deviations.finding import find_column
@@ -12,6 +11,7 @@ from gollum_core.campaign.deviations.layout import NONE, OUT, STANDARD, Layout, 
 from gollum_core.campaign.edits.columns import check_not_aimed
 from gollum_core.campaign.records.plans import Clause, Exclusion
 from gollum_core.campaign.records.setup import Column
+from gollum_core.campaign.results.numbers import read_results
 from gollum_core.campaign.roles.set_or_measured import as_parameter
 from gollum_core.campaign.state import Run, State
 from gollum_core.errors import InputError

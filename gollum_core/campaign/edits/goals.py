@@ -2,9 +2,9 @@
 
 import math
 
-from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.edits.columns import meant_cells, set_role, treated
 from gollum_core.campaign.records.plans import COST, MAX_AIMED, MAX_GOALS, Direction, Goal, Limit
+from gollum_core.campaign.results.numbers import read_results
 from gollum_core.campaign.roles.evidence import Evidence, evidence_of
 from gollum_core.campaign.roles.goal import is_direction_sure
 from gollum_core.campaign.roles.proposal import propose_columns

@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from gollum_core.campaign.columns.template import parse_template
 from gollum_core.campaign.records.methods import METHODS
 from gollum_core.campaign.records.model_settings import is_vectors
 from gollum_core.campaign.records.setup import BlankRows, Setup
 from gollum_core.campaign.state import State
+from gollum_core.campaign.template import parse_template
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import tidy
 from gollum_core.utils.wording import listing

@@ -4,11 +4,11 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 
-from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.edits import levels
 from gollum_core.campaign.edits.deviations import spread_out
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Setup
+from gollum_core.campaign.results.numbers import read_results
 from gollum_core.campaign.roles.evidence import Evidence, evidence_of
 from gollum_core.campaign.roles.goal import Proposal, is_direction_sure, propose_goal
 from gollum_core.campaign.roles.proposal import propose_columns

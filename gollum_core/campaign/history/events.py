@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.history.undo_checks import hangs_together
 from gollum_core.campaign.records.setup import Setup
+from gollum_core.campaign.results.numbers import read_results
 from gollum_core.campaign.state import Event, Measurement, Run, State, per_state
 from gollum_core.errors import InputError
 from gollum_core.utils.grouping import grouped

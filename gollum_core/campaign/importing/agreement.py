@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.levels.parameters import Parameter
+from gollum_core.campaign.results.numbers import rule_of
 from gollum_core.campaign.state import Cells, Run, State
 from gollum_core.sheets.cells.numbers import differ, read_quantity
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.edits.bench.runs import record_results, start_runs, worked_out
 from gollum_core.campaign.records.setup import Column
+from gollum_core.campaign.results.numbers import read_results
 from gollum_core.campaign.state import Cells, Dose, Run, State
 from gollum_core.campaign.weighing.doses import Balance, after_other_conditions
 from gollum_core.utils.grouping import grouped

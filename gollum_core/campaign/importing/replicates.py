@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from operator import attrgetter
 
-from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.importing.rows import Rows
 from gollum_core.campaign.levels.parameters import Conditions, conditions_of
+from gollum_core.campaign.results.numbers import rule_of
 from gollum_core.campaign.state import Cells, Run, State
 from gollum_core.sheets.cells.numbers import write_number
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from gollum_core.campaign.columns.results import unclear
-from gollum_core.campaign.columns.results.fractions import Cell, Lot, Written, scales_of, with_scale
-from gollum_core.campaign.columns.results.numbers import read_results
 from gollum_core.campaign.edits.columns import set_enantiomer, set_nd
 from gollum_core.campaign.questions.question import Option, Question, choices_of
 from gollum_core.campaign.records.setup import Reading
+from gollum_core.campaign.results import unclear
+from gollum_core.campaign.results.fractions import Cell, Lot, Written, scales_of, with_scale
+from gollum_core.campaign.results.numbers import read_results
 from gollum_core.campaign.state import State, places
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import write_number

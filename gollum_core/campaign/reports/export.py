@@ -5,9 +5,9 @@
 
 from collections.abc import Sequence
 
-from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.records.plans import COST
 from gollum_core.campaign.records.setup import Column
+from gollum_core.campaign.results.result_range import scale_of
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.snapshot.standings import result_of
 from gollum_core.campaign.state import RUN_ID, Prediction, Run, State

@@ -5,13 +5,13 @@
 
 from dataclasses import dataclass
 
-from gollum_core.campaign.columns.template import parse_template
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Column, ColumnKind, Setup
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.space.candidates import space_of
 from gollum_core.campaign.space.inferred_rules import active_ties
 from gollum_core.campaign.state import State
+from gollum_core.campaign.template import parse_template
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import counted, listing, shortened

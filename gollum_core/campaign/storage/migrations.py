@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
-from gollum_core.campaign.columns.results.fractions import scales_of
-from gollum_core.campaign.columns.results.numbers import read_results, rule_of
 from gollum_core.campaign.history.events import Change, changes_of, undone
 from gollum_core.campaign.records.plans import Reagent
 from gollum_core.campaign.records.setup import ColumnKind
+from gollum_core.campaign.results.fractions import scales_of
+from gollum_core.campaign.results.numbers import read_results, rule_of
 from gollum_core.campaign.state import Run, State
 from gollum_core.campaign.weighing.doses import with_present_doses
 from gollum_core.campaign.weighing.units import set_percentage, unit_of

@@ -12,7 +12,7 @@ from torch.utils.checkpoint import checkpoint
 
 from gollum_core.campaign.records.model_settings import ModelSettings
 from gollum_core.engine.encoding.encoder import READING, Encoder
-from gollum_core.engine.encoding.tokens import BATCH_TOKENS, Tokens, in_batches
+from gollum_core.engine.encoding.tokens import Tokens, in_batches
 from gollum_core.utils.progress import Progress, silent, with_time_left
 
 _MAX_KEPT = 15_000
@@ -88,7 +88,7 @@ class AdaptedBlocks(nn.Module):
         size = sum(len(text.ids) for text in distinct) * len(self.blocks)
         found: dict[Tokens, Tensor] = {}
         report = with_time_left(progress, READING)
-        for batch in in_batches(distinct, BATCH_TOKENS):
+        for batch in in_batches(distinct):
             report(len(found) / len(distinct))
             states = self._frozen(batch)
             if torch.is_grad_enabled() and size > _MAX_KEPT:

@@ -16,13 +16,7 @@ from torch import Tensor
 from gollum_core.engine.encoding.cache import DiskCache, memory_cache
 from gollum_core.engine.encoding.frozen import Frozen, Norm
 from gollum_core.engine.encoding.loading import load_model
-from gollum_core.engine.encoding.tokens import (
-    BATCH_TOKENS,
-    MAX_TOKENS,
-    Tokens,
-    Vocabulary,
-    in_batches,
-)
+from gollum_core.engine.encoding.tokens import MAX_TOKENS, Tokens, Vocabulary, in_batches
 from gollum_core.errors import ModelError
 from gollum_core.language.download import family_in, fetch, unusable, weight_files
 from gollum_core.language.families import Pooling
@@ -103,7 +97,7 @@ class Encoder:
     def _read(
         self, lines: Sequence[Tokens], pooled: bool
     ) -> Iterator[tuple[list[Tokens], list[Tensor]]]:
-        batches = list(in_batches(lines, BATCH_TOKENS if pooled else 0))
+        batches = list(in_batches(lines, singly=not pooled))
         if not pooled or not cluster.is_used():
             yield from ((batch, self.states(batch, pooled)) for batch in batches)
             return

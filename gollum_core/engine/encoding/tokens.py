@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tokenizers import Tokenizer
 
 MAX_TOKENS = 512
-BATCH_TOKENS = 1_024
+_BATCH_TOKENS = 1_024
 
 
 class Tokens(NamedTuple):
@@ -61,9 +61,11 @@ class Vocabulary:
         return list(seen)
 
 
-def in_batches(lines: Sequence[Tokens], tokens: int) -> Iterator[list[Tokens]]:
+def in_batches(lines: Sequence[Tokens], *, singly: bool = False) -> Iterator[list[Tokens]]:
     """Lines of one length together, so that none is padded."""
     ordered = sorted(lines, key=lambda line: len(line.ids))
     for length, group in itertools.groupby(ordered, lambda line: len(line.ids)):
-        while batch := list(itertools.islice(group, max(1, tokens // length))):
+        while batch := list(
+            itertools.islice(group, 1 if singly else max(1, _BATCH_TOKENS // length))
+        ):
             yield batch

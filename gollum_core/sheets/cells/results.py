@@ -208,12 +208,12 @@ class ResultCell(NamedTuple):
 
 
 def read_cell(result: str, typed: str) -> ResultCell:
-    bare, aside = bare_cell(result, typed)
+    bare, aside = _bare_cell(result, typed)
     quantity = named_quantity(bare)
     return ResultCell(bare, aside, quantity, None if quantity else read_ratio(bare))
 
 
-def bare_cell(result: str, typed: str) -> tuple[str, str]:
+def _bare_cell(result: str, typed: str) -> tuple[str, str]:
     if (plain := read_quantity(typed)) and plain.unit in ("", "%"):
         return typed, ""
     is_selectivity = headers.names_selectivity(result)

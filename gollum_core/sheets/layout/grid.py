@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.results import is_number
@@ -88,8 +88,14 @@ def _same_kinds(first: Sequence[str], second: Sequence[str]) -> bool:
     return bool(both) and sum(map(bool, first)) > 2 and not any(c.endswith(":") for c in first)
 
 
-def check_one_table(header: Sequence[str], body: Grid) -> None:
-    """Refuse a second header with other columns. One that is the same has been left out."""
+def check_table(header: Sequence[str], body: Grid) -> None:
+    """Refuse columns that came as one, and a second header. One that is the same is left out."""
+    names = list(filter(None, header))
+    if len(names) == 1 and len(_USUAL_HEADER.findall(names[0])) > 2:
+        raise InputError(
+            f"“{names[0]}” came as one column. Columns need tabs, commas or semicolons between "
+            "them: paste the table into a spreadsheet first, and copy it from there."
+        )
     named = [index for index, name in enumerate(header) if name and not is_number(name)]
     for number, row in body.items():
         if sum(row[index] == header[index] for index in named) >= max(2, len(named) / 2):
@@ -99,15 +105,6 @@ def check_one_table(header: Sequence[str], body: Grid) -> None:
             )
 
 
-def check_columns(header: Sequence[str]) -> None:
-    names = list(filter(None, header))
-    if len(names) == 1 and len(_USUAL_HEADER.findall(names[0])) > 2:
-        raise InputError(
-            f"“{names[0]}” came as one column. Columns need tabs, commas or semicolons between "
-            "them: paste the table into a spreadsheet first, and copy it from there."
-        )
-
-
 def joined_header(grid: Grid, row: int) -> tuple[list[str], int, int]:
     """The column names, and the first and last row that they come from.
 
@@ -115,7 +112,7 @@ def joined_header(grid: Grid, row: int) -> tuple[list[str], int, int]:
     """
     for first in (row, row - 1):
         upper, lower = grid.get(first), grid.get(first + 1)
-        if not upper or not lower or any(map(is_number, lower)) or is_unit_row(lower):
+        if not upper or not lower or any(map(is_number, lower)) or _is_unit_row(lower):
             continue
         if sum(map(bool, upper)) < 2:
             continue
@@ -141,13 +138,22 @@ def joined_header(grid: Grid, row: int) -> tuple[list[str], int, int]:
     return list(grid[row]), row, row
 
 
-def unit_text(cell: str) -> str:
-    """A cell in a row of units, without its footnote mark."""
-    return _MARK_ON_UNIT.sub("", cell)
+def pop_units(body: dict[int, list[str]]) -> tuple[dict[int, str], list[str]]:
+    """Take the rows of units or types off the top. Gives each column's, and notes on the rows."""
+    units: dict[int, str] = {}
+    notes = []
+    for top, below in pairwise([*islice(body, 4), 0]):
+        if not _is_unit_row(body[top], body.get(below, ())):
+            break
+        notes.append(f"Row {top} holds units or types, so it is not a run.")
+        for index, cell in enumerate(body.pop(top)):
+            if cell:
+                units.setdefault(index, _MARK_ON_UNIT.sub("", cell).strip("()[]"))
+    return units, notes
 
 
-def is_unit_row(row: Sequence[str], below: Sequence[str] = ()) -> bool:
-    row = list(map(unit_text, row))
+def _is_unit_row(row: Sequence[str], below: Sequence[str] = ()) -> bool:
+    row = [_MARK_ON_UNIT.sub("", cell) for cell in row]
     cells = [cell for cell in row if cell.strip("-–()[]")]
     bracketed = [c for c in cells if c[0] + c[-1] in ("()", "[]") or _TYPE.fullmatch(c)]
     # One letter may be a level, as K is potassium, unless it stands above a number.

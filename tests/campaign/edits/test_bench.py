@@ -6,7 +6,6 @@ from engine.acquisition.test_plates import fitted, wells
 from viewing import view_of
 
 from gollum_core import Campaign, InputError
-from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.edits import example, goals, rules
 from gollum_core.campaign.edits.bench import plates, runs
 from gollum_core.campaign.edits.bench.starting import (
@@ -19,6 +18,7 @@ from gollum_core.campaign.edits.bench.starting import (
 from gollum_core.campaign.edits.parameters import add_levels, set_available, set_given
 from gollum_core.campaign.levels.parameters import conditions_of
 from gollum_core.campaign.records.plans import Clause, Exclusion, Limit
+from gollum_core.campaign.results.result_range import scale_of
 from gollum_core.campaign.snapshot.replicates import closest_to_goal
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.engine.methods.base import Features

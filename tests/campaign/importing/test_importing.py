@@ -9,12 +9,12 @@ from conftest import campaign_from
 from coupling import replace_drafts
 
 from gollum_core import Campaign, InputError
-from gollum_core.campaign.columns.results.reading_rule import Rule
 from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.edits.bench import runs
 from gollum_core.campaign.history.events import last_undoable, logged, undo
 from gollum_core.campaign.importing.intake import merge_as_shown, take_in
 from gollum_core.campaign.reports.run_sheet import run_sheet
+from gollum_core.campaign.results.reading_rule import Rule
 from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
 from gollum_core.sheets.read import read_sheet
 from gollum_core.sheets.write import to_csv_file

@@ -5,8 +5,6 @@ from dataclasses import replace
 import pytest
 from conftest import campaign_from
 
-from gollum_core.campaign.columns.results.numbers import read_results
-from gollum_core.campaign.columns.results.result_range import scale_of
 from gollum_core.campaign.edits import goals
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.goals import set_goal
@@ -14,6 +12,8 @@ from gollum_core.campaign.importing.intake import take_in
 from gollum_core.campaign.questions.results import questions
 from gollum_core.campaign.records.plans import Goal, Limit
 from gollum_core.campaign.reports.data_checks import findings
+from gollum_core.campaign.results.numbers import read_results
+from gollum_core.campaign.results.result_range import scale_of
 from gollum_core.campaign.state import Run
 from gollum_core.sheets.read import read_sheet
 

@@ -3,22 +3,14 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from gollum_core.campaign.columns.results.numbers import read_results, rule_of
-from gollum_core.campaign.columns.results.reading_rule import Rule
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.setup import Formula
-from gollum_core.campaign.state import LOST, Measurement, Run, State
+from gollum_core.campaign.results.numbers import read_results, rule_of
+from gollum_core.campaign.state import Measurement, Run, State
 from gollum_core.campaign.weighing.doses import with_present_doses
 from gollum_core.errors import InputError
-from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
-from gollum_core.sheets.cells.results import (
-    bare_cell,
-    is_nd,
-    is_no_reaction,
-    is_pending,
-    named_quantity,
-)
+from gollum_core.sheets.cells.results import is_pending
 from gollum_core.sheets.table import tidy
 from gollum_core.utils.rounding import to_digits
 
@@ -81,29 +73,6 @@ def enter_result(state: State, result: str, run_id: int, text: str, seen: Collec
     return record_results(state, result, {run_id: text})
 
 
-def _check_entry(run_id: int, text: str, rule: Rule) -> None:
-    column = rule.column
-    settled = text in column.readings or (is_nd(text) and column.nd_is_zero is not None)
-    if settled or is_pending(text) or text.lower() == LOST:
-        return
-    if is_nd(text):
-        raise InputError(
-            f"Run {run_id}: “{text}” could mean two things. Type 0 if it was not detected, "
-            f"or “{LOST}” if it was not determined."
-        )
-    unit = rule.unit or ("%" if headers.names_percentage(column.name) else "")
-    bare = bare_cell(column.name, text)[0]
-    quantity = named_quantity(bare)
-    if unit and quantity and quantity.in_unit(unit) is None:
-        raise InputError(f"Run {run_id}: “{text}” is not in {unit}.")
-    if rule.value(text) is None and not is_no_reaction(bare):
-        kind, example = ("ratio", "95:5") if rule.mainly_ratios else ("number", "62.5")
-        raise InputError(
-            f"Run {run_id}: “{text}” is not clearly a {kind}. Type one such as {example}, "
-            f"or “{LOST}” if the run gave no result."
-        )
-
-
 def record_results(
     state: State, result: str, typed: Mapping[int, str], *, strict: bool = True
 ) -> State:
@@ -115,7 +84,7 @@ def record_results(
     if strict and result in state.setup.aimed():
         rule = rule_of(state, result)
         for run_id, text in entries.items():
-            _check_entry(run_id, text, rule)
+            rule.check_typed(run_id, text)
     # A result starts a suggestion, as accepting it would have.
     suggested = [r for r in state.runs if entries.get(r.id) and r.plate and state.is_planned(r)]
     dosed = {run.id: run for run in with_present_doses(state, suggested)}

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from gollum_core.campaign.columns.template import with_placeholder_renamed, without_placeholders
 from gollum_core.campaign.edits.columns import set_role
 from gollum_core.campaign.edits.naming.levels import Fate, follow, follow_keys
 from gollum_core.campaign.edits.parameters import check_new_name
@@ -12,6 +11,7 @@ from gollum_core.campaign.records.plans import AtMost, Exclusion, Rule
 from gollum_core.campaign.records.setup import Column, Treatment
 from gollum_core.campaign.space.inferred_rules import sheet_ties
 from gollum_core.campaign.state import State
+from gollum_core.campaign.template import with_placeholder_renamed, without_placeholders
 from gollum_core.campaign.weighing.units import unit_of
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.amounts import named_unit

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from gollum_core.campaign.columns.results.numbers import rule_of
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Reading
+from gollum_core.campaign.results.numbers import rule_of
 from gollum_core.campaign.state import Run, State
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import write_number

@@ -5,12 +5,12 @@ import pytest
 from conftest import asked, campaign_from
 
 from gollum_core import Campaign, InputError
-from gollum_core.campaign.columns.results.result_range import scale_of
-from gollum_core.campaign.columns.results.unclear import rereads
 from gollum_core.campaign.edits import columns
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.reports.data_checks import findings
+from gollum_core.campaign.results.result_range import scale_of
+from gollum_core.campaign.results.unclear import rereads
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 
 

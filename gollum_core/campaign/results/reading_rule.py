@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from gollum_core.campaign.columns.results.fractions import HIGHEST_FRACTION, Written
 from gollum_core.campaign.records.setup import Column
-from gollum_core.campaign.state import Run
+from gollum_core.campaign.results.fractions import HIGHEST_FRACTION, Written
+from gollum_core.campaign.state import LOST, Run
+from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers, results
 from gollum_core.sheets.cells.numbers import Quantity, read_quantity
 from gollum_core.sheets.cells.results import ResultCell, read_cell
@@ -70,6 +71,28 @@ class Rule:
         else:
             return self._word(bare)
         return self.mirrored(value) if value and aside in self.mirrored_asides else value
+
+    def check_typed(self, run_id: int, text: str) -> None:
+        """Refuse an entry that is not clearly a number, a lost run or no result yet."""
+        column, is_nd = self.column, results.is_nd(text)
+        settled = text in column.readings or (is_nd and column.nd_is_zero is not None)
+        if settled or results.is_pending(text) or text.lower() == LOST:
+            return
+        if is_nd:
+            raise InputError(
+                f"Run {run_id}: “{text}” could mean two things. Type 0 if it was not detected, "
+                f"or “{LOST}” if it was not determined."
+            )
+        unit = self.unit or ("%" if headers.names_percentage(column.name) else "")
+        bare, _, quantity, _ = read_cell(column.name, text)
+        if unit and quantity and quantity.in_unit(unit) is None:
+            raise InputError(f"Run {run_id}: “{text}” is not in {unit}.")
+        if self.value(text) is None and not results.is_no_reaction(bare):
+            kind, example = ("ratio", "95:5") if self.mainly_ratios else ("number", "62.5")
+            raise InputError(
+                f"Run {run_id}: “{text}” is not clearly a {kind}. Type one such as {example}, "
+                f"or “{LOST}” if the run gave no result."
+            )
 
     def is_evident(self, typed: str) -> bool:
         """Whether the cell is blank, or is plainly the number that is used."""

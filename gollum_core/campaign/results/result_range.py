@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import median
 
-from gollum_core.campaign.columns.results.numbers import rule_of
+from gollum_core.campaign.results.numbers import rule_of
 from gollum_core.campaign.state import Prediction, State
 from gollum_core.sheets.cells import headers
 from gollum_core.utils.rounding import without_noise

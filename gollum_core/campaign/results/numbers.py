@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import islice
 from statistics import median
 
-from gollum_core.campaign.columns.results.fractions import Written, scales_of, typed_in
-from gollum_core.campaign.columns.results.reading_rule import Ratios, Rule
 from gollum_core.campaign.records.setup import Setup
+from gollum_core.campaign.results.fractions import Written, scales_of, typed_in
+from gollum_core.campaign.results.reading_rule import Ratios, Rule
 from gollum_core.campaign.state import Measurement, State, per_state
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.results import read_cell

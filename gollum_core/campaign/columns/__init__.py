@@ -1,1 +1,0 @@
-"""What columns hold besides levels: results, the template, and their like in another campaign."""
