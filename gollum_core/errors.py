@@ -1,4 +1,4 @@
-"""Faults whose message is written for the chemist, and help with wording them."""
+"""Faults whose message is written for the chemist."""
 
 
 class GollumError(Exception):

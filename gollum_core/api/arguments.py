@@ -15,7 +15,7 @@ from gollum_core.campaign.questions.scripts import with_answers, with_option
 from gollum_core.campaign.records.model_settings import is_vectors
 from gollum_core.campaign.records.plans import Goal, Limit
 from gollum_core.campaign.records.setup import BlankRows
-from gollum_core.campaign.results.unclear import Enantiomer
+from gollum_core.campaign.results.numbers import Enantiomer
 from gollum_core.campaign.state import State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers

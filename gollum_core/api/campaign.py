@@ -10,7 +10,7 @@ import pandas as pd
 
 from gollum_core.api import arguments
 from gollum_core.campaign.edits import background
-from gollum_core.campaign.edits import parameters as shaping
+from gollum_core.campaign.edits import parameters as edits
 from gollum_core.campaign.edits.bench import runs
 from gollum_core.campaign.edits.naming.levels import delete_level, rename_level, why_level_stays
 from gollum_core.campaign.edits.naming.parameters import (
@@ -18,11 +18,9 @@ from gollum_core.campaign.edits.naming.parameters import (
     rename_parameter,
     why_parameter_stays,
 )
-from gollum_core.campaign.edits.parameters import add_parameter, set_available, set_given
 from gollum_core.campaign.edits.rules import add_rule
 from gollum_core.campaign.edits.setup import set_advanced, set_template
-from gollum_core.campaign.history import events as history
-from gollum_core.campaign.history.events import last_undoable
+from gollum_core.campaign.history.events import last_undoable, logged, undo
 from gollum_core.campaign.history.old_and_new import in_short, old_and_new
 from gollum_core.campaign.importing.intake import Intake, take_in
 from gollum_core.campaign.importing.rows import rows_to_predict
@@ -30,11 +28,11 @@ from gollum_core.campaign.questions import asked, scripts
 from gollum_core.campaign.records.model_settings import default_model
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.records.setup import BlankRows, Setup
-from gollum_core.campaign.reports import run_warnings
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.reports.export import prediction_columns, run_table
+from gollum_core.campaign.reports.run_sheet import cost_warnings, safety_warnings
 from gollum_core.campaign.reports.summary import summary_lines
-from gollum_core.campaign.results.unclear import Enantiomer
+from gollum_core.campaign.results.numbers import Enantiomer
 from gollum_core.campaign.snapshot.replay_pool import rules_for
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.state import RUN_ID, Event, Run, State
@@ -115,7 +113,7 @@ class Campaign:
         defaults = scripts.defaults_taken(state, scripts.by_keyword)
         for remark in [*summary_lines(state), *defaults, *notes]:
             log.warning(remark)
-        return cls(history.logged(state, "Started from a table"))
+        return cls(logged(state, "Started from a table"))
 
     @classmethod
     def from_levels(
@@ -130,10 +128,10 @@ class Campaign:
         """Start without any run. A parameter's levels may be a mapping to their SMILES."""
         state = arguments.from_nothing(targets, limits)
         for name, own in levels.items():
-            state = add_parameter(state, name, _levels(own))
+            state = edits.add_parameter(state, name, _levels(own))
         state = set_advanced(state, method=method, seed=seed)
         snapshot_of(state)
-        return cls(history.logged(state, "Started from levels"))
+        return cls(logged(state, "Started from levels"))
 
     @classmethod
     def open(
@@ -143,7 +141,7 @@ class Campaign:
         state = stored = store.load(Path(path))
         if model is not None and arguments.model_given(model) != state.setup.model:
             changed = set_advanced(state, model=arguments.model_given(model))
-            state = history.logged(changed, "Changed the language model", state)
+            state = logged(changed, "Changed the language model", state)
         campaign = cls(state, model_approved=model is not None)
         campaign._histories[Path(path).resolve()] = stored.events
         return campaign
@@ -186,9 +184,9 @@ class Campaign:
         picked = [by_id[run_id] for run_id in ids]
         for note in [
             *outcome.notes,
-            *run_warnings.safety_warnings(self.state, picked),
-            *run_warnings.cost_warnings(self.state, picked),
-            *shaping.lacking_partners(self.state, picked),
+            *safety_warnings(self.state, picked),
+            *cost_warnings(self.state, picked),
+            *edits.lacking_partners(self.state, picked),
         ]:
             log.warning(note)
         return picked
@@ -270,12 +268,12 @@ class Campaign:
     def add_levels(self, parameter: str, levels: Iterable[object]) -> None:
         """Add levels, or bring back withdrawn ones. They may be a mapping to their SMILES."""
         self._change(
-            f"Added to {parameter}", shaping.add_levels(self.state, parameter, _levels(levels))
+            f"Added to {parameter}", edits.add_levels(self.state, parameter, _levels(levels))
         )
 
     def withdraw(self, parameter: str, level: object) -> None:
         """Stop suggesting a level. Its results still teach the model."""
-        state = set_available(self.state, parameter, cell_of(level), False)
+        state = edits.set_available(self.state, parameter, cell_of(level), False)
         self._change(f"Withdrew {level}", state)
 
     def rename(self, parameter: str, new: object, *, level: object = None) -> None:
@@ -300,7 +298,7 @@ class Campaign:
 
     def give(self, parameter: str, level: object) -> None:
         """Suggest for this level only, as for today's substrate. None ends that."""
-        state = set_given(self.state, parameter, None if level is None else cell_of(level))
+        state = edits.set_given(self.state, parameter, None if level is None else cell_of(level))
         self._change(f"Changed the given {parameter}", state)
 
     def forbid(self, conditions: Mapping[str, object]) -> None:
@@ -345,7 +343,7 @@ class Campaign:
         place = last_undoable(self.state)
         if place is None:
             raise InputError("There is nothing to undo.")
-        self.state = history.undo(self.state, place)
+        self.state = undo(self.state, place)
         return self.state.events[place].text
 
     @property
@@ -363,7 +361,7 @@ class Campaign:
         return frame
 
     def _change(self, event: str, state: State) -> None:
-        self.state = history.logged(state, event, self.state)
+        self.state = logged(state, event, self.state)
 
     def _engine(self) -> "Engine":
         # Loaded on first use, since torch takes seconds to import.

@@ -1,7 +1,7 @@
 """Everything a campaign knows, as immutable records."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from string import ascii_uppercase
@@ -10,11 +10,11 @@ from typing import Any, Literal, TypeVar, TypeVarTuple, cast
 from gollum_core.campaign.levels.parameters import (
     Conditions,
     Parameter,
+    check_parameters,
     conditions_of,
     parameter_of,
 )
 from gollum_core.campaign.records.setup import Reading, Setup
-from gollum_core.errors import InputError
 from gollum_core.sheets.cells.results import is_pending
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.memo import Memo
@@ -294,9 +294,3 @@ def _by_plate(runs: Iterable[Run]) -> list[Run]:
 
 def places(runs: Iterable[Run], most: int = 5) -> str:
     return listing((run.place for run in runs), most)
-
-
-def check_parameters(names: Iterable[str], known: Collection[str]) -> None:
-    for name in names:
-        if name not in known:
-            raise InputError(f"“{name}” is not a parameter. These are: {listing(known, 20)}.")

@@ -2,37 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import jinja2
 import plotly.graph_objects as go
 
 from gollum_core.campaign.levels.parameters import Conditions, Parameter
-from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
-from gollum_core.campaign.state import State
 from gollum_core.chemistry.structures import picture
 from gollum_core.figures.style import Spec
-from gollum_core.insight.view import View
 from gollum_core.utils.paths import app_folder
 from gollum_core.utils.wording import Tone
-
-
-@dataclass(frozen=True)
-class Subject:
-    """One result of a campaign as it stands, with what the last fit said."""
-
-    state: State
-    whole: Snapshot
-    view: View
-    result: str
-
-    @cached_property
-    def aim(self) -> Aim:
-        return next(aim for aim in self.whole.aims if aim.goal.result == self.result)
-
-    @cached_property
-    def snapshot(self) -> Snapshot:
-        return self.whole.about(self.aim)
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.campaign.state import Prediction
-from gollum_core.figures.blocks import Block, Chart, Heading, Subject, Table, Text
+from gollum_core.figures.blocks import Block, Chart, Heading, Table, Text
 from gollum_core.figures.check_charts import parity_figure, progress_figure, replay_figure
 from gollum_core.insight.replays import replay_table
 from gollum_core.insight.rounds import rounds_of
 from gollum_core.insight.typing_errors import slips
 from gollum_core.insight.verdict import Verdict, accuracy
+from gollum_core.insight.view import Subject
 from gollum_core.outputs import FOLDS
 from gollum_core.utils.wording import Tone, counted
 

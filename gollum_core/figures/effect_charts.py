@@ -5,39 +5,30 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from gollum_core.campaign.snapshot.snapshot import Aim
-from gollum_core.figures.style import (
-    BLUE,
-    GREY,
-    error_bars,
-    framed,
-    literal,
-    named_ticks,
-    result_colours,
-    with_unit,
-)
+from gollum_core.figures import style
 from gollum_core.insight.coverage import MOST_LEVELS, Pairs
 from gollum_core.outputs import Effect, Examination, Influence
 
 _ROW = 21
 _PALE = "rgba(0,114,178,0.25)"
 _EFFECT_STYLES = {
-    "Clear": (BLUE, "circle"),
-    "Not clear": (GREY, "circle"),
-    "Never tried": (GREY, "circle-open"),
+    "Clear": (style.BLUE, "circle"),
+    "Not clear": (style.GREY, "circle"),
+    "Never tried": (style.GREY, "circle-open"),
 }
 
 
 def importance_figure(found: Examination) -> go.Figure:
     names = [*(each.parameter for each in found.influences), "(combinations)"]
     shares = [*(each.share for each in found.influences), found.interactions]
-    style = {"y": list(range(len(names))), "orientation": "h", "hovertemplate": "%{x:.0f}%"}
+    look = {"y": list(range(len(names))), "orientation": "h", "hovertemplate": "%{x:.0f}%"}
     bars = [
-        go.Bar(x=[s.most for s in shares], name="Could be", marker_color=_PALE, **style),
-        go.Bar(x=[s.shown for s in shares], name="Shown so far", marker_color=BLUE, **style),
+        go.Bar(x=[s.most for s in shares], name="Could be", marker_color=_PALE, **look),
+        go.Bar(x=[s.shown for s in shares], name="Shown so far", marker_color=style.BLUE, **look),
     ]
     xaxis = {"title": "share of the variation (%)", "rangemode": "tozero"}
-    yaxis = named_ticks(names, 30) | {"autorange": "reversed"}
-    return framed(go.Figure(bars), 110 + 30 * len(names), xaxis, yaxis, barmode="overlay")
+    yaxis = style.named_ticks(names, 30) | {"autorange": "reversed"}
+    return style.framed(go.Figure(bars), 110 + 30 * len(names), xaxis, yaxis, barmode="overlay")
 
 
 def shown_effects(influence: Influence, aim: Aim, *, numeric: bool) -> list[Effect]:
@@ -62,18 +53,19 @@ def effects_figure(effects: Sequence[Effect], aim: Aim) -> go.Figure:
         figure.add_scatter(
             x=[effect.size.value for effect in own.values()],
             y=list(own),
-            error_x=error_bars([effect.size for effect in own.values()], colour),
-            customdata=[[literal(e.level, 100), e.results] for e in own.values()],
+            error_x=style.error_bars([effect.size for effect in own.values()], colour),
+            customdata=[[style.literal(e.level, 100), e.results] for e in own.values()],
             hovertemplate="%{customdata[0]}: %{x:+.3g}, results: %{customdata[1]}<extra></extra>",
             marker={"color": colour, "symbol": symbol, "size": 8},
             mode="markers",
             name=name,
         )
     unit = f" ({aim.scale.unit.strip()})" if aim.scale.unit else ""
-    title = f"effect on {literal(aim.goal.result, 30)}{unit}"
-    xaxis = {"title": title, "zeroline": True, "zerolinecolor": GREY}
-    yaxis = named_ticks((e.level for e in effects), 46) | {"range": [len(effects) - 0.5, -0.5]}
-    return framed(figure, 100 + _ROW * len(effects), xaxis, yaxis, showlegend=True)
+    title = f"effect on {style.literal(aim.goal.result, 30)}{unit}"
+    xaxis = {"title": title, "zeroline": True, "zerolinecolor": style.GREY}
+    yaxis = style.named_ticks((effect.level for effect in effects), 46)
+    yaxis["range"] = [len(effects) - 0.5, -0.5]
+    return style.framed(figure, 100 + _ROW * len(effects), xaxis, yaxis, showlegend=True)
 
 
 def pairs_figure(pairs: Pairs, aim: Aim, source: str) -> go.Figure:
@@ -89,18 +81,18 @@ def pairs_figure(pairs: Pairs, aim: Aim, source: str) -> go.Figure:
         z=means,
         text=[list(map(text, row)) for row in cells],
         texttemplate="%{text}",
-        customdata=[[" · ".join(map(literal, cell)) for cell in row] for row in cells],
+        customdata=[[" · ".join(map(style.literal, cell)) for cell in row] for row in cells],
         hovertemplate="%{customdata}: %{text}<extra></extra>",
         hoverongaps=False,
-        colorscale=result_colours(aim, (mean for row in means for mean in row)),
+        colorscale=style.result_colours(aim, (mean for row in means for mean in row)),
         colorbar={
-            "title": {"text": f"{source} {with_unit(aim)}", "side": "right"},
+            "title": {"text": f"{source} {style.with_unit(aim)}", "side": "right"},
             "thickness": 10,
         },
         xgap=2,
         ygap=2,
     )
-    down, across = map(literal, pairs.names)
-    yaxis = named_ticks(pairs.rows, 44) | {"title": down, "autorange": "reversed"}
-    xaxis = named_ticks(pairs.columns, 24) | {"title": across}
-    return framed(go.Figure(heat), max(300, 140 + 24 * len(pairs.rows)), xaxis, yaxis)
+    down, across = map(style.literal, pairs.names)
+    yaxis = style.named_ticks(pairs.rows, 44) | {"title": down, "autorange": "reversed"}
+    xaxis = style.named_ticks(pairs.columns, 24) | {"title": across}
+    return style.framed(go.Figure(heat), max(300, 140 + 24 * len(pairs.rows)), xaxis, yaxis)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from gollum_core.figures import effect_charts
-from gollum_core.figures.blocks import Block, Chart, Heading, Subject, Text
+from gollum_core.figures.blocks import Block, Chart, Heading, Text
 from gollum_core.figures.check_charts import separation_figure
 from gollum_core.insight.coverage import pairs_of, untried_levels, untried_pairs
+from gollum_core.insight.view import Subject
 from gollum_core.utils.wording import counted, listing, shortened
 
 _MOST_NAMED = 12

@@ -14,7 +14,7 @@ from plotly.offline import get_plotlyjs
 from gollum_core.campaign.edits.bench.starting import describe_ruled_out, ruled_out
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.methods import ACQUISITION_NAMES
-from gollum_core.campaign.reports.run_warnings import cost_warnings, safety_flags
+from gollum_core.campaign.reports.run_sheet import cost_warnings, safety_flags
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.snapshot.standings import result_of, within_limits
 from gollum_core.campaign.space.candidates import counted_candidates
@@ -22,29 +22,15 @@ from gollum_core.campaign.space.hazards import NO_ASSESSMENT
 from gollum_core.campaign.state import Run, State
 from gollum_core.campaign.template import template_text
 from gollum_core.figures import checks, matters
-from gollum_core.figures.blocks import (
-    Block,
-    Chart,
-    Heading,
-    Recipe,
-    Subject,
-    Table,
-    Text,
-    templates,
-)
+from gollum_core.figures.blocks import Block, Chart, Heading, Recipe, Table, Text, templates
 from gollum_core.figures.latent_map import map_caption, map_figure
 from gollum_core.figures.map_colours import Colouring
 from gollum_core.figures.style import plot_config
 from gollum_core.figures.trade_off import trade_off_figure
 from gollum_core.insight.map.markers import Marker
-from gollum_core.insight.point_summaries import (
-    best_measured,
-    best_predicted,
-    describe_conditions,
-    rounded,
-)
 from gollum_core.insight.reasons import reasons_for
-from gollum_core.insight.view import View
+from gollum_core.insight.view import Subject, View
+from gollum_core.insight.wording import best_measured, best_predicted, describe_conditions, rounded
 from gollum_core.utils.wording import counted
 
 _BEST_RUNS = 5

@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 
 from gollum_core.campaign.snapshot import standings
 from gollum_core.campaign.state import State
-from gollum_core.figures.style import literal
+from gollum_core.figures.style import framed, literal
 
 _CROSS = {"color": "#999", "symbol": "x-thin", "size": 8, "line": {"width": 1.5, "color": "#999"}}
 _DOT = {"color": "#0072B2", "size": 8}
@@ -42,11 +42,4 @@ def trade_off_figure(state: State, across: str) -> go.Figure:
         for end in (limit.lowest, limit.highest):
             if draw and end is not None:
                 draw(end, line={"dash": "dash", "color": "#999", "width": 1})
-    return figure.update_layout(
-        xaxis_title=literal(across),
-        yaxis_title=literal(up),
-        showlegend=True,
-        height=360,
-        margin={"l": 0, "r": 0, "t": 30, "b": 0},
-        legend={"orientation": "h", "y": 1.12},
-    )
+    return framed(figure, 360, {"title": literal(across)}, {"title": literal(up)}, showlegend=True)

@@ -7,8 +7,8 @@ from gollum_core.campaign.records.plans import COST
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.state import State
 from gollum_core.insight.map.markers import Marker, markers
-from gollum_core.insight.point_summaries import rounded, short_level
 from gollum_core.insight.view import View
+from gollum_core.insight.wording import rounded, short_level
 from gollum_core.outputs import Survey
 from gollum_core.utils.wording import listing
 

@@ -1,11 +1,12 @@
 """All that is known of a campaign's last fit, and which of it may be claimed."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.setup import Setup
-from gollum_core.campaign.snapshot.snapshot import Aim
-from gollum_core.campaign.state import Prediction, Run
+from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
+from gollum_core.campaign.state import Prediction, Run, State
 from gollum_core.insight.map.layout import Layout, Map
 from gollum_core.insight.verdict import Verdict
 from gollum_core.outputs import Examination, Replay, Survey
@@ -87,3 +88,21 @@ class View:
         if self.map.finetuned and verdict and verdict.kind in ("predicts", "unchecked"):
             return self.map.finetuned
         return self.map.pretrained
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One result of a campaign as it stands, with what the last fit said."""
+
+    state: State
+    whole: Snapshot
+    view: View
+    result: str
+
+    @cached_property
+    def aim(self) -> Aim:
+        return next(aim for aim in self.whole.aims if aim.goal.result == self.result)
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.whole.about(self.aim)

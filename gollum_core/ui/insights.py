@@ -8,10 +8,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gollum_core.campaign.records.plans import MAX_BATCH
 from gollum_core.figures import checks, matters
-from gollum_core.figures.blocks import Block, Chart, Heading, Subject, Text
+from gollum_core.figures.blocks import Block, Chart, Heading, Text
 from gollum_core.figures.report import report_page
 from gollum_core.figures.style import plot_config
 from gollum_core.insight.predictions_table import predictions_table
+from gollum_core.insight.view import Subject
 from gollum_core.sheets.write import to_csv_file
 from gollum_core.ui.common.downloads import download_button
 from gollum_core.ui.common.fitting import CHECKING, show_obstacles

@@ -14,6 +14,7 @@ from gollum_core.campaign.importing.preview import Item
 from gollum_core.campaign.reports.run_sheet import by_plate
 from gollum_core.campaign.results.result_range import scale_of
 from gollum_core.campaign.snapshot.replicates import drifts, replicates
+from gollum_core.figures.style import plot_config
 from gollum_core.figures.trade_off import trade_off_figure
 from gollum_core.sheets.limits import MAX_MEGABYTES
 from gollum_core.sheets.table import Sheet
@@ -135,7 +136,4 @@ def trade_off(campaign: Opened) -> None:
     if len(names) < 2:
         return
     other = names[1] if len(names) == 2 else st.selectbox("Plot the main goal against", names[1:])
-    st.plotly_chart(
-        trade_off_figure(campaign.state, other),
-        config={"modeBarButtons": [["toImage"]], "displaylogo": False, "showSendToCloud": False},
-    )
+    st.plotly_chart(trade_off_figure(campaign.state, other), config=plot_config("trade-off"))

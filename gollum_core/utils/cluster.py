@@ -104,6 +104,6 @@ def spread(
 def _work(wanted: str, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
     if (own := version("gollum-lab")) != wanted:
         raise GollumError(f"A worker has GOLLuM Lab {own}, and this computer has {wanted}.")
-    # The engine's caches and torch's seed belong to the process, which a worker's threads share.
+    # The language model and torch's seed belong to the process, which a worker's threads share.
     with _one_at_a_time:
         return function(*arguments)

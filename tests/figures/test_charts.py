@@ -3,13 +3,12 @@
 from conftest import SMALL, campaign_from
 
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.figures.blocks import Subject
 from gollum_core.figures.latent_map import map_figure
 from gollum_core.figures.map_colours import Colouring
 from gollum_core.figures.matters import pairs
 from gollum_core.insight.map.layout import Layout, Map
 from gollum_core.insight.rounds import rounds_of
-from gollum_core.insight.view import View
+from gollum_core.insight.view import Subject, View
 from gollum_core.outputs import Forecast, Survey
 
 

@@ -26,7 +26,6 @@ from gollum_core.engine.tasks.engine import Engine
 from gollum_core.figures.report import report_page
 from gollum_core.insight.coverage import pairs_of, untried_levels, untried_pairs
 from gollum_core.insight.map.markers import Marker, markers
-from gollum_core.insight.point_summaries import how_they_did
 from gollum_core.insight.predictions_table import predictions_table
 from gollum_core.insight.reasons import reasons_for
 from gollum_core.insight.replays import replay_table
@@ -34,6 +33,7 @@ from gollum_core.insight.rounds import rounds_of
 from gollum_core.insight.typing_errors import slips
 from gollum_core.insight.verdict import judge
 from gollum_core.insight.view import View
+from gollum_core.insight.wording import how_they_did
 from gollum_core.outputs import Replay
 from gollum_core.utils.progress import silent
 

@@ -4,8 +4,7 @@ from dataclasses import fields, replace
 
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Column, Role, Treatment
-from gollum_core.campaign.results.numbers import read_results, rule_of
-from gollum_core.campaign.results.unclear import Enantiomer
+from gollum_core.campaign.results.numbers import Enantiomer, read_results, rule_of
 from gollum_core.campaign.roles.derived_columns import structure_owner
 from gollum_core.campaign.roles.set_or_measured import as_parameter
 from gollum_core.campaign.state import State

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
@@ -11,10 +11,12 @@ from gollum_core.campaign.levels.cell_levels import CellLevels, without_spaces
 from gollum_core.campaign.records.setup import Column
 from gollum_core.chemistry.reagents import is_none
 from gollum_core.chemistry.structures import holds_smiles
+from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.amounts import common_unit, named_unit, write_amount
 from gollum_core.sheets.cells.numbers import read_quantity
 from gollum_core.utils.rounding import without_noise
+from gollum_core.utils.wording import listing
 
 BLANK = ""
 _LOWEST_KELVIN = 190
@@ -128,6 +130,12 @@ class Parameter:
         nearest = self.nearest_setting(value)
         scale = min(abs(nearest), max(self.settings) - min(self.settings) or abs(nearest))
         return self.settings[nearest] if abs(nearest - value) <= 0.02 * scale else level
+
+
+def check_parameters(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(f"“{name}” is not a parameter. These are: {listing(known, 20)}.")
 
 
 def conditions_of(cells: Mapping[str, str], parameters: Iterable[Parameter]) -> Conditions:

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from gollum_core.campaign.edits.columns import set_enantiomer, set_nd
 from gollum_core.campaign.questions.question import Option, Question, choices_of
 from gollum_core.campaign.records.setup import Reading
-from gollum_core.campaign.results import unclear
+from gollum_core.campaign.results import numbers
 from gollum_core.campaign.results.fractions import Cell, Lot, Written, scales_of, with_scale
-from gollum_core.campaign.results.numbers import read_results
 from gollum_core.campaign.state import State, places
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import write_number
@@ -38,7 +37,7 @@ def _dashes(state: State, result: str) -> Iterator[Question]:
     if is_selectivity and result != state.setup.goal.result:
         # No answer would give it a number, nor change which runs are done.
         return
-    typed = unclear.typed_results(state, result)
+    typed = numbers.typed_results(state, result)
     runs = [run for run, text in typed if text in DASHES]
     own = state.setup.column(result).readings
     said = {own.get(run.typed(result)) for run in runs}
@@ -63,11 +62,11 @@ def _set_dashes(state: State, result: str, word: str) -> State:
     dashes = DASHES & {run.typed(result) for run in state.runs}
     said = dict.fromkeys(sorted(dashes), _DASH_READINGS[word])
     own = {**state.setup.column(result).readings, **said}
-    return read_results(state.with_column(result, readings=own), [result])
+    return numbers.read_results(state.with_column(result, readings=own), [result])
 
 
 def _nd(state: State, result: str) -> Iterator[Question]:
-    if not (runs := unclear.nd_runs(state, result)):
+    if not (runs := numbers.nd_runs(state, result)):
         return
     answer = None
     if (is_zero := state.setup.column(result).nd_is_zero) is not None:
@@ -130,13 +129,13 @@ def _cells(result: str, cells: Sequence[Cell]) -> str:
 
 
 def _set_scale(state: State, result: str, lot: Lot, word: Written) -> State:
-    return read_results(with_scale(state, lot.key, word, lot.covers), [result])
+    return numbers.read_results(with_scale(state, lot.key, word, lot.covers), [result])
 
 
 def _enantiomer(state: State, result: str) -> Iterator[Question]:
-    if not (runs := unclear.other_enantiomer_runs(state, result)):
+    if not (runs := numbers.other_enantiomer_runs(state, result)):
         return
-    answer = unclear.enantiomer_of(state, result)
+    answer = numbers.enantiomer_of(state, result)
     if answer is None and any(limit.result == result for limit in state.setup.limits):
         # A limit names the sign that is wanted.
         return
@@ -149,7 +148,7 @@ def _enantiomer(state: State, result: str) -> Iterator[Question]:
     )
 
 
-def _set_all_enantiomers(state: State, word: unclear.Enantiomer) -> State:
+def _set_all_enantiomers(state: State, word: numbers.Enantiomer) -> State:
     for result in filter(headers.names_enantioselectivity, state.setup.measured_aims()):
         state = set_enantiomer(state, result, word)
     return state

@@ -11,8 +11,7 @@ from statistics import median
 from gollum_core.campaign.edits import levels
 from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.levels.spellings import twins
-from gollum_core.campaign.results.numbers import rule_of
-from gollum_core.campaign.results.unclear import reading_text, rereads
+from gollum_core.campaign.results.numbers import reading_text, rereads, rule_of
 from gollum_core.campaign.roles.evidence import DATE
 from gollum_core.campaign.state import Run, State, places
 from gollum_core.chemistry.structures import is_smiles

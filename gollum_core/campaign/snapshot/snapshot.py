@@ -7,22 +7,14 @@ from functools import cached_property
 from numbers import Integral
 from statistics import fmean
 
-from gollum_core.campaign.levels.parameters import Conditions, Parameter
+from gollum_core.campaign.levels.parameters import Conditions, Parameter, check_parameters
 from gollum_core.campaign.records.methods import Method
 from gollum_core.campaign.records.model_settings import ModelSettings
 from gollum_core.campaign.records.plans import Background, Goal, Limit, check_batch
 from gollum_core.campaign.records.setup import Column, Setup
 from gollum_core.campaign.results.result_range import Scale, scale_of
 from gollum_core.campaign.space.candidates import MAX_SCORED, Space, space_of
-from gollum_core.campaign.state import (
-    Kind,
-    Measurement,
-    Prediction,
-    Run,
-    State,
-    check_parameters,
-    per_state,
-)
+from gollum_core.campaign.state import Kind, Measurement, Prediction, Run, State, per_state
 from gollum_core.campaign.template import Template, parse_template
 from gollum_core.chemistry.structures import is_reaction
 from gollum_core.errors import InputError

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 
 from gollum_core.campaign.levels.parameters import Conditions
-from gollum_core.campaign.snapshot.replay_pool import Rules
 from gollum_core.campaign.snapshot.snapshot import Request, Snapshot
 from gollum_core.campaign.state import Prediction
 from gollum_core.engine.analysis.survey import survey
@@ -16,7 +15,7 @@ from gollum_core.engine.tasks.suggest import suggest
 from gollum_core.engine.threads import one_thread
 from gollum_core.errors import InputError
 from gollum_core.language.download import find_on_disk
-from gollum_core.outputs import Examination, LatentSpace, Outcome, Replay, Survey
+from gollum_core.outputs import Examination, LatentSpace, Outcome, Survey
 from gollum_core.utils.progress import Progress
 
 
@@ -64,9 +63,8 @@ class Engine:
             if aim.goal.result in results
         }
 
-    def replay(self, snapshot: Snapshot, rules: Rules, progress: Progress) -> Replay:
-        """Its many fits have a cache of their own, so the campaign's fit stays."""
-        return replay(snapshot, rules, progress)
+    # Its many fits have a cache of their own, so the campaign's fit stays.
+    replay = staticmethod(replay)
 
     def warm_up(self, model: str, progress: Progress) -> None:
         """Load the model if that takes no download."""

@@ -6,7 +6,7 @@ from gollum_core.campaign.edits import levels
 from gollum_core.campaign.edits.columns import set_reading
 from gollum_core.campaign.levels.parameters import BLANK, Parameter
 from gollum_core.campaign.levels.spellings import twins
-from gollum_core.campaign.results.unclear import Reread, reading_text, rereads
+from gollum_core.campaign.results.numbers import Reread, reading_text, rereads
 from gollum_core.campaign.state import places
 from gollum_core.sheets.cells.results import DASHES
 from gollum_core.ui.common.saving import Field, edit_button

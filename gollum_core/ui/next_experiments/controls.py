@@ -7,7 +7,7 @@ from gollum_core.campaign.edits.bench.plates import add_own
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.plans import MAX_BATCH
 from gollum_core.campaign.space.candidates import counted_candidates
-from gollum_core.insight.point_summaries import best_measured, best_predicted
+from gollum_core.insight.wording import best_measured, best_predicted
 from gollum_core.ui.common import questions
 from gollum_core.ui.common.fitting import show_obstacles
 from gollum_core.ui.common.session import Opened, lab, start

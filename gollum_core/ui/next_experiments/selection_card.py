@@ -3,13 +3,13 @@
 import streamlit as st
 
 from gollum_core.campaign.edits.bench import plates
-from gollum_core.campaign.reports.run_warnings import cost_warnings
+from gollum_core.campaign.reports.run_sheet import cost_warnings
 from gollum_core.figures.blocks import Recipe
 from gollum_core.insight.map.markers import Marker, markers
 from gollum_core.insight.map.traits import in_common, traits_of
-from gollum_core.insight.point_summaries import describe_point, how_they_did
 from gollum_core.insight.reasons import reasons_for
 from gollum_core.insight.view import View
+from gollum_core.insight.wording import describe_point, how_they_did
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.widgets import row, say
 from gollum_core.ui.next_experiments.latent_map import is_in_the_past, shown_view

@@ -11,7 +11,7 @@ from gollum_core.campaign.edits import example
 from gollum_core.campaign.edits.bench import plates, starting
 from gollum_core.campaign.edits.bench.runs import withdraw_runs
 from gollum_core.campaign.edits.parameters import lacking_partners
-from gollum_core.campaign.reports.run_warnings import cost_warnings
+from gollum_core.campaign.reports.run_sheet import cost_warnings
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.campaign.space.hazards import flags_of
 from gollum_core.campaign.state import State

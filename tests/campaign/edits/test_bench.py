@@ -25,8 +25,8 @@ from gollum_core.engine.methods.base import Features
 from gollum_core.engine.tasks.engine import Engine
 from gollum_core.figures.report import report_page
 from gollum_core.insight.map.markers import markers
-from gollum_core.insight.point_summaries import describe_point
 from gollum_core.insight.predictions_table import predictions_table
+from gollum_core.insight.wording import describe_point
 from gollum_core.jobs.study import further_runs
 from gollum_core.utils.progress import silent
 

@@ -9,8 +9,8 @@ from gollum_core.campaign.edits import columns
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.reports.data_checks import findings
+from gollum_core.campaign.results.numbers import rereads
 from gollum_core.campaign.results.result_range import scale_of
-from gollum_core.campaign.results.unclear import rereads
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 
 
