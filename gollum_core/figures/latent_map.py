@@ -142,7 +142,7 @@ def _hovers(points: Sequence[Marker], state: State, snapshot: Snapshot, view: Vi
         runs = f", run {', '.join(str(run.id) for run in point.runs[:6])}" if point.runs else ""
         lines = [f"<b>{point.kind.capitalize()}{runs}</b>"]
         lines += map(dict.__getitem__, wordings, point.conditions)
-        if results := point.results(state, result):
+        if results := state.values(result, point.runs):
             lines.append(f"<b>measured {name}: {', '.join(map(write_number, results[:6]))}</b>")
         if survey and forecast and (place := survey.places.get(point.conditions)) is not None:
             if not results:

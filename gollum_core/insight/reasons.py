@@ -101,7 +101,7 @@ def _nearest(survey: Survey, place: int, state: State, snapshot: Snapshot) -> tu
     places = survey.nearest[place] if place < len(survey.nearest) else []
     lines = []
     for near in markers([survey.points[each] for each in places if each != place], state):
-        if values := near.results(state, snapshot.goal.result):
+        if values := state.values(snapshot.goal.result, near.runs):
             ids = listing((run.id for run in near.runs if state.status(run) == "done"), 3)
             unlike = _differences(survey.points[place], near.conditions, snapshot)
             lines.append(f"Run {ids} gave {listing(map(rounded, values), 3)} with {unlike}")

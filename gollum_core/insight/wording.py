@@ -62,7 +62,7 @@ def describe_point(point: Marker, state: State, snapshot: Snapshot, view: View) 
     said = [
         f"{name} {listing(map(rounded, values))}"
         for name in state.setup.measured_aims()
-        if (values := point.results(state, name))
+        if (values := state.values(name, point.runs))
     ]
     parts = [f"Measured {'; '.join(said)}."] if said else []
     lost = [run.id for run in point.runs if state.status(run) == "lost"]
@@ -96,7 +96,7 @@ def best_measured(state: State, snapshot: Snapshot) -> str:
 
 def how_they_did(chosen: Sequence[Marker], state: State, snapshot: Snapshot, view: View) -> str:
     result, text = snapshot.goal.result, snapshot.scale.text
-    values = [value for marker in chosen for value in marker.results(state, result)]
+    values = [value for marker in chosen for value in state.values(result, marker.runs)]
     everything = state.values()
     if not values:
         said = "None of them has been measured."

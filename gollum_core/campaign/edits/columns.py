@@ -21,11 +21,12 @@ def set_role(state: State, name: str, role: Role) -> State:
         return state.with_column(name, doubt=None)
     check_not_aimed(state, name)
 
-    if before.former and before.former.role == role and _can_return(state, before.former):
-        state = treated(state, name, before.former).with_column(name, former=None)
+    former, owners = before.former, setup.named("parameter")
+    if former and former.role == role and (role != "structure" or former.follows in owners):
+        state = treated(state, name, former).with_column(name, former=None)
     else:
         state = treated(state, name, _in_role(state, name, role))
-        state = state.with_column(name, former=before.former or _treatment(before))
+        state = state.with_column(name, former=former or _treatment(before))
     for other in setup.columns:
         if other.follows == name and other.kind == "structure":
             # It waits for its parameter to come back.
@@ -42,10 +43,6 @@ def check_not_aimed(state: State, name: str) -> None:
         raise InputError(f"“{name}” is the result to improve. Choose another one first.")
     if name in state.setup.aimed():
         raise InputError(f"“{name}” has a goal or a limit. Take that off on the Goals page first.")
-
-
-def _can_return(state: State, former: Treatment) -> bool:
-    return former.role != "structure" or former.follows in state.setup.named("parameter")
 
 
 def _in_role(state: State, name: str, role: Role) -> Column:

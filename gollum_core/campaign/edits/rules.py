@@ -61,6 +61,14 @@ def remove_rule(state: State, rule: Rule) -> State:
     return with_rules(state, [each for each in state.setup.rules() if each != rule])
 
 
+def keep_tie(state: State, key: str, kept: bool) -> State:
+    return state.with_setup(kept_ties={**state.setup.kept_ties, key: kept})
+
+
+def forget_rejected(state: State) -> State:
+    return state.with_setup(rejected=())
+
+
 def with_rules(state: State, rules: Iterable[Rule]) -> State:
     """These take the place of all the chemist's rules."""
     distinct = dict.fromkeys(rules)

@@ -3,16 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from gollum_core.campaign.deviations.layout import ABOVE, OUT, OWN, STANDARD, Doubt, Layout
-from gollum_core.campaign.edits.deviations import (
-    ACCEPT,
-    AS_TEXT,
-    KEY,
-    layout_of,
-    names_in_campaign,
-    text_column,
-    with_answer,
-    with_controls_judged,
-)
+from gollum_core.campaign.edits import deviations as edits
 from gollum_core.campaign.questions.question import Question, choices_of
 from gollum_core.campaign.state import State
 from gollum_core.utils.wording import listing
@@ -26,21 +17,24 @@ _LABELS = {
 
 
 def about_deviations(state: State) -> Iterator[Question]:
-    if (text := text_column(state)) is None:
+    if (text := edits.text_column(state)) is None:
         return
-    layout = layout_of(state, text)
-    answer = state.setup.answers.get(KEY)
-    names = {} if answer == AS_TEXT else names_in_campaign(state, layout.columns)
-    labels = {ACCEPT: "Yes, use these columns", AS_TEXT: "No, keep the text as one parameter"}
-    accepted = with_controls_judged(state, layout) if answer is None else state
+    layout = edits.layout_of(state, text)
+    answer = state.setup.answers.get(edits.KEY)
+    names = {} if answer == edits.AS_TEXT else edits.names_in_campaign(state, layout.columns)
+    labels = {
+        edits.ACCEPT: "Yes, use these columns",
+        edits.AS_TEXT: "No, keep the text as one parameter",
+    }
+    accepted = edits.with_controls_judged(state, layout) if answer is None else state
     yield Question(
-        KEY,
+        edits.KEY,
         f"“{text}” lists changes to standard conditions. Are these the things that it varies?",
-        choices_of(labels, with_answer, text, KEY),
+        choices_of(labels, edits.with_answer, text, edits.KEY),
         answer,
         tuple(_details(accepted, layout, names)),
     )
-    if answer != AS_TEXT:
+    if answer != edits.AS_TEXT:
         for doubt in layout.doubts:
             yield _about_entry(state, text, layout, doubt, names)
 
@@ -80,4 +74,6 @@ def _about_entry(
         asked = f"What does {said} change?"
         if any(len(entry.changes) > 1 for entry in entries):
             asked += f" The part in doubt is “{doubt.subject}”."
-    return Question(doubt.key, asked, choices_of(labels, with_answer, text, doubt.key), answer)
+    return Question(
+        doubt.key, asked, choices_of(labels, edits.with_answer, text, doubt.key), answer
+    )

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from gollum_core.campaign.edits.rules import keep_tie
 from gollum_core.campaign.edits.setup import set_blank_rows
 from gollum_core.campaign.questions.question import Option, Question, choices_of
 from gollum_core.campaign.results.numbers import read_results
-from gollum_core.campaign.space.inferred_rules import keep_tie, ties_of
+from gollum_core.campaign.space.inferred_rules import ties_of
 from gollum_core.campaign.state import Run, State, places
 from gollum_core.utils.wording import counted, shortened
 

@@ -14,7 +14,6 @@ from typing import Literal, NamedTuple
 from gollum_core.campaign.state import Run, State, per_state
 from gollum_core.sheets.cells import headers, results
 from gollum_core.sheets.cells.numbers import read_quantity
-from gollum_core.sheets.cells.results import read_cell
 
 Written = Literal["fractions", "percent"]
 Form = Literal["small", "one", "large", "percent", "small percent", "bound"]
@@ -139,7 +138,7 @@ def _cells(state: State, result: str) -> list[Cell]:
 @lru_cache(maxsize=2**16)
 def _form(result: str, typed: str) -> tuple[str, Form, float] | None:
     """Nothing for a cell that reads the same in both scales, such as 0 or `n.d.`."""
-    text, _, quantity, _ = read_cell(result, typed)
+    text, _, quantity, _ = results.read_cell(result, typed)
     value = results.read_result(text, fractions=False)
     if not value:
         return None

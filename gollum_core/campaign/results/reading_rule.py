@@ -11,7 +11,6 @@ from gollum_core.campaign.state import LOST, Run
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers, results
 from gollum_core.sheets.cells.numbers import Quantity, read_quantity
-from gollum_core.sheets.cells.results import ResultCell, read_cell
 from gollum_core.utils.rounding import to_digits, without_noise
 
 Ratios = Literal["share", "quotient", "excess"] | None
@@ -22,7 +21,7 @@ _RACEMIC = re.compile(r"rac(\.|emic)?")
 @dataclass(frozen=True)
 class Rule:
     column: Column
-    cells: Mapping[str, ResultCell]
+    cells: Mapping[str, results.ResultCell]
     """What each text in the column says on its own."""
     fractions: bool
     unit: str
@@ -63,7 +62,9 @@ class Rule:
             return None if isinstance(chosen, str) else chosen
         if results.is_nd(typed):
             return 0.0 if column.nd_is_zero else None
-        bare, aside, quantity, ratio = self.cells.get(typed) or read_cell(column.name, typed)
+        bare, aside, quantity, ratio = self.cells.get(typed) or results.read_cell(
+            column.name, typed
+        )
         if quantity:
             value = self._number(bare, quantity)
         elif ratio:
@@ -84,7 +85,7 @@ class Rule:
                 f"or “{LOST}” if it was not determined."
             )
         unit = self.unit or ("%" if headers.names_percentage(column.name) else "")
-        bare, _, quantity, _ = read_cell(column.name, text)
+        bare, _, quantity, _ = results.read_cell(column.name, text)
         if unit and quantity and quantity.in_unit(unit) is None:
             raise InputError(f"Run {run_id}: “{text}” is not in {unit}.")
         if self.value(text) is None and not results.is_no_reaction(bare):

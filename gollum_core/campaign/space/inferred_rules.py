@@ -57,10 +57,6 @@ def active_ties(state: State) -> list[Tie]:
     return [tie for tie in ties_of(state) if state.setup.kept_ties.get(tie.key, True)]
 
 
-def keep_tie(state: State, key: str, kept: bool) -> State:
-    return state.with_setup(kept_ties={**state.setup.kept_ties, key: kept})
-
-
 def choices_under(
     parameters: Sequence[Parameter],
     inferred: Sequence[Tie],

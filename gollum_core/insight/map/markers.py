@@ -18,11 +18,8 @@ class Marker:
     kind: Kind
     runs: Sequence[Run]
 
-    def results(self, state: State, result: str) -> list[float]:
-        return state.values(result, self.runs)
-
     def mean(self, state: State, result: str) -> float | None:
-        values = self.results(state, result) if self.runs else None
+        values = state.values(result, self.runs)
         return fmean(values) if values else None
 
 

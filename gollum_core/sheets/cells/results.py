@@ -6,13 +6,7 @@ from typing import NamedTuple
 
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import Quantity, read_quantity
-from gollum_core.sheets.cells.superscripts import (
-    FLAT_MARKS,
-    LETTER_MARKS,
-    RAISED_DIGITS,
-    may_be_marked,
-    with_plain_power,
-)
+from gollum_core.sheets.cells.superscripts import FLAT_MARKS, without_marks
 from gollum_core.utils.rounding import to_digits
 
 DASHES = frozenset({"-", "--", "---", "‐", "‒", "–", "—", "―", "−"})
@@ -31,7 +25,6 @@ _BOUND = r"(?:[<>]=?|[≤≥~∼≈]|ca\.?|approx\.?)? ?"
 _QUALIFIED = re.compile(_BOUND + r"(.*?)(?: ?(?:±|\+/?-) ?[\d.,]+ ?(%?))?")
 _RATIO = re.compile(_BOUND + r"([\d.,]+(?: ?: ?[<>]?[\d.,]+)+)(?: ?[ed]\.?r\.?)?")
 _CLOCK = re.compile(r"\d+:(?:0\d(?::\d\d)?|\d\d:0\d)(?: ?[AP]M)?|0\d:\d\d(?::\d\d)?")
-_MARK = re.compile(rf"{LETTER_MARKS}|(?<=\S)[*,]*\*(?!\w)|(?<=[\d%).])[{RAISED_DIGITS},]+(?<!,)")
 _FLAT_MARK = re.compile(rf"(?<=[\d%)]){FLAT_MARKS}(?=$|\)| \()")
 _MARKED_WORD = re.compile(r"(.{2,}?)" + FLAT_MARKS)
 _ASIDE = re.compile(r"(.+?) ?[(\[]([^()\[\]]+)[)\]]")
@@ -84,7 +77,7 @@ def without_asides(typed: str, header: str = "") -> tuple[str, str]:
 
     A remark that makes the number another one's, as in `90 (SM)`, stays on.
     """
-    typed = _FLAT_MARK.sub("", _without_marks(typed))
+    typed = _FLAT_MARK.sub("", without_marks(typed))
     aside = ""
     if found := _ONLY_IN_BRACKETS.fullmatch(typed):
         return found[1], aside
@@ -96,12 +89,6 @@ def without_asides(typed: str, header: str = "") -> tuple[str, str]:
     if found and _is_word(found[1]) and not _is_word(typed):
         typed = found[1]
     return typed, aside
-
-
-def _without_marks(typed: str) -> str:
-    if not may_be_marked(typed):
-        return typed
-    return _MARK.sub("", with_plain_power(typed, bare_ten=False))
 
 
 def _is_word(typed: str) -> bool:
@@ -192,7 +179,7 @@ def read_result(typed: str, *, fractions: bool) -> float | None:
 
 def is_number(typed: str) -> bool:
     """Whether the cell holds one, with or without a footnote mark that is surely one."""
-    return read_result(_without_marks(typed), fractions=False) is not None
+    return read_result(without_marks(typed), fractions=False) is not None
 
 
 class ResultCell(NamedTuple):

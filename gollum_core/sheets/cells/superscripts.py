@@ -33,6 +33,7 @@ _TYPED_MARKS = re.compile(r"[\[(]?([a-zA-E](?:[,\-–] ?[a-zA-E])*,?|[a-h]{2,3})
 _POWER = re.compile(
     rf"([<>≤≥~≈]? ?[-−]?)(?:([\d.,]+) ?[×x·⋅*] ?)?10(⁻?[{RAISED_DIGITS}]+|\^[-−]?\d+)( ?[^\d(]*)"
 )
+_MARK = re.compile(rf"{LETTER_MARKS}|(?<=\S)[*,]*\*(?!\w)|(?<=[\d%).])[{RAISED_DIGITS},]+(?<!,)")
 
 
 def may_be_marked(text: str) -> bool:
@@ -86,3 +87,9 @@ def with_plain_power(text: str, *, bare_ten: bool) -> str:
     if not (bare_ten or factor or power[0] in "⁻^"):
         return text
     return f"{start}{factor or 1}e{lowered(power).lstrip('^').replace('−', '-')}{unit}"
+
+
+def without_marks(typed: str) -> str:
+    if not may_be_marked(typed):
+        return typed
+    return _MARK.sub("", with_plain_power(typed, bare_ten=False))

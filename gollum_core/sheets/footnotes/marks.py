@@ -1,4 +1,4 @@
-"""Tells a footnote mark from the end of a name or a unit, in one header or cell."""
+"""Tells a footnote mark from the end of a name or a unit, in a header or in a column's cells."""
 
 import re
 from collections import Counter
@@ -15,6 +15,7 @@ from gollum_core.sheets.cells.superscripts import (
     MARK_END,
     RAISED_DIGITS,
     lowered,
+    with_plain_power,
 )
 from gollum_core.sheets.cells.units import UNIT
 from gollum_core.sheets.footnotes.below import RARE_SIGNS
@@ -72,6 +73,9 @@ _GROUP_END = re.compile(
     r"|R[beh]|S[bcei]|T[aefi])$"
 )
 """An element or a group, whose last letter is no mark."""
+_PLAIN_NUMBER = re.compile(r"[\d.,e%-]*[\d%]|")
+_RAISED_AFTER_NUMBER = re.compile(rf"(?!10[{RAISED_DIGITS}])[\d.]+[{RAISED_DIGITS}]+")
+_SHARE = re.compile("%|yield|conv|entry", re.IGNORECASE)
 
 
 class Unmarked(NamedTuple):
@@ -79,15 +83,31 @@ class Unmarked(NamedTuple):
     marks: tuple[str, ...] = ()
 
 
-def without_sure_marks(text: str) -> Unmarked:
+def _without_sure_marks(text: str) -> Unmarked:
     marks = lowered("".join(_SURE.findall(text)))
     return Unmarked(_SURE.sub("", text), tuple(re.findall("[a-z†‡§¶]", marks)))
 
 
-def without_own_signs(text: str, defined: Collection[str]) -> Unmarked:
+def _without_own_signs(text: str, defined: Collection[str]) -> Unmarked:
     """Without the likes of `#`, where they have a footnote."""
     marks = tuple(sign for sign in _RARE.findall(text) if sign in defined)
     return Unmarked(_RARE.sub(lambda found: "" if found[1] in marks else found[0], text), marks)
+
+
+def surely_unmarked(
+    header: str, cells: Mapping[str, int], meanings: Mapping[str, str]
+) -> dict[str, Unmarked]:
+    """The cells other than plain numbers, with powers of ten written out."""
+    texts = [cell for cell in cells if not _PLAIN_NUMBER.fullmatch(cell)]
+    has_marks = _SHARE.search(header) or any(map(_RAISED_AFTER_NUMBER.fullmatch, texts))
+    read = {}
+    for cell in texts:
+        text, signs = _without_own_signs(cell, meanings) if meanings else (cell, ())
+        text, marks = _without_sure_marks(text)
+        # A bare 10² is a hundred, unless raised numbers are this column's or this sheet's marks.
+        bare_ten = not has_marks and lowered(text[2:]) not in meanings
+        read[cell] = Unmarked(with_plain_power(text, bare_ten=bare_ten), marks + signs)
+    return read
 
 
 def _sign_in(text: str) -> re.Match[str] | None:
@@ -97,7 +117,7 @@ def _sign_in(text: str) -> re.Match[str] | None:
 
 def unmarked_header(header: str, defined: Collection[str] = ()) -> Unmarked:
     """`defined` are the marks that have a footnote."""
-    text, marks = without_own_signs(header, defined)
+    text, marks = _without_own_signs(header, defined)
     if not _MEASURED.search(text) and header.endswith(" #"):
         # In `Vial #`, it stands for a number.
         text, marks = header, ()
@@ -113,9 +133,9 @@ def unmarked_header(header: str, defined: Collection[str] = ()) -> Unmarked:
 def _without_evident_marks(header: str) -> Unmarked:
     found = _LETTER_UNIT.fullmatch(header)
     if found and _may_take_unit(found[1], found[2]):
-        name, marks = without_sure_marks(found[1])
-        return Unmarked(name + found[2], marks + without_sure_marks(found[2] + found[3]).marks)
-    text, marks = without_sure_marks(header)
+        name, marks = _without_sure_marks(found[1])
+        return Unmarked(name + found[2], marks + _without_sure_marks(found[2] + found[3]).marks)
+    text, marks = _without_sure_marks(header)
     if (sign := _sign_in(text)) and _HEADER_WORD.search(text[: sign.start()]):
         text, marks = _cut(text, sign), (*marks, *_listed(sign[0]))
     if flat := _HEADER_FLAT.search(text):

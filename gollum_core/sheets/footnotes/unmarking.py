@@ -4,27 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from gollum_core.sheets.cells.superscripts import (
-    RAISED_DIGITS,
-    lowered,
-    may_be_marked,
-    with_plain_power,
-)
-from gollum_core.sheets.footnotes.marks import (
-    Evidence,
-    Unmarked,
-    unmarked_header,
-    without_own_signs,
-    without_sure_marks,
-)
+from gollum_core.sheets.cells.superscripts import may_be_marked
+from gollum_core.sheets.footnotes.marks import Evidence, Unmarked, surely_unmarked, unmarked_header
 from gollum_core.utils.wording import listing, shortened
 
 LONGEST_PRINTED = 500
 """A table of more rows than this, without footnotes, was not copied from a paper."""
 _MOST_NOTES = 15
-_PLAIN_NUMBER = re.compile(r"[\d.,e%-]*[\d%]|")
-_RAISED_AFTER_NUMBER = re.compile(rf"(?!10[{RAISED_DIGITS}])[\d.]+[{RAISED_DIGITS}]+")
-_SHARE = re.compile("%|yield|conv|entry", re.IGNORECASE)
 _ADVICE = "The model does not see footnotes, so give any condition that they change its own column."
 
 Places = defaultdict[str, defaultdict[str, list[str]]]
@@ -52,7 +38,7 @@ def take_off_marks(
         if (may_be_flattened or may_be_marked("".join(cells)))
         and not re.search("smiles|smarts|inchi", headers[index], re.IGNORECASE)
     }
-    sure = {i: _surely_unmarked(headers[i], cells, meanings) for i, cells in columns.items()}
+    sure = {i: surely_unmarked(headers[i], cells, meanings) for i, cells in columns.items()}
     known = {*meanings, *places}
     known.update(mark for read in sure.values() for each in read.values() for mark in each.marks)
 
@@ -85,22 +71,6 @@ def _unmark_headers(headers: list[str], meanings: Mapping[str, str], places: Pla
             headers[index] = text
             for mark in marks:
                 places[mark][text].append("the header")
-
-
-def _surely_unmarked(
-    header: str, cells: Mapping[str, int], meanings: Mapping[str, str]
-) -> dict[str, Unmarked]:
-    """The cells other than plain numbers, with powers of ten written out."""
-    texts = [cell for cell in cells if not _PLAIN_NUMBER.fullmatch(cell)]
-    has_marks = _SHARE.search(header) or any(map(_RAISED_AFTER_NUMBER.fullmatch, texts))
-    read = {}
-    for cell in texts:
-        text, signs = without_own_signs(cell, meanings) if meanings else (cell, ())
-        text, marks = without_sure_marks(text)
-        # A bare 10² is a hundred, unless raised numbers are this column's or this sheet's marks.
-        bare_ten = not has_marks and lowered(text[2:]) not in meanings
-        read[cell] = Unmarked(with_plain_power(text, bare_ten=bare_ten), marks + signs)
-    return read
 
 
 def _recounted(cells: Mapping[str, int], read: Mapping[str, Unmarked]) -> Counter[str]:

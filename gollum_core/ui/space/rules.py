@@ -5,13 +5,13 @@ from functools import partial
 
 import streamlit as st
 
-from gollum_core.campaign.edits.rules import add_rule, remove_rule
+from gollum_core.campaign.edits.rules import add_rule, forget_rejected, keep_tie, remove_rule
 from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.space.candidates import Space, counted_candidates, space_of
 from gollum_core.campaign.space.combinations import in_force
 from gollum_core.campaign.space.hazards import flags_of
-from gollum_core.campaign.space.inferred_rules import Tie, keep_tie, ties_of
+from gollum_core.campaign.space.inferred_rules import Tie, ties_of
 from gollum_core.campaign.state import State
 from gollum_core.errors import GollumError
 from gollum_core.sheets.cells.amounts import read_amount
@@ -42,14 +42,10 @@ def overview(campaign: Opened) -> None:
             say(f"· {_effect(space, rule)}", lead=text)
     if rejected := state.setup.rejected:
         with row():
-            edit_button(campaign, "Allow again", "Allowed rejected runs again", _forget_rejected)
+            edit_button(campaign, "Allow again", "Allowed rejected runs again", forget_rejected)
             say(f"{counted(len(rejected), 'suggestion')} that you rejected")
     if space:
         _flags(campaign, space)
-
-
-def _forget_rejected(state: State) -> State:
-    return state.with_setup(rejected=())
 
 
 def _effect(space: Space | None, rule: Rule) -> str:

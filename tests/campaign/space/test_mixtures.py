@@ -13,10 +13,11 @@ from conftest import campaign_from
 from gollum_core import Campaign, InputError
 from gollum_core.campaign.edits import levels, rules
 from gollum_core.campaign.edits.parameters import add_parameter, empty_campaign
+from gollum_core.campaign.edits.rules import keep_tie
 from gollum_core.campaign.levels.typed_levels import read_levels
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Sum
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.campaign.space.inferred_rules import keep_tie, ties_of
+from gollum_core.campaign.space.inferred_rules import ties_of
 from gollum_core.engine.acquisition.large_space import MAX_SCANNED
 
 

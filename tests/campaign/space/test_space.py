@@ -20,13 +20,13 @@ from gollum_core.campaign.edits.parameters import (
     set_partner,
     set_settings,
 )
-from gollum_core.campaign.edits.rules import add_rule
+from gollum_core.campaign.edits.rules import add_rule, keep_tie
 from gollum_core.campaign.levels.typed_levels import read_levels
 from gollum_core.campaign.questions.asked import answer, open_questions
 from gollum_core.campaign.records.plans import Clause, Exclusion, Sum
 from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
 from gollum_core.campaign.space.hazards import flag_texts, flags_of
-from gollum_core.campaign.space.inferred_rules import keep_tie, ties_of
+from gollum_core.campaign.space.inferred_rules import ties_of
 
 
 def from_nothing(**levels):
