@@ -28,7 +28,7 @@ from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.engine.encoding.adapted_blocks import adapted_blocks, linear_layers, lora_config
 from gollum_core.engine.gp.warp import Warp
 from gollum_core.engine.methods import paper
-from gollum_core.language.download import fetch
+from gollum_core.language.model_files import fetch
 from gollum_core.language.texts import whole_texts
 from gollum_core.utils.progress import silent
 

@@ -14,7 +14,7 @@ from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.example import example_campaign, example_sheet, published
 from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.questions.asked import open_questions
-from gollum_core.language.download import fetch
+from gollum_core.language.model_files import fetch
 from gollum_core.sheets.read import read_sheet
 from gollum_core.utils.progress import silent
 

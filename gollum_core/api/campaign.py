@@ -12,12 +12,8 @@ from gollum_core.api import arguments
 from gollum_core.campaign.edits import background
 from gollum_core.campaign.edits import parameters as edits
 from gollum_core.campaign.edits.bench import runs
+from gollum_core.campaign.edits.naming import parameters as naming
 from gollum_core.campaign.edits.naming.levels import delete_level, rename_level, why_level_stays
-from gollum_core.campaign.edits.naming.parameters import (
-    delete_parameter,
-    rename_parameter,
-    why_parameter_stays,
-)
 from gollum_core.campaign.edits.rules import add_rule
 from gollum_core.campaign.edits.setup import set_advanced, set_template
 from gollum_core.campaign.history.events import last_undoable, logged, undo
@@ -43,7 +39,7 @@ from gollum_core.insight.view import View
 from gollum_core.jobs.study import view_of
 from gollum_core.jobs.suggestion import Order, Suggestion
 from gollum_core.jobs.worker import InProcess, map_worker
-from gollum_core.language.download import needs_consent
+from gollum_core.language.model_files import needs_consent
 from gollum_core.outputs import Replay
 from gollum_core.sheets.frames import cell_of, from_frame, to_frame
 from gollum_core.sheets.table import Sheet
@@ -279,7 +275,7 @@ class Campaign:
     def rename(self, parameter: str, new: object, *, level: object = None) -> None:
         """Rename a parameter, or one `level` of it. Runs, rules and the template follow."""
         if level is None:
-            state = rename_parameter(self.state, parameter, cell_of(new))
+            state = naming.rename_parameter(self.state, parameter, cell_of(new))
         else:
             state = rename_level(self.state, parameter, cell_of(level), cell_of(new))
         self._change(f"Renamed {parameter if level is None else level} to {new}", state)
@@ -287,8 +283,8 @@ class Campaign:
     def delete(self, parameter: str, *, level: object = None) -> None:
         """Delete a parameter, or one `level` of it. What runs have is only put out of use."""
         if level is None:
-            stays = why_parameter_stays(self.state, parameter)
-            state = delete_parameter(self.state, parameter)
+            stays = naming.why_parameter_stays(self.state, parameter)
+            state = naming.delete_parameter(self.state, parameter)
         else:
             stays = why_level_stays(self.state, parameter, cell_of(level))
             state = delete_level(self.state, parameter, cell_of(level))

@@ -22,7 +22,7 @@ from gollum_core.benchmark.results import Played, Trial
 from gollum_core.benchmark.tasks import PICKS, Task
 from gollum_core.engine.encoding.adapted_blocks import seeded
 from gollum_core.errors import InputError, ModelError
-from gollum_core.language.download import fetch, hub_settings
+from gollum_core.language.model_files import fetch, hub_settings
 from gollum_core.utils.progress import silent
 
 Row = tuple[str, ...]

@@ -9,7 +9,7 @@ from typing import Literal
 from gollum_core.benchmark.tasks import Columns
 from gollum_core.campaign.records.model_settings import DEFAULT_MODEL, ModelSettings
 from gollum_core.errors import GollumError, InputError
-from gollum_core.language.families import Pooling
+from gollum_core.language.model_files import Pooling
 from gollum_core.utils.paths import explained, write_whole
 
 

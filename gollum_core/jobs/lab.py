@@ -24,7 +24,7 @@ from gollum_core.insight.view import View
 from gollum_core.jobs.study import Round, Study
 from gollum_core.jobs.suggestion import Order, Suggestion
 from gollum_core.jobs.worker import ENGINE, Job, Worker, map_worker
-from gollum_core.language.download import needs_consent
+from gollum_core.language.model_files import needs_consent
 from gollum_core.language.vectors import read_vectors
 from gollum_core.outputs import Outcome, Replay
 from gollum_core.utils.paths import make_folder, write_whole

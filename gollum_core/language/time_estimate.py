@@ -17,7 +17,7 @@ _SECONDS_PER_RESULT = 0.004
 
 
 @dataclass(frozen=True)
-class Cost:
+class Estimate:
     texts: int
     """How many different ones the first fit has to read."""
     reading: float
@@ -26,11 +26,13 @@ class Cost:
     """The seconds for each fit."""
 
 
-def cost_of(snapshot: Snapshot) -> Cost:
+def estimate_of(snapshot: Snapshot) -> Estimate:
     method, results = snapshot.method, len(snapshot.values)
     fit = _SECONDS_PER_FIT + _SECONDS_PER_RESULT * results
     if method.reads == "nothing":
-        return Cost(len(snapshot.reactions), _SECONDS_PER_REACTION * len(snapshot.reactions), fit)
+        return Estimate(
+            len(snapshot.reactions), _SECONDS_PER_REACTION * len(snapshot.reactions), fit
+        )
     if method.reads == "lines":
         texts = [text for line in lines_to_read(snapshot, snapshot.points) for text in line.texts]
         context = len(texts) * len(snapshot.template.context) / 2
@@ -39,7 +41,7 @@ def cost_of(snapshot: Snapshot) -> Cost:
     reading = len(texts) * _SECONDS_PER_LINE
     reading += (sum(map(len, texts)) + context) * _SECONDS_PER_CHARACTER
     if is_vectors(snapshot.settings.model):
-        return Cost(0, 0, fit)
+        return Estimate(0, 0, fit)
     known = LANGUAGE_MODELS.get(snapshot.settings.model)
     reading *= known.slowness if known else _SLOWNESS
     if method.adapts_blocks and results:
@@ -47,4 +49,4 @@ def cost_of(snapshot: Snapshot) -> Cost:
         share, place = snapshot.settings.adapted_share, snapshot.settings.adapted_place
         passes = 1 + 2 * PAPER_STEPS * min(results, MAX_TRAINING_ROWS) / len(texts)
         fit += reading * passes * (share if place == "top" else 1)
-    return Cost(len(texts), reading, fit)
+    return Estimate(len(texts), reading, fit)

@@ -6,7 +6,7 @@ from conftest import campaign_from, with_setup
 from gollum_core import InputError
 from gollum_core.campaign.edits.setup import set_template
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
-from gollum_core.language.time_estimate import cost_of
+from gollum_core.language.time_estimate import estimate_of
 
 SHEET = """Entry,ligand,ligand_smiles,Temp. (°C),conc {M} [aq],solvent,yield,ee
 1,{Temp. (°C)},CP(C)C,60,0.1,THF,5,1
@@ -61,8 +61,8 @@ def test_parameters_left_out_are_known():
 
 
 def test_reading_follows_the_reagents_unless_they_share_a_line(example):
-    quick = cost_of(snapshot_of(example))
+    quick = estimate_of(snapshot_of(example))
     paragraph = with_setup(example, template="{aryl halide}, {ligand}, {base} and {additive}")
-    slow = cost_of(snapshot_of(paragraph))
+    slow = estimate_of(snapshot_of(paragraph))
     assert (quick.texts, slow.texts) == (3 + 4 + 3 + 22, 791)
     assert slow.reading > 10 * quick.reading

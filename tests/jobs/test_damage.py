@@ -16,7 +16,7 @@ from gollum_core import Campaign, GollumError, ModelError
 from gollum_core.engine.encoding.cache import DiskCache
 from gollum_core.engine.encoding.encoder import load_encoder
 from gollum_core.jobs.worker import Job, Worker
-from gollum_core.language.download import FILES
+from gollum_core.language.model_files import FILES
 from gollum_core.utils import cluster
 from gollum_core.utils.progress import silent
 

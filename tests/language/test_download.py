@@ -13,12 +13,12 @@ from conftest import MODEL, SMALL, campaign_from, with_setup
 from gollum_core import ModelError
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.engine.tasks.engine import Engine
-from gollum_core.language.download import FILES
+from gollum_core.language.model_files import FILES
 from gollum_core.utils.progress import silent
 
 FETCH = """
 import sys
-from gollum_core.language.download import fetch
+from gollum_core.language.model_files import fetch
 print(fetch(sys.argv[1], lambda step, share: print(f"{step} {share:.2f}")))
 """
 

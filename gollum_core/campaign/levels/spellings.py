@@ -14,7 +14,7 @@ _MOST_FOR_SLIPS = 300
 _SHORTEST_FOR_SLIPS = 6
 
 
-def twins(parameter: Parameter, column: Column) -> list[tuple[str, str]]:
+def look_alikes(parameter: Parameter, column: Column) -> list[tuple[str, str]]:
     """Pairs of levels to offer for merging, without those that the chemist keeps apart."""
     if parameter.numeric:
         return []

@@ -10,7 +10,7 @@ from statistics import median
 
 from gollum_core.campaign.edits import levels
 from gollum_core.campaign.levels.parameters import Parameter
-from gollum_core.campaign.levels.spellings import twins
+from gollum_core.campaign.levels.spellings import look_alikes
 from gollum_core.campaign.results.numbers import reading_text, rereads, rule_of
 from gollum_core.campaign.roles.evidence import DATE
 from gollum_core.campaign.state import Run, State, places
@@ -184,7 +184,7 @@ def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:
 
 def _about_levels(state: State, parameter: Parameter) -> Iterator[str]:
     name, column = parameter.name, state.setup.column(parameter.name)
-    if alike := [" and ".join(pair) for pair in twins(parameter, column)]:
+    if alike := [" and ".join(pair) for pair in look_alikes(parameter, column)]:
         yield f"In “{name}”, these look alike but count as different levels: {listing(alike)}."
     if not parameter.numeric and (words := levels.words_among_numbers(parameter, column)):
         yield (

@@ -8,15 +8,8 @@ from itertools import groupby, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from gollum_core.sheets.cells import results
 from gollum_core.sheets.cells.numbers import read_quantity
-from gollum_core.sheets.cells.results import (
-    is_clock,
-    is_nd,
-    is_no_value,
-    is_number,
-    is_pending,
-    read_result,
-)
 from gollum_core.utils.rounding import to_digits
 
 Cells = Mapping[str, Sequence[str]]
@@ -54,10 +47,10 @@ class Evidence:
 
     @cached_property
     def _entries(self) -> set[str]:
-        entries = {cell for cell in self.distinct if not is_pending(cell)}
+        entries = {cell for cell in self.distinct if not results.is_pending(cell)}
         # Among numbers, `NaN` is a program's blank. Among names, `NA` may be a level.
-        if any(map(is_number, entries)):
-            return {cell for cell in entries if not is_no_value(cell)}
+        if any(map(results.is_number, entries)):
+            return {cell for cell in entries if not results.is_no_value(cell)}
         return entries
 
     @cached_property
@@ -72,7 +65,7 @@ class Evidence:
     @cached_property
     def numbers(self) -> NDArray[np.float64]:
         """For each row its number, or NaN."""
-        known = {cell: read_result(cell, fractions=False) for cell in self.distinct}
+        known = {cell: results.read_result(cell, fractions=False) for cell in self.distinct}
         return np.array([known.get(cell) for cell in self.cells], dtype=float)
 
     @cached_property
@@ -83,15 +76,15 @@ class Evidence:
     @cached_property
     def holds_numbers(self) -> bool:
         """Whether most of its entries are numbers, which an empty column may yet get."""
-        return sum(map(is_number, self._entries)) >= len(self._entries) / 2
+        return sum(map(results.is_number, self._entries)) >= len(self._entries) / 2
 
     @cached_property
     def holds_any_result(self) -> bool:
         """Whether even one cell looks like a result, as among failed runs."""
-        return self.holds_numbers or any(
-            is_nd(c) or is_no_value(c) or is_number(c) or c.lstrip("<>~≥≤")[:1].isdigit()
-            for c in self._entries
-        )
+        if self.holds_numbers or any(c.lstrip("<>~≥≤")[:1].isdigit() for c in self._entries):
+            return True
+        tests = (results.is_nd, results.is_no_value, results.is_number)
+        return any(test(cell) for cell in self._entries for test in tests)
 
     @cached_property
     def varies_freely(self) -> bool:
@@ -172,7 +165,7 @@ class Evidence:
         """Clock times that never repeat and nearly always rise, and so are no durations."""
         if not self._never_repeats(6):
             return False
-        if not all(is_clock(cell) or _TIME_OF_DAY.fullmatch(cell) for cell in self.filled):
+        if not all(results.is_clock(cell) or _TIME_OF_DAY.fullmatch(cell) for cell in self.filled):
             return False
         times = [list(map(int, re.findall(r"\d+", cell))) for cell in self.filled]
         return sum(a < b for a, b in pairwise(times)) >= 0.8 * (len(times) - 1)

@@ -18,8 +18,7 @@ from gollum_core.engine.encoding.frozen import Frozen, Norm
 from gollum_core.engine.encoding.loading import load_model
 from gollum_core.engine.encoding.tokens import MAX_TOKENS, Tokens, Vocabulary, in_batches
 from gollum_core.errors import ModelError
-from gollum_core.language.download import family_in, fetch, unusable, weight_files
-from gollum_core.language.families import Pooling
+from gollum_core.language.model_files import Pooling, family_in, fetch, unusable, weight_files
 from gollum_core.utils import cluster
 from gollum_core.utils.progress import Progress, silent, with_time_left
 

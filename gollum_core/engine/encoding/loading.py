@@ -8,7 +8,7 @@ import torch
 from transformers import AutoConfig, AutoModel, T5EncoderModel
 from transformers.utils import logging as transformers_logging
 
-from gollum_core.language.download import check_download, unusable
+from gollum_core.language.model_files import check_download, unusable
 from gollum_core.utils.progress import log
 
 _TOLERANCE = 1e-2

@@ -14,7 +14,7 @@ from gollum_core.engine.tasks.replay import replay
 from gollum_core.engine.tasks.suggest import suggest
 from gollum_core.engine.threads import one_thread
 from gollum_core.errors import InputError
-from gollum_core.language.download import find_on_disk
+from gollum_core.language.model_files import find_on_disk
 from gollum_core.outputs import Examination, LatentSpace, Outcome, Survey
 from gollum_core.utils.progress import Progress
 

@@ -8,7 +8,7 @@ from gollum_core.campaign.edits.setup import set_advanced
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.model_settings import default_model
 from gollum_core.campaign.state import State
-from gollum_core.language.download import needs_consent
+from gollum_core.language.model_files import needs_consent
 from gollum_core.ui.common import questions
 from gollum_core.ui.common.saving import edit_button
 from gollum_core.ui.common.session import Opened, lab, link, open_campaign, show_title
@@ -64,16 +64,16 @@ def use_model(state: State, model: str) -> State:
 
 def warn_of_long_fit(campaign: Opened) -> None:
     """Warn ahead of a long first pass through the language model, or a long fit."""
-    cost, snapshot = campaign.cost, campaign.snapshot
-    if cost.reading > _LONG_SECONDS:
+    estimate, snapshot = campaign.estimate, campaign.snapshot
+    if estimate.reading > _LONG_SECONDS:
         joined = any(len(line.parameters) > 1 for line in snapshot.template.lines)
-        time = duration(cost.reading)
-        wait = f"The first fit reads {cost.texts:,} different lines: roughly {time}."
+        time = duration(estimate.reading)
+        wait = f"The first fit reads {estimate.texts:,} different lines: roughly {time}."
         if joined and snapshot.method.reads == "lines":
             wait += " It is much quicker with each placeholder on a line of its own."
         say(wait, "warning")
-    if snapshot.method.adapts_blocks and cost.fit > _LONG_SECONDS:
-        time = duration(cost.fit)
+    if snapshot.method.adapts_blocks and estimate.fit > _LONG_SECONDS:
+        time = duration(estimate.fit)
         say(f"With the method chosen under Advanced, each fit takes roughly {time}.", "warning")
 
 

@@ -18,7 +18,7 @@ from gollum_core.campaign.state import Arguments, State
 from gollum_core.errors import GollumError
 from gollum_core.insight.view import View
 from gollum_core.jobs.lab import Lab
-from gollum_core.language.time_estimate import Cost, cost_of
+from gollum_core.language.time_estimate import Estimate, estimate_of
 from gollum_core.ui.common.widgets import say
 from gollum_core.utils.paths import app_folder, data_folder
 
@@ -103,8 +103,8 @@ class Opened:
         return lab().views.get(self.id).about(self.state.setup)
 
     @cached_property
-    def cost(self) -> Cost:
-        return cost_of(self.snapshot)
+    def estimate(self) -> Estimate:
+        return estimate_of(self.snapshot)
 
     @property
     def active_jobs(self) -> set[str]:

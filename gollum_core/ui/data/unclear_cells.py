@@ -5,7 +5,7 @@ import streamlit as st
 from gollum_core.campaign.edits import levels
 from gollum_core.campaign.edits.columns import set_reading
 from gollum_core.campaign.levels.parameters import BLANK, Parameter
-from gollum_core.campaign.levels.spellings import twins
+from gollum_core.campaign.levels.spellings import look_alikes
 from gollum_core.campaign.results.numbers import Reread, reading_text, rereads
 from gollum_core.campaign.state import places
 from gollum_core.sheets.cells.results import DASHES
@@ -28,7 +28,7 @@ def offers(campaign: Opened) -> None:
 
 def _twins(campaign: Opened, parameter: Parameter) -> None:
     name = parameter.name
-    pairs = twins(parameter, campaign.state.setup.column(name))
+    pairs = look_alikes(parameter, campaign.state.setup.column(name))
     for pair in pairs[:_OFFERS_AT_ONCE]:
         rare, usual = sorted(pair, key=lambda level: levels.uses(campaign.state, parameter, level))
         with st.container(border=True):

@@ -70,9 +70,11 @@ def _set(state: State, setting: str, value: Any) -> State:
 
 
 def _time(campaign: Opened) -> str:
-    cost = campaign.cost
-    first = f", and {duration(cost.reading)} more the first time" if cost.reading > 5 else ""
-    return f"A suggestion takes about {duration(cost.fit)}{first}."
+    estimate = campaign.estimate
+    first = (
+        f", and {duration(estimate.reading)} more the first time" if estimate.reading > 5 else ""
+    )
+    return f"A suggestion takes about {duration(estimate.fit)}{first}."
 
 
 def _label(choice: str) -> str:

@@ -6,7 +6,7 @@ from conftest import campaign_from
 from gollum_core import InputError
 from gollum_core.campaign.edits import levels
 from gollum_core.campaign.edits.columns import set_role
-from gollum_core.campaign.levels.spellings import twins
+from gollum_core.campaign.levels.spellings import look_alikes
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 
 
@@ -20,7 +20,7 @@ def first(state):
 
 
 def offered(state):
-    return twins(first(state), state.setup.columns[0])
+    return look_alikes(first(state), state.setup.columns[0])
 
 
 def test_spaces_alone_make_no_other_level():

@@ -20,7 +20,7 @@ from gollum_core.engine.encoding.tokens import MAX_TOKENS
 from gollum_core.engine.methods import default
 from gollum_core.engine.methods.catalogue import features_of
 from gollum_core.engine.tasks.engine import Engine
-from gollum_core.language.download import fetch
+from gollum_core.language.model_files import fetch
 from gollum_core.utils.progress import silent
 
 DECODER = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -17,7 +17,7 @@ from gollum_core.engine.methods.catalogue import features_of
 from gollum_core.engine.tasks.engine import Engine
 from gollum_core.errors import InputError, ModelError
 from gollum_core.insight.verdict import unchecked
-from gollum_core.language.time_estimate import cost_of
+from gollum_core.language.time_estimate import estimate_of
 from gollum_core.utils.progress import silent
 
 LEARNING = [name for name in METHODS if name != "random"]
@@ -169,22 +169,22 @@ def test_many_amounts_are_compared_as_numbers_and_not_read():
     rows = [f"{'AB'[n % 2]},{n / 7:.3f},{n if n < 35 else ''}" for n in range(40)]
     snapshot = snapshot_of(campaign_from("\n".join(["ligand,flow,yield", *rows])))
     assert [line.term.parameter for line in features_of(snapshot, silent).lines] == [0]
-    assert cost_of(snapshot).texts == 2
+    assert estimate_of(snapshot).texts == 2
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_there_is_a_time_estimate_when_every_run_was_lost(method):
     state = record_results(campaign_from("ligand,yield\nA,\nB,"), "yield", {1: "lost", 2: "lost"})
-    assert cost_of(snapshot_with(state, method=method)).texts == 0
+    assert estimate_of(snapshot_with(state, method=method)).texts == 0
 
 
 def test_the_time_estimate_follows_the_work(example):
     def fit(model="google-t5/t5-base", **settings):
-        return cost_of(snapshot_with(example, model=model, **settings)).fit
+        return estimate_of(snapshot_with(example, model=model, **settings)).fit
 
     assert fit("google-t5/t5-small", method="paper") < fit(method="paper") / 3
     assert fit() < 2 < 60 < fit(method="paper") < fit(method="paper", adapted_share=0.5)
     assert fit(method="paper", adapted_place="bottom") > fit(method="paper", adapted_share=0.5)
-    assert cost_of(snapshot_with(example, method="frozen")).texts == len(
+    assert estimate_of(snapshot_with(example, method="frozen")).texts == len(
         snapshot_of(example).points
     )

@@ -1,4 +1,4 @@
-"""Finds the language model on disk, and downloads it the first time."""
+"""The language model's files: finding them, downloading them once, and telling their family."""
 
 import hashlib
 import io
@@ -7,14 +7,14 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from gollum_core.campaign.records.model_settings import LANGUAGE_MODELS, default_model, is_vectors
 from gollum_core.campaign.records.setup import Setup
 from gollum_core.errors import ModelError
-from gollum_core.language.families import Family, family_of
 from gollum_core.utils.progress import Progress
 from gollum_core.utils.wording import listing
 
@@ -24,6 +24,32 @@ _WEIGHTS = (FILES[2], f"{FILES[2]}.index.json", "pytorch_model.bin")
 _SHARD = re.compile(r"[\w-][\w.-]*\.safetensors")
 _SHA256 = re.compile("[0-9a-f]{64}")
 _HUB_NAME = re.compile(r"(\w([\w.-]{0,94}\w)?/)?\w([\w.-]{0,94}\w)?")
+Pooling = Literal["mean", "first", "last"]
+
+
+@dataclass(frozen=True)
+class Family:
+    """Where a kind of language model keeps the parts that the encoder reaches for."""
+
+    blocks: str
+    output: str
+    """Within a block, the linear layer whose output is added last."""
+    norm: str
+    """What turns that sum, in the last block, into the last hidden state."""
+    pooling: Pooling
+    centred: bool = False
+    """Whether the norm takes the mean off, as LayerNorm does and RMSNorm does not."""
+    norm_in_block: bool = False
+
+
+_BERT = Family("encoder.layer", "output.dense", "output.LayerNorm", "first", True, True)
+_LLAMA = Family("layers", "mlp.down_proj", "norm", "last")
+_FAMILIES = {
+    "t5": Family("encoder.block", "layer.1.DenseReluDense.wo", "encoder.final_layer_norm", "mean"),
+    "modernbert": Family("layers", "mlp.Wo", "final_norm", "first", centred=True),
+    **dict.fromkeys(("bert", "roberta", "xlm-roberta"), _BERT),
+    **dict.fromkeys(("llama", "mistral", "qwen2", "qwen3"), _LLAMA),
+}
 
 
 def weight_files(folder: Path) -> list[Path]:
@@ -66,10 +92,16 @@ def check_download(folder: Path) -> None:
 
 
 def family_in(folder: Path) -> Family:
+    """By the `model_type` in its config.json."""
     try:
-        return family_of(json.loads((folder / FILES[0]).read_bytes()).get("model_type"))
+        kind = json.loads((folder / FILES[0]).read_bytes()).get("model_type")
     except (OSError, ValueError, AttributeError) as error:
         raise unusable(folder, error) from error
+    if not isinstance(kind, str) or kind not in _FAMILIES:
+        raise ModelError(
+            f"A model of the type “{kind}” cannot be loaded. These can: {listing(_FAMILIES, 20)}."
+        )
+    return _FAMILIES[kind]
 
 
 def _lacking(folder: Path) -> list[str]:
