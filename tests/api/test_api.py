@@ -1,4 +1,6 @@
+import copy
 import io
+import pickle
 import re
 
 import pandas as pd
@@ -183,3 +185,10 @@ def test_sums_counts_and_new_names_reach_the_suggestions():
     batch = campaign.suggest(8)
     assert sorted(batch[["z", "y", "base"]].to_numpy().tolist()) == [[0, 2, "TEA"], [2, 0, "TEA"]]
     assert "spare" not in batch
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+def test_a_copy_of_a_fitted_campaign_goes_on_like_the_original(campaign, copied):
+    campaign.suggest(2)
+    twin = copied(campaign)
+    pd.testing.assert_frame_equal(twin.suggest(2), campaign.suggest(2))
