@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from gollum_core.campaign.edits.bench.runs import record_results
-from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.storage import store
 from gollum_core.sheets.read import read_sheet
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.example import example_campaign, example_sheet, published
-from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.language.model_files import fetch
 from gollum_core.sheets.read import read_sheet

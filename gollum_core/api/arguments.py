@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from gollum_core.campaign.edits import goals
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.edits.parameters import add_result, empty_campaign
-from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.questions.results import ENANTIOMER, ND
 from gollum_core.campaign.questions.rows import ABSENT_PAIRS, BLANK_ROWS
 from gollum_core.campaign.questions.scripts import with_answers, with_option

@@ -26,7 +26,7 @@ from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, 
 from gollum_core.campaign.records.setup import BlankRows, Setup
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.reports.export import prediction_columns, run_table
-from gollum_core.campaign.reports.run_sheet import cost_warnings, safety_warnings
+from gollum_core.campaign.reports.run_warnings import cost_warnings, safety_warnings
 from gollum_core.campaign.reports.summary import summary_lines
 from gollum_core.campaign.results.numbers import Enantiomer
 from gollum_core.campaign.snapshot.replay_pool import rules_for

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.records.plans import Direction, Goal
 from gollum_core.campaign.state import RUN_ID
 from gollum_core.errors import InputError

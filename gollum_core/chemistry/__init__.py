@@ -1,1 +1,1 @@
-"""What is known of substances, apart from any campaign: names, structures, functional groups."""
+"""What is known of substances, apart from any campaign: names, hazards, structures, groups."""

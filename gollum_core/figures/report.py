@@ -11,10 +11,10 @@ from plotly.io import templates as styles
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
-from gollum_core.campaign.edits.bench.starting import describe_ruled_out, ruled_out
+from gollum_core.campaign.edits.bench.ruled_out import describe_ruled_out, why_ruled_out
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.methods import ACQUISITION_NAMES
-from gollum_core.campaign.reports.run_sheet import cost_warnings, safety_flags
+from gollum_core.campaign.reports.run_warnings import cost_warnings, safety_flags
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.snapshot.standings import result_of, within_limits
 from gollum_core.campaign.space.candidates import counted_candidates
@@ -134,7 +134,7 @@ def _next(main: Subject) -> Iterator[Block]:
         )
     names = ("Run", "Conditions", "Predicted (90%)", "Why", "Nearest result")
     yield Table(dict(zip(names, zip(*lines, strict=True), strict=True)))
-    if out := ruled_out(state):
+    if out := why_ruled_out(state):
         yield Text(describe_ruled_out(out), "warning", "Now ruled out.")
     for warning in cost_warnings(state, runs):
         yield Text(warning, "warning")

@@ -3,9 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-import msgspec
-
-from gollum_core.campaign.history.events import Change
+from gollum_core.campaign.history.events import changes_of
 from gollum_core.campaign.state import Run, State, per_state
 
 
@@ -40,7 +38,7 @@ def _arrivals(state: State) -> dict[int, int]:
         # Looking at the text first spares decoding most events.
         if not event.changes or '[["result",' not in event.changes:
             continue
-        for change in msgspec.json.decode(event.changes, type=list[Change]):
+        for change in changes_of(event):
             kind, run_id, result = change.fact
             for_goal = kind == "result" and result == state.setup.goal.result
             if for_goal and (not change.old or state.is_pending(result, change.old)):

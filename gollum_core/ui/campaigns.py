@@ -9,8 +9,8 @@ from pathlib import PurePath
 import streamlit as st
 
 from gollum_core.campaign.edits import example
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.edits.parameters import empty_campaign
-from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.state import State
 from gollum_core.campaign.storage import store
 from gollum_core.campaign.storage.folder import Entry

@@ -37,7 +37,7 @@ def test_the_laplace_evidence_finds_the_variances_of_a_linear_model():
     inputs = torch.randn(400, 100).double()
     targets = inputs @ (0.1 * torch.randn(100).double()) + 0.3 * torch.randn(400)
     weights = torch.linalg.solve(inputs.T @ inputs + 9 * torch.eye(100), inputs.T @ targets)
-    found = lapeft._most_evident(inputs @ inputs.T, inputs @ weights - targets, weights)
+    found = lapeft._best_variances(inputs @ inputs.T, inputs @ weights - targets, weights)
     assert found == pytest.approx((0.01, 0.09), rel=0.35)
 
 

@@ -16,7 +16,7 @@ from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.engine.analysis.validation import cross_validate
 from gollum_core.engine.encoding.cache import memory_cache
 from gollum_core.engine.encoding.encoder import load_encoder
-from gollum_core.engine.gp import training
+from gollum_core.engine.gp import hyperparameters
 from gollum_core.engine.gp.warp import Warp
 from gollum_core.engine.methods.catalogue import features_of
 from gollum_core.engine.tasks.engine import Engine
@@ -176,7 +176,7 @@ def test_with_many_results_a_sample_sets_the_weights_and_all_are_conditioned_on(
 ):
     features = features_of(snapshot_of(example), silent)
     from_all = features.fit(silent).forecast
-    monkeypatch.setattr(training, "MAX_TRAINING_ROWS", 20)
+    monkeypatch.setattr(hyperparameters, "MAX_TRAINING_ROWS", 20)
     from_sample = features.fit(silent).forecast
     assert from_sample.noise != from_all.noise
     assert torch.equal(from_sample.train_x, features.indices(features.snapshot.measured))

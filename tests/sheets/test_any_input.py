@@ -8,7 +8,7 @@ import pytest
 from conftest import SAMPLES, SMALL
 
 from gollum_core import InputError
-from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.reports.export import understood_table
 from gollum_core.campaign.reports.summary import summary_lines
 from gollum_core.campaign.snapshot.snapshot import snapshot_of

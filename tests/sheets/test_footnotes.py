@@ -6,8 +6,8 @@ from conftest import SAMPLES, campaign_from, workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
-from gollum_core.campaign.edits.start import start_campaign
-from gollum_core.campaign.questions.rows import questions
+from gollum_core.campaign.edits.new_campaign import start_campaign
+from gollum_core.campaign.questions.rows import about_marked
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.sheets.frames import from_frame
 from gollum_core.sheets.read import read_sheet
@@ -199,13 +199,13 @@ def test_a_marked_table_gives_the_campaign_of_the_clean_one():
 
 
 def answered(state, key, word):
-    question = next(each for each in questions(state) if each.key == key)
+    question = next(each for each in about_marked(state) if each.key == key)
     return next(choice for choice in question.choices if choice.word == word).edit(state)
 
 
 def test_hidden_and_struck_rows_are_a_question():
     state = start_campaign(paper("xlsx"), "test")
-    asked = {question.key: question for question in questions(state)}
+    asked = {question.key: question for question in about_marked(state)}
     assert [question.answer for question in asked.values()] == [None] * 3
     assert "row 6, row 7" in asked["struck cells"].text
     for key, word in (
@@ -214,10 +214,10 @@ def test_hidden_and_struck_rows_are_a_question():
         ("struck cells", "use"),
     ):
         state = answered(state, key, word)
-    assert [question.answer for question in questions(state)] == ["exclude", "exclude", "use"]
+    assert [question.answer for question in about_marked(state)] == ["exclude", "exclude", "use"]
     assert state.values() == [9, 71, 0, 71, 40]
     assert answered(state, "hidden rows", "use").values() == [9, 71, 0, 71, 40, 60]
-    assert list(questions(campaign_from("ligand,yield\nL1,5\nL2,9"))) == []
+    assert list(about_marked(campaign_from("ligand,yield\nL1,5\nL2,9"))) == []
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from conftest import SAMPLES, campaign_from, workbook
 
 from gollum_core import InputError
-from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.sheets.cells.results import read_result

@@ -2,6 +2,7 @@
 
 import pandas as pd
 from conftest import SMALL, campaign_from
+from coupling import replace_drafts
 from driving import button, cell, download, go, saved, shows, type_results, wait_for_map
 from playwright.sync_api import expect
 
@@ -20,7 +21,7 @@ SECOND = [("L3", "K2CO3", "60"), ("L3", "DBU", "80")]
 
 def drafted(state, rows):
     said = {"yield": Prediction(99, 98, 100)}
-    return plates.replace_drafts(state, [Pick(row, said) for row in rows])
+    return replace_drafts(state, [Pick(row, said) for row in rows])
 
 
 def accepted(state):

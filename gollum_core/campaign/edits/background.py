@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.records.plans import MAX_SOURCES, Background
 from gollum_core.campaign.records.setup import Role
 from gollum_core.campaign.results.numbers import rule_of

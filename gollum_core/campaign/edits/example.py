@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from gollum_core.campaign.edits.bench.runs import record_results
-from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.state import State
 from gollum_core.sheets.read import read_sheet
 from gollum_core.sheets.table import Sheet

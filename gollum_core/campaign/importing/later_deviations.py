@@ -8,7 +8,7 @@ from gollum_core.campaign.deviations.entries import Entry, entries_of, one_for_e
 from gollum_core.campaign.deviations.finding import MOST_ROWS
 from gollum_core.campaign.deviations.layout import Layout, Varied
 from gollum_core.campaign.edits.deviations import layout_in_force, names_in_campaign, text_column
-from gollum_core.campaign.edits.start import without_repeats
+from gollum_core.campaign.edits.new_campaign import without_repeats
 from gollum_core.campaign.state import RUN_ID, Cells, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import Sheet

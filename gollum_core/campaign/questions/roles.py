@@ -5,8 +5,8 @@ from typing import Literal
 
 from gollum_core.campaign.edits.columns import meant_cells, set_role
 from gollum_core.campaign.edits.goals import set_direction, set_result
+from gollum_core.campaign.edits.new_campaign import USUAL_RESULT
 from gollum_core.campaign.edits.parameters import add_result
-from gollum_core.campaign.edits.start import USUAL_RESULT
 from gollum_core.campaign.questions.question import Choice, Question, choices_of
 from gollum_core.campaign.records.setup import Column, Doubt
 from gollum_core.campaign.roles.derived_columns import is_free_setting

@@ -1,5 +1,5 @@
-"""The immutable records that a campaign is made of.
+"""The settings of a campaign, as immutable records. Its runs are in `state`.
 
-The field names of `Setup`, `Run` and all that they hold are the file format, and `Snapshot.digest`
-hashes the `repr` of goals, limits and rules. Renaming any of them takes a migration.
+The field names of `Setup` and all that it holds are the file format: renaming one takes a
+migration. Renaming the class of a goal, limit or rule marks saved campaigns as out of date.
 """

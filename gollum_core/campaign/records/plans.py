@@ -1,4 +1,4 @@
-"""What the chemist lays down for a campaign, as immutable records."""
+"""What the chemist lays down: goals, limits, rules, the plate and its size, reagents to dose."""
 
 import math
 from collections.abc import Mapping
@@ -16,6 +16,8 @@ MAX_GOALS = 4
 MAX_AIMED = 8
 """Results with a goal or a limit."""
 MAX_BATCH = 96
+WELLS_IN_A_ROW = {24: 6, 48: 8, 96: 12}
+"""By the size of the plate."""
 
 Direction = Literal["max", "min", "target"]
 

@@ -9,11 +9,12 @@ from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.amounts import common_unit
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
 from gollum_core.sheets.cells.units import UNIT, convert, same_unit
+from gollum_core.sheets.cells.vocabulary import CONVERSION, YIELD
 from gollum_core.utils.wording import listing
 
 _SPELLED_OUT = {
-    **dict.fromkeys(("yields", "yld", "ausbeute", "rendement"), "yield"),
-    **dict.fromkeys(("conv", "umsatz"), "conversion"),
+    **dict.fromkeys(YIELD, "yield"),
+    **dict.fromkeys(CONVERSION, "conversion"),
     **dict.fromkeys(("temp", "temperatur"), "temperature"),
     "conc": "concentration", "cat": "catalyst", "solv": "solvent", "sel": "selectivity",
     "lig": "ligand", "zeit": "time",

@@ -49,7 +49,7 @@ def with_kinds(setup: dict[str, Any]) -> dict[str, Any]:
 
 def upgraded(state: State) -> State:
     """A campaign that was read from a format before version 4."""
-    return _with_former_doses(_with_stored_readings(_with_history(state, _change_with_kinds)))
+    return with_former_doses(_with_stored_readings(_with_history(state, _change_with_kinds)))
 
 
 def _with_history(state: State, rewrite: Callable[[Change], Change]) -> State:
@@ -108,7 +108,7 @@ def _change_with_readings(result: str, stored: dict[str, float], change: Change)
     return Change(fact, *(None if end is None else stored | end for end in ends))
 
 
-def _with_former_doses(state: State) -> State:
+def with_former_doses(state: State) -> State:
     """Doses were not stored. A started run gets those at its first result, or the present ones.
 
     Until then, the run sheet showed whatever had been entered or corrected since the start.

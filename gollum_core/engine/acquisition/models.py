@@ -16,7 +16,7 @@ from gollum_core.engine.gp.posterior import Posterior
 from gollum_core.engine.gp.warp import Warp
 from gollum_core.engine.methods.base import Features, can_fit
 from gollum_core.engine.methods.fit import Fit
-from gollum_core.engine.methods.plain import PlainKernel
+from gollum_core.engine.methods.paper_gp import PlainKernel
 from gollum_core.utils.progress import Progress
 
 _CERTAIN = 1e-10

@@ -1,1 +1,1 @@
-"""Gaussian processes: kernels, priors on the hyperparameters, training and the posterior."""
+"""Gaussian processes: the default kernel, priors, training, and the posterior for any `Kernel`."""

@@ -20,7 +20,7 @@ from gollum_core.engine.gp.distances import Levels, amounts, levels_of
 from gollum_core.engine.gp.hyperparameters import training_rows
 from gollum_core.engine.gp.posterior import Kernel
 from gollum_core.engine.gp.warp import Warp
-from gollum_core.engine.methods import plain
+from gollum_core.engine.methods import paper_gp
 from gollum_core.engine.methods.base import Features
 from gollum_core.engine.methods.fit import Fit
 from gollum_core.engine.threads import one_thread
@@ -40,26 +40,26 @@ class _FixedFeatures(Features):
         return self.vectors.nbytes
 
     def prior_kernel(self) -> Kernel:
-        return plain.untrained_kernel(self.vectors)
+        return paper_gp.untrained_kernel(self.vectors)
 
-    def place(self, fit: plain.PlainFit, progress: Progress) -> Fit:
+    def place(self, fit: paper_gp.PlainFit, progress: Progress) -> Fit:
         return fit.on(self.vectors)
 
     @one_thread()
     def _fit(self, train_x: Tensor, values: Tensor, progress: Progress) -> Fit:
         rows = training_rows(len(train_x), self.snapshot.settings.seed)
         vectors, train_y = self.vectors[train_x[rows]], Warp.of(values)(values[rows])
-        distances = plain.squared_distances(vectors, vectors)
+        distances = paper_gp.squared_distances(vectors, vectors)
 
         def loss(numbers: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
             raw = torch.tensor(numbers, requires_grad=True)
-            value = plain.plain_loss(raw, distances, train_y)
+            value = paper_gp.plain_loss(raw, distances, train_y)
             return value.item(), torch.autograd.grad(value, raw)[0].numpy()
 
         # At GPyTorch's own start, points can be so many lengthscales apart that there is no slope.
         start = np.array([float(distances.mean().sqrt()), 0, 0, 0])
         raw = torch.tensor(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=_BOUNDS).x)
-        return plain.plain_fit(self.snapshot.aims[0], raw, self.vectors, train_x, values)
+        return paper_gp.plain_fit(self.snapshot.aims[0], raw, self.vectors, train_x, values)
 
 
 class FrozenFeatures(_FixedFeatures):

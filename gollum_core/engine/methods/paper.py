@@ -19,7 +19,7 @@ from gollum_core.engine.encoding.texts import read_whole
 from gollum_core.engine.gp.hyperparameters import training_rows
 from gollum_core.engine.gp.posterior import Kernel
 from gollum_core.engine.gp.warp import Warp
-from gollum_core.engine.methods import plain
+from gollum_core.engine.methods import paper_gp
 from gollum_core.engine.methods.base import Features
 from gollum_core.engine.methods.fit import Fit
 from gollum_core.engine.threads import one_thread
@@ -61,7 +61,7 @@ def train_jointly(
         report(step / steps)
         optimiser.zero_grad()
         features = vectors()
-        loss = plain.plain_loss(raw, plain.squared_distances(features, features), train_y)
+        loss = paper_gp.plain_loss(raw, paper_gp.squared_distances(features, features), train_y)
         loss.backward()  # type: ignore[no-untyped-call]
         # The GP's gradient is in double precision, which Apple's GPUs do not have.
         size = nn.utils.get_total_norm([w.grad for w in (raw, *trained) if w.grad is not None])
@@ -86,7 +86,7 @@ class PaperFeatures(Features):
         return self._embeddings.nbytes
 
     def prior_kernel(self) -> Kernel:
-        return plain.untrained_kernel(self._embeddings)
+        return paper_gp.untrained_kernel(self._embeddings)
 
     def _fit(self, train_x: Tensor, values: Tensor, progress: Progress) -> Fit:
         snapshot, settings = self.snapshot, self.snapshot.settings
@@ -108,12 +108,12 @@ class PaperFeatures(Features):
             model.eval()
             with torch.no_grad():
                 placed = last(blocks(self._tokens, progress) if blocks else self._embeddings)
-        fit = plain.plain_fit(snapshot.aims[0], raw, placed, train_x, values)
+        fit = paper_gp.plain_fit(snapshot.aims[0], raw, placed, train_x, values)
         # The blocks themselves are large, and would keep the language model in memory.
         return replace(fit, head=last, lora=blocks.lora_weights() if blocks else None)
 
     @torch.no_grad()
-    def place(self, fit: plain.PlainFit, progress: Progress) -> Fit:
+    def place(self, fit: paper_gp.PlainFit, progress: Progress) -> Fit:
         assert fit.head
         if not fit.lora:
             with one_thread():

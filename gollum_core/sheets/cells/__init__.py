@@ -1,4 +1,4 @@
 """What the text of one cell or header says: a number, a unit, an amount, a result.
 
-These are functions of the text alone. What depends on a whole column is in `campaign/results`.
+Nothing here knows a campaign. Which reading a column of results gets is in `campaign/results`.
 """

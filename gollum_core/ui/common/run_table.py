@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from gollum_core.campaign.reports.data_checks import odd_results, rereadings
-from gollum_core.campaign.reports.run_sheet import over_cost_limit, safety_flags
+from gollum_core.campaign.reports.run_warnings import over_cost_limit, safety_flags
 from gollum_core.campaign.results.result_range import scale_of
 from gollum_core.campaign.state import Run, State
 from gollum_core.sheets.cells.numbers import write_number

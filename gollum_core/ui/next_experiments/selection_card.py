@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gollum_core.campaign.edits.bench import plates
-from gollum_core.campaign.reports.run_sheet import cost_warnings
+from gollum_core.campaign.reports.run_warnings import cost_warnings
 from gollum_core.figures.blocks import Recipe
 from gollum_core.insight.map.markers import Marker, markers
 from gollum_core.insight.map.traits import in_common, traits_of

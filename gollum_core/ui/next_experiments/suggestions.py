@@ -8,10 +8,10 @@ from itertools import product
 import streamlit as st
 
 from gollum_core.campaign.edits import example
-from gollum_core.campaign.edits.bench import plates, starting
-from gollum_core.campaign.edits.bench.runs import withdraw_runs
+from gollum_core.campaign.edits.bench import plates, ruled_out
+from gollum_core.campaign.edits.bench.runs import withdraw_runs, withdrawable
 from gollum_core.campaign.edits.parameters import lacking_partners
-from gollum_core.campaign.reports.run_sheet import cost_warnings
+from gollum_core.campaign.reports.run_warnings import cost_warnings
 from gollum_core.campaign.space.combinations import obey
 from gollum_core.campaign.space.hazards import flags_of
 from gollum_core.campaign.state import State
@@ -36,7 +36,7 @@ def suggestions(campaign: Opened) -> None:
     if runs:
         say(_about(state), "line", lead="Next to run:")
         run_table(campaign, runs, height=270 if campaign.focus else 400)
-        out = starting.ruled_out(state)
+        out = ruled_out.why_ruled_out(state)
         _start_buttons(campaign, out)
         # The container is always there, so that the card keeps its place.
         with st.container():
@@ -81,7 +81,7 @@ def _about(state: State) -> str:
 def _warnings(campaign: Opened, out: Mapping[int, str]) -> None:
     state = campaign.state
     if out:
-        say(starting.describe_ruled_out(out), "warning", lead="Now ruled out.")
+        say(ruled_out.describe_ruled_out(out), "warning", lead="Now ruled out.")
     for warning in cost_warnings(state, state.bench()):
         say(warning, "warning")
     if state.setup.example and (ids := example.unpublished(state)):
@@ -91,7 +91,7 @@ def _warnings(campaign: Opened, out: Mapping[int, str]) -> None:
 def _hint(campaign: Opened) -> None:
     state = campaign.state
     begun = {run.plate for run in state.bench() if state.status(run) in ("done", "lost")}
-    loose = starting.replaced_by_a_fit(state)
+    loose = ruled_out.replaced_by_a_fit(state)
     if any(run.plate in begun for run in loose):
         say(
             f"The next fit replaces {counted(len(loose), 'draft')} (run "
@@ -147,11 +147,11 @@ def _start_buttons(campaign: Opened, out: Mapping[int, str]) -> None:
 
     def accept() -> None:
         event = f"Started {counted(len(drafts), 'run')}"
-        campaign.change(event, starting.start_drafts, drafts, out)
+        campaign.change(event, ruled_out.start_drafts, drafts, out)
 
     with st.container(horizontal=True):
         if state.setup.example:
-            idle = not drafts and not starting.withdrawable(state)
+            idle = not drafts and not withdrawable(state)
             label, event = "Reveal published yields", "Revealed published yields"
             edit_button(campaign, label, event, example.reveal, type="primary", disabled=idle)
         if question:
@@ -168,21 +168,21 @@ def _question(
     campaign: Opened, out: Mapping[int, str], label: str, icon: str | None = None
 ) -> Iterator[None]:
     with st.popover(label, icon=icon), st.container(width=420):
-        say(starting.describe_ruled_out(out), lead="Run what is now ruled out?")
+        say(ruled_out.describe_ruled_out(out), lead="Run what is now ruled out?")
         with st.container(horizontal=True):
             st.button(
                 "Refill their wells",
                 type="primary",
                 key=f"refill before {label}",
                 on_click=campaign.change_and_refill,
-                args=("Emptied the wells that are ruled out", starting.empty_ruled_out),
+                args=("Emptied the wells that are ruled out", ruled_out.empty_ruled_out),
             )
             yield
 
 
 def _back_to_drafts(campaign: Opened) -> None:
     """With several plates in the table, the chemist says which."""
-    plates = starting.withdrawable(campaign.state)
+    plates = withdrawable(campaign.state)
     if not plates:
         return
 

@@ -11,7 +11,7 @@ from gollum_core.campaign.edits.parameters import add_levels, add_parameter
 from gollum_core.campaign.history.events import logged, undo
 from gollum_core.campaign.importing.intake import take_in
 from gollum_core.campaign.importing.later_deviations import in_columns
-from gollum_core.campaign.questions.deviations import questions
+from gollum_core.campaign.questions.deviations import about_deviations
 from gollum_core.campaign.reports.export import understood_table
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.state import Run
@@ -61,11 +61,11 @@ def standard(state):
 
 
 def open_keys(state):
-    return [question.key for question in questions(state) if question.answer is None]
+    return [question.key for question in about_deviations(state) if question.answer is None]
 
 
 def answered(state, key, word):
-    (question,) = (each for each in questions(state) if each.key == key)
+    (question,) = (each for each in about_deviations(state) if each.key == key)
     (choice,) = (each for each in question.choices if each.word == word)
     return logged(choice.edit(state), choice.label, state)
 
@@ -242,7 +242,8 @@ def test_controls_are_judged_by_the_readings_that_stand_at_the_confirmation():
     assert "none" not in {row["ligand"] for row in candidates(state)}
     state = set_reading(state, "yield (%)", "good", "70")
     assert (
-        "ligand: the standard is SPhos. Also tried: XPhos; none." in next(questions(state)).details
+        "ligand: the standard is SPhos. Also tried: XPhos; none."
+        in next(about_deviations(state)).details
     )
     assert "none" in {row["ligand"] for row in candidates(answered(state, "deviations", "accept"))}
 
@@ -280,7 +281,7 @@ def test_other_sheets_stay_as_they_are(header, cells):
     state = campaign_from(table(zip(cells, (10, 40, 25, 70, 5), strict=True), header))
     assert spread_out(state) is state
     assert [column.name for column in state.setup.columns] == ["entry", header, "yield (%)"]
-    assert list(questions(state)) == []
+    assert list(about_deviations(state)) == []
 
 
 def test_real_columns_beside_it_stay_parameters():
@@ -291,7 +292,7 @@ def test_real_columns_beside_it_stay_parameters():
 
 
 def test_the_reading_is_shown_for_confirmation():
-    (question,) = questions(spread(COUPLING))
+    (question,) = about_deviations(spread(COUPLING))
     assert question.answer is None
     assert "base: the standard is K2CO3. Also tried: K3PO4; none." in question.details
     assert (
@@ -375,7 +376,7 @@ def test_an_answer_is_saved_and_can_be_undone(tmp_path, key, word):
     store.save(tmp_path / "a.gollum", after)
     opened = store.load(tmp_path / "a.gollum")
     assert opened == after
-    assert [q.answer for q in questions(opened) if q.key == key] == [word]
+    assert [q.answer for q in about_deviations(opened) if q.key == key] == [word]
     undone = undo(opened, len(opened.events) - 1)
     assert (undone.setup, undone.runs) == (before.setup, before.runs)
 
@@ -433,7 +434,7 @@ def test_a_sheet_that_has_the_columns_beside_the_text_gets_no_second_set():
     again = spread_out(campaign_from(to_csv(understood_table(state))))
     assert standard(again) == standard(state)
     assert candidates(again) == candidates(state)
-    assert list(questions(again)) == []
+    assert list(about_deviations(again)) == []
 
 
 def test_a_later_sheet_of_another_campaign_is_not_touched():

@@ -8,13 +8,13 @@ from viewing import view_of
 from gollum_core import Campaign, InputError
 from gollum_core.campaign.edits import example, goals, rules
 from gollum_core.campaign.edits.bench import plates, runs
-from gollum_core.campaign.edits.bench.starting import (
+from gollum_core.campaign.edits.bench.ruled_out import (
     empty_ruled_out,
     replaced_by_a_fit,
-    ruled_out,
     start_drafts,
-    withdrawable,
+    why_ruled_out,
 )
+from gollum_core.campaign.edits.bench.runs import withdrawable
 from gollum_core.campaign.edits.parameters import add_levels, set_available, set_given
 from gollum_core.campaign.levels.parameters import conditions_of
 from gollum_core.campaign.records.plans import Clause, Exclusion, Limit
@@ -68,11 +68,11 @@ def test_a_plate_goes_back_alone_and_the_other_keeps_its_wells(taken, stays, nex
 )
 def test_drafts_that_are_ruled_out_start_only_once_confirmed(change, reason):
     state = fitted(add_levels(campaign_from(SMALL), "temp", {"100": ""}), 9)
-    assert ruled_out(state) == {}
+    assert why_ruled_out(state) == {}
     drafts = ids(state, "draft")
     with_dbu = [run.id for run in state.with_status("draft") if run.cells["base"] == "DBU"]
     state = change(state)
-    assert ruled_out(state) == dict.fromkeys(with_dbu, reason)
+    assert why_ruled_out(state) == dict.fromkeys(with_dbu, reason)
     with pytest.raises(InputError, match=f"No run was started.*{reason}"):
         start_drafts(state, drafts, with_dbu[1:])
     assert ids(start_drafts(state, drafts, with_dbu), "running") == drafts
@@ -149,7 +149,7 @@ def test_a_lost_run_stays_on_the_map_without_a_second_fit(monkeypatch):
     snapshot = snapshot_of(state)
     engine.suggest(snapshot, plates.request_for(state, 2), silent)
     monkeypatch.delattr(Features, "fit")
-    space, _ = engine.survey(snapshot, further_runs(state, snapshot), None, silent)
+    space, _ = engine.survey(snapshot, further_runs(state), None, silent)
     assert ("L1", "DBU", "60") in space.points
 
 

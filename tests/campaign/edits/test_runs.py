@@ -6,8 +6,8 @@ from gollum_core import InputError
 from gollum_core.campaign.edits import example as playing
 from gollum_core.campaign.edits.bench.runs import record_results, start_runs, withdraw_runs
 from gollum_core.campaign.edits.columns import set_role
-from gollum_core.campaign.edits.start import start_campaign
-from gollum_core.campaign.questions.results import questions
+from gollum_core.campaign.edits.new_campaign import start_campaign
+from gollum_core.campaign.questions.results import about_results
 from gollum_core.campaign.reports.export import run_table
 from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
 from gollum_core.campaign.state import Prediction
@@ -115,7 +115,7 @@ def test_a_result_column_keeps_one_scale_as_entries_come_in():
     state = record_results(state, "yield", {3: "45%"})
     assert state.values() == [0.5, 0.2, 0.45]
     state = record_results(state, "yield", {4: "20"})
-    (asked,) = (question for question in questions(state) if question.answer is None)
+    (asked,) = (question for question in about_results(state) if question.answer is None)
     (percent,) = (choice for choice in asked.choices if choice.word == "percent")
     assert percent.edit(state).values() == [0.5, 0.2, 45, 20]
 

@@ -13,8 +13,8 @@ from gollum_core.campaign.edits import columns, dosing
 from gollum_core.campaign.edits.bench import runs
 from gollum_core.campaign.edits.naming.levels import rename_level
 from gollum_core.campaign.edits.naming.parameters import rename_parameter
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.edits.parameters import add_levels
-from gollum_core.campaign.edits.start import start_campaign
 from gollum_core.campaign.history.events import last_undoable, undo
 from gollum_core.campaign.importing.intake import take_in
 from gollum_core.campaign.questions import asked

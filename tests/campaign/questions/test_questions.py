@@ -11,7 +11,7 @@ import pytest
 from conftest import SAMPLES
 
 from gollum_core import Campaign, InputError
-from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.history.events import logged
 from gollum_core.campaign.questions.asked import all_questions, answer, open_questions
 from gollum_core.campaign.storage import store

@@ -9,7 +9,7 @@ from gollum_core.campaign.edits import goals
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.goals import set_goal
 from gollum_core.campaign.importing.intake import take_in
-from gollum_core.campaign.questions.results import questions
+from gollum_core.campaign.questions.results import about_results
 from gollum_core.campaign.records.plans import Goal, Limit
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.results.numbers import read_results
@@ -37,13 +37,13 @@ def with_plate(state, plate, *typed):
 
 
 def open_keys(state):
-    return [question.key for question in questions(state) if question.answer is None]
+    return [question.key for question in about_results(state) if question.answer is None]
 
 
 def answered(state, key, word):
-    question = next(each for each in questions(state) if each.key == key)
+    question = next(each for each in about_results(state) if each.key == key)
     after = next(choice for choice in question.choices if choice.word == word).edit(state)
-    assert next(each for each in questions(after) if each.key == key).answer == word
+    assert next(each for each in about_results(after) if each.key == key).answer == word
     return after
 
 
@@ -127,7 +127,7 @@ def test_a_dash_among_finished_runs_is_a_question():
 
 def test_nd_with_a_footnote_is_the_same_question():
     state = column("yield", "45", "n.d.", "", "80")
-    assert [question.option for question in questions(state)] == ["nd"]
+    assert [question.option for question in about_results(state)] == ["nd"]
     state = record_results(answered(state, "n.d. in yield", "zero"), "yield", {3: "n.d.ᵇ"})
     assert state.values() == [45, 0, 0, 80]
     assert answered(state, "n.d. in yield", "missing").values() == [45, 80]

@@ -10,7 +10,7 @@ from coupling import replace_drafts
 from gollum_core import InputError
 from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.edits.bench import runs
-from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.importing.intake import merge_as_shown, take_in
 from gollum_core.campaign.reports.run_sheet import dose_totals, run_sheet, run_workbook
 from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of

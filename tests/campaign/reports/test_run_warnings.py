@@ -7,7 +7,7 @@ from gollum_core import Campaign, InputError
 from gollum_core.campaign.edits import goals
 from gollum_core.campaign.edits.bench import plates
 from gollum_core.campaign.records.plans import COST, Limit
-from gollum_core.campaign.reports import run_sheet
+from gollum_core.campaign.reports import run_warnings
 
 
 def priced(highest):
@@ -21,9 +21,9 @@ def test_only_runs_beyond_the_limit_are_named_with_their_cost():
     for ligand in ("L2", "L3"):
         state = plates.add_own(state, {"ligand": ligand, "base": "K2CO3", "temp": "70"})
     dear, _ = drafts = state.with_status("draft")
-    assert run_sheet.over_cost_limit(state, drafts) == {dear.id: 40.2}
-    assert run_sheet.over_cost_limit(goals.set_limit(state, Limit(COST)), drafts) == {}
-    assert run_sheet.cost_warnings(state, drafts) == [
+    assert run_warnings.over_cost_limit(state, drafts) == {dear.id: 40.2}
+    assert run_warnings.over_cost_limit(goals.set_limit(state, Limit(COST)), drafts) == {}
+    assert run_warnings.cost_warnings(state, drafts) == [
         f"Outside the limit reagent cost ≤ 0.3: run {dear.id} costs 40.2."
     ]
 
@@ -34,7 +34,7 @@ def test_a_control_above_the_limit_keeps_its_wells_and_is_named():
     runs = campaign.state.bench()
     controls = {run.id: 40.2 for run in runs if run.kind == "control"}
     assert len(controls) == 2
-    assert run_sheet.over_cost_limit(campaign.state, runs) == controls
+    assert run_warnings.over_cost_limit(campaign.state, runs) == controls
 
 
 @pytest.mark.parametrize(

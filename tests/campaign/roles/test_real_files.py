@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from gollum_core import Campaign, InputError
-from gollum_core.campaign.edits.start import start_campaign
+from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.reports.data_checks import findings

@@ -43,14 +43,14 @@ SPARSE = ["70,30,_", "_,45,55", "33.3,33.3,33.3", "20,_,80", "50,25,25", "10,90,
 def test_a_gap_that_the_total_shows_to_be_zero_is_zero(gap):
     state = sheet("wax,resin,oil", *(row.replace("_", gap) for row in SPARSE))
     clean = sheet("wax,resin,oil", *(row.replace("_", "0") for row in SPARSE))
-    assert not list(blanks.questions(state))
+    assert not list(blanks.about_blanks(state))
     assert snapshot_of(state).measured == snapshot_of(clean).measured
     assert blends(state) == blends(clean)
 
 
 def test_a_gap_in_a_row_that_falls_short_is_still_asked_about():
     state = sheet("wax,resin,oil", *(row.replace("_", "") for row in SPARSE), "15,,25")
-    assert [question.key for question in blanks.questions(state)] == ["blanks in resin"]
+    assert [question.key for question in blanks.about_blanks(state)] == ["blanks in resin"]
 
 
 FEW = ["90,10,0", "50,30,20", "100,0,0", "75,0,25", "60,30,10"]
@@ -87,7 +87,7 @@ def test_surf_fractions_add_up_and_belong_to_a_solvent(cosolvents):
     rows = itertools.product(["L1", "L2", "L3"], ["MeCN", "DMSO"], ["1,,", *cosolvents])
     header = "ligand_1_name,solvent_1_name,solvent_1_fraction,solvent_2_name,solvent_2_fraction"
     state = sheet(header, *map(",".join, list(rows)[1:-2]), result="product_1_yield")
-    assert not list(blanks.questions(state))
+    assert not list(blanks.about_blanks(state))
     assert candidates(state)
     for row in candidates(state):
         second = float(row["solvent_2_fraction"])

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -40,8 +41,13 @@ def sampling(monkeypatch, most):
     monkeypatch.setattr(large_space, "_CHUNK", 700)
 
 
+def new_snapshot(state):
+    """A state keeps its snapshot, which would still hold the sample from before `sampling`."""
+    return snapshot_of(replace(state))
+
+
 def best(state, request=None):
-    outcome = Engine().suggest(snapshot_of(state), request or Request(3), silent)
+    outcome = Engine().suggest(new_snapshot(state), request or Request(3), silent)
     return [pick.conditions for pick in outcome.picks], " ".join(outcome.notes)
 
 
@@ -71,7 +77,7 @@ def test_a_scan_picks_what_placing_every_candidate_does(campaign, monkeypatch, c
     sampling(monkeypatch, 200)
     found, note = best(state, request)
     assert found == expected
-    assert not set(found) <= set(snapshot_of(state).candidates)
+    assert not set(found) <= set(new_snapshot(state).candidates)
     assert (
         "with this plate's levels were" if case == "hold" else f"All {count:,} candidates were"
     ) in note
@@ -84,7 +90,7 @@ def test_local_moves_reach_the_best_without_building_the_space(campaign, monkeyp
     found, note = best(campaign.state)
     assert found[0] == expected[0]
     assert "4,056 candidates are too many to score" in note
-    surveyed = Engine().survey(snapshot_of(campaign.state), found, None, silent)[1]
+    surveyed = Engine().survey(new_snapshot(campaign.state), found, None, silent)[1]
     assert surveyed.worths[surveyed.places[found[0]]] == 100
 
 
@@ -109,7 +115,7 @@ def test_local_moves_keep_to_a_sum(monkeypatch):
 def test_levels_that_the_sample_lacks_are_searched_too(campaign, monkeypatch):
     campaign.add_levels("a", [f"new{i}" for i in range(30)])
     sampling(monkeypatch, 40)
-    snapshot = snapshot_of(campaign.state)
+    snapshot = new_snapshot(campaign.state)
     assert len({row[0] for row in snapshot.points}) < 38
     models = FitCache().fit_of(snapshot, silent).search({}, silent)
     assert len(models.found) == 1_000
@@ -151,5 +157,5 @@ def test_a_template_that_joins_parameters_gets_a_sample_and_says_so(campaign, mo
     sampling(monkeypatch, 50)
     state = campaign.state.with_setup(template="{a} with {b}\n{c}\n{d}")
     found, note = best(state)
-    assert set(found) <= set(snapshot_of(state).candidates)
+    assert set(found) <= set(new_snapshot(state).candidates)
     assert "Only a random sample of the 4,056 candidates" in note

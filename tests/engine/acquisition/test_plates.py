@@ -9,6 +9,7 @@ import coupling
 import pandas as pd
 import pytest
 from conftest import SMALL, campaign_from
+from coupling import replace_drafts
 
 from gollum_core import Campaign, InputError
 from gollum_core.campaign.edits import goals
@@ -30,7 +31,7 @@ def table_of(text):
 def fitted(state, size=None, **options):
     request = plates.request_for(state, size, **options)
     picks = Engine().suggest(snapshot_of(state), request, silent).picks
-    return plates.replace_drafts(state, picks, refill=request.refill)
+    return replace_drafts(state, picks, refill=request.refill)
 
 
 def wells(state):

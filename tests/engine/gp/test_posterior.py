@@ -7,7 +7,7 @@ from gollum_core.campaign.records.methods import ACQUISITIONS
 from gollum_core.engine.acquisition.batch import pick_batch
 from gollum_core.engine.acquisition.scores import Acquisition, Objective
 from gollum_core.engine.gp.posterior import Posterior
-from gollum_core.engine.methods import plain
+from gollum_core.engine.methods import paper_gp
 
 NOBODY = torch.zeros(0, dtype=torch.long)
 
@@ -18,7 +18,7 @@ def numbers(values):
 
 def on_a_line(positions, targets):
     """A GP whose first points have these targets."""
-    kernel = plain.PlainKernel(numbers(positions)[:, None], numbers(1.0), numbers(1.0))
+    kernel = paper_gp.PlainKernel(numbers(positions)[:, None], numbers(1.0), numbers(1.0))
     return Posterior(kernel, torch.arange(len(targets)), numbers(targets), constant=0.0, noise=0.01)
 
 
@@ -41,10 +41,10 @@ def test_the_likelihood_and_the_posterior_are_those_of_gpytorch():
     ).requires_grad_(False)
     evidence = gpytorch.ExactMarginalLogLikelihood(gp.likelihood, gp)(gp(vectors[:12]), targets)
     raw = torch.zeros(4, dtype=torch.float64)
-    distances = plain.squared_distances(vectors[:12], vectors[:12])
-    assert plain.plain_loss(raw, distances, targets).item() == pytest.approx(-evidence.item())
+    distances = paper_gp.squared_distances(vectors[:12], vectors[:12])
+    assert paper_gp.plain_loss(raw, distances, targets).item() == pytest.approx(-evidence.item())
     scales = gp.covar_module.base_kernel.lengthscale[0, 0], gp.covar_module.outputscale
-    kernel = plain.PlainKernel(vectors, *scales)
+    kernel = paper_gp.PlainKernel(vectors, *scales)
     posterior = Posterior(kernel, torch.arange(12), targets, 0.0, gp.likelihood.noise.item())
     means, variances = posterior.marginals(torch.arange(30))
     theirs = gp.posterior(vectors)

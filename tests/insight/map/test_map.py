@@ -41,7 +41,7 @@ def fitted(state, size=4):
 
 def space_of(state):
     snapshot = snapshot_of(state)
-    return Engine().survey(snapshot, further_runs(state, snapshot), None, silent)[0]
+    return Engine().survey(snapshot, further_runs(state), None, silent)[0]
 
 
 def viewed(state):

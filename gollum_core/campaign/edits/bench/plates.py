@@ -1,4 +1,4 @@
-"""The next plate: what to ask the engine for, and putting its picks into wells."""
+"""The next plate: the request for it, putting its picks into wells, pinning and rejecting."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +9,7 @@ from typing import Any
 from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.edits.rules import add_rule
 from gollum_core.campaign.levels.parameters import Conditions, Parameter, conditions_of
-from gollum_core.campaign.records.plans import Exclusion, check_batch
+from gollum_core.campaign.records.plans import WELLS_IN_A_ROW, Exclusion, check_batch
 from gollum_core.campaign.snapshot.snapshot import Pick, Request
 from gollum_core.campaign.space.candidates import space_of
 from gollum_core.campaign.space.combinations import obey
@@ -17,9 +17,6 @@ from gollum_core.campaign.state import Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import tidy
 from gollum_core.utils.wording import counted
-
-WELLS_IN_A_ROW = {24: 6, 48: 8, 96: 12}
-"""By the plate's size."""
 
 
 def set_plan(state: State, **fields: Any) -> State:

@@ -12,6 +12,7 @@ from gollum_core.errors import InputError
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
 from gollum_core.sheets.cells.results import is_pending
 from gollum_core.sheets.table import tidy
+from gollum_core.utils.grouping import grouped
 from gollum_core.utils.rounding import to_digits
 
 
@@ -113,3 +114,10 @@ def worked_out(formula: Formula, cells: Mapping[str, str]) -> str:
     if len(numbers) < len(formula.columns) or (value := formula.value(numbers)) is None:
         return ""
     return f"{write_number(to_digits(value, 5))} {formula.unit}".strip().replace(" %", "%")
+
+
+def withdrawable(state: State) -> dict[int, list[int]]:
+    """By plate, the newest first, the IDs of the runs that could be drafts again."""
+    return grouped(
+        (r.plate, r.id) for r in state.bench() if r.plate is not None and can_withdraw(r)
+    )

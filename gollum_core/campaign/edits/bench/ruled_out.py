@@ -1,9 +1,9 @@
-"""Sending drafts to the bench, and taking a plate back."""
+"""Drafts that a later rule or withdrawal rules out: why, and starting or replacing them."""
 
 from collections.abc import Collection, Iterator, Mapping
 
 from gollum_core.campaign.edits.bench.plates import empty_wells
-from gollum_core.campaign.edits.bench.runs import can_withdraw, start_runs
+from gollum_core.campaign.edits.bench.runs import start_runs
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.space.candidates import Space, space_of
 from gollum_core.campaign.space.combinations import obey
@@ -13,14 +13,7 @@ from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import listing
 
 
-def withdrawable(state: State) -> dict[int, list[int]]:
-    """By plate, the newest first, the IDs of the runs that could be drafts again."""
-    return grouped(
-        (r.plate, r.id) for r in state.bench() if r.plate is not None and can_withdraw(r)
-    )
-
-
-def ruled_out(state: State) -> dict[int, str]:
+def why_ruled_out(state: State) -> dict[int, str]:
     """By run ID, why a draft would no longer be suggested."""
     space = space_of(state)
     rows = {r.id: state.conditions(r) for r in state.with_status("draft")}
@@ -51,7 +44,7 @@ def start_drafts(state: State, run_ids: Collection[int], confirmed: Collection[i
     """Start these runs. One that is ruled out has to be among the `confirmed`."""
     unasked = {
         run_id: reason
-        for run_id, reason in ruled_out(state).items()
+        for run_id, reason in why_ruled_out(state).items()
         if run_id in run_ids and run_id not in confirmed
     }
     if unasked:
@@ -61,11 +54,11 @@ def start_drafts(state: State, run_ids: Collection[int], confirmed: Collection[i
 
 def empty_ruled_out(state: State) -> State:
     """Empty the wells of the drafts that are ruled out, for a refill."""
-    out = ruled_out(state)
+    out = why_ruled_out(state)
     return empty_wells(state, (run for run in state.runs if run.id in out))
 
 
 def replaced_by_a_fit(state: State) -> list[Run]:
     """The drafts that the next suggestion replaces. A pin keeps only what can still be run."""
-    out = ruled_out(state)
+    out = why_ruled_out(state)
     return [run for run in state.with_status("draft") if not run.pinned or run.id in out]
