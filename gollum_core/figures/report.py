@@ -14,6 +14,7 @@ from plotly.offline import get_plotlyjs
 from gollum_core.campaign.edits.bench.ruled_out import describe_ruled_out, why_ruled_out
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.methods import ACQUISITION_NAMES
+from gollum_core.campaign.records.plans import MAX_BATCH
 from gollum_core.campaign.reports.run_warnings import cost_warnings, safety_flags
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.snapshot.standings import result_of, within_limits
@@ -34,7 +35,6 @@ from gollum_core.insight.wording import best_measured, best_predicted, describe_
 from gollum_core.utils.wording import counted
 
 _BEST_RUNS = 5
-_MOST_NEXT = 96
 _PACKAGES = ("gollum-lab", "torch", "transformers", "botorch", "umap-learn", "rdkit")
 
 
@@ -119,7 +119,7 @@ def _next(main: Subject) -> Iterator[Block]:
     runs = [run for run in state.bench() if state.status(run) in ("draft", "running")]
     if not runs:
         return
-    shown, lines = runs[:_MOST_NEXT], []
+    shown, lines = runs[:MAX_BATCH], []
     rows = [state.conditions(run) for run in shown]
     for run, row, flagged in zip(shown, rows, safety_flags(state, shown), strict=True):
         why = reasons_for(Marker(row, "suggested", [run]), state, snapshot, main.view)
@@ -138,7 +138,7 @@ def _next(main: Subject) -> Iterator[Block]:
         yield Text(describe_ruled_out(out), "warning", "Now ruled out.")
     for warning in cost_warnings(state, runs):
         yield Text(warning, "warning")
-    more = f"The first {_MOST_NEXT} of {len(runs):,}. " if len(runs) > _MOST_NEXT else ""
+    more = f"The first {MAX_BATCH} of {len(runs):,}. " if len(runs) > MAX_BATCH else ""
     yield Text(more + NO_ASSESSMENT, "quiet")
 
 

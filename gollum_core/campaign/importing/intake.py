@@ -10,8 +10,8 @@ from gollum_core.campaign.importing.comparing import Comparer, exclusion
 from gollum_core.campaign.importing.later_deviations import in_columns
 from gollum_core.campaign.importing.matching import in_other_wells, match
 from gollum_core.campaign.importing.preview import Item, Line, Preview, line_of
-from gollum_core.campaign.importing.replicates import waiting_twins
 from gollum_core.campaign.importing.rows import rows_of, with_stored_marks
+from gollum_core.campaign.importing.without_ids import waiting_twins
 from gollum_core.campaign.state import RUN_ID, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import Sheet

@@ -7,8 +7,8 @@ from itertools import product
 
 from gollum_core.campaign.history.events import former_values
 from gollum_core.campaign.importing.agreement import other_levels, results_agree
-from gollum_core.campaign.importing.replicates import by_results, first_free
 from gollum_core.campaign.importing.rows import Rows
+from gollum_core.campaign.importing.without_ids import by_results, first_free
 from gollum_core.campaign.levels.parameters import conditions_of
 from gollum_core.campaign.reports.run_sheet import place_header
 from gollum_core.campaign.state import RUN_ID, Run, State
