@@ -22,7 +22,7 @@ from gollum_core.benchmark.results import Trial
 from gollum_core.benchmark.tasks import Task, load_tasks
 from gollum_core.campaign.edits.bench.plates import place
 from gollum_core.campaign.edits.bench.runs import record_results
-from gollum_core.campaign.levels.parameters import Conditions, conditions_of, groups_of
+from gollum_core.campaign.levels.parameters import Conditions, groups_of
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.campaign.state import State
 from gollum_core.engine.tasks.engine import Engine
@@ -49,8 +49,7 @@ def campaign(task: Task, seed: int, results: int = RESULTS, method: str = "gollu
 
 
 def truth_of(task: Task, state: State) -> dict[Conditions, float]:
-    parameters = state.parameters
-    return {conditions_of(run.cells, parameters): task.values[run.id] for run in state.runs}
+    return {state.conditions(run): task.values[run.id] for run in state.runs}
 
 
 def map_of(state: State, previous: Map | None = None) -> Map:

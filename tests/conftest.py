@@ -1,7 +1,6 @@
 import io
 import os
 import random
-from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
@@ -49,10 +48,6 @@ def workbook(rows, prepare=lambda sheet: None):
     out = io.BytesIO()
     book.save(out)
     return out.getvalue()
-
-
-def with_setup(state, **fields):
-    return replace(state, setup=replace(state.setup, **fields))
 
 
 def frame_of(sheet):

@@ -139,7 +139,7 @@ def curves_page(curves: pd.DataFrame) -> str:
     ]
     rows = max(1, len(panels))
     figure = make_subplots(rows, len(_AXES), subplot_titles=titles, vertical_spacing=0.3 / rows)
-    methods = sorted(set(curves["method"]), key=lambda method: (method != "gollum", method))
+    methods = sorted(set(curves["method"]), key=lambda method: (method != _REFERENCE, method))
     traces, places, named = [], [], set()
     for row, (_, panel) in enumerate(panels, start=1):
         for method, curve in panel.groupby("method"):

@@ -30,9 +30,8 @@ def estimate_of(snapshot: Snapshot) -> Estimate:
     method, results = snapshot.method, len(snapshot.values)
     fit = _SECONDS_PER_FIT + _SECONDS_PER_RESULT * results
     if method.reads == "nothing":
-        return Estimate(
-            len(snapshot.reactions), _SECONDS_PER_REACTION * len(snapshot.reactions), fit
-        )
+        reactions = len(snapshot.reactions)
+        return Estimate(reactions, _SECONDS_PER_REACTION * reactions, fit)
     if method.reads == "lines":
         texts = [text for line in lines_to_read(snapshot, snapshot.points) for text in line.texts]
         context = len(texts) * len(snapshot.template.context) / 2

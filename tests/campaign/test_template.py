@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from conftest import campaign_from, with_setup
+from conftest import campaign_from
 
 from gollum_core import InputError
 from gollum_core.campaign.edits.setup import set_template
@@ -62,7 +62,7 @@ def test_parameters_left_out_are_known():
 
 def test_reading_follows_the_reagents_unless_they_share_a_line(example):
     quick = estimate_of(snapshot_of(example))
-    paragraph = with_setup(example, template="{aryl halide}, {ligand}, {base} and {additive}")
+    paragraph = example.with_setup(template="{aryl halide}, {ligand}, {base} and {additive}")
     slow = estimate_of(snapshot_of(paragraph))
     assert (quick.texts, slow.texts) == (3 + 4 + 3 + 22, 791)
     assert slow.reading > 10 * quick.reading

@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 import pytest
 import torch
-from conftest import MODEL, SMALL, campaign_from, with_setup
+from conftest import MODEL, SMALL, campaign_from
 from coupling import replace_drafts
 
 from gollum_core.campaign.edits import example as playing
@@ -113,12 +113,12 @@ def test_suggestions_depend_only_on_data_settings_and_seed(example):
     torch.manual_seed(99)
     load_encoder(MODEL, silent).memory = memory_cache()
     assert picks(replace(example, runs=example.runs[::-1]), 6) == first
-    assert picks(with_setup(example, seed=1), 6) != first
+    assert picks(example.with_setup(seed=1), 6) != first
 
 
 def test_a_line_without_a_placeholder_counts_too(example):
     said = [
-        picks(with_setup(example, template=f"{title}\n{{ligand}}\n{{additive}}"), 1)[0].predictions
+        picks(example.with_setup(template=f"{title}\n{{ligand}}\n{{additive}}"), 1)[0].predictions
         for title in ("Amination", "Suzuki coupling in water")
     ]
     assert said[0] != said[1]

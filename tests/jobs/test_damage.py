@@ -9,7 +9,7 @@ import threading
 
 import pytest
 import torch
-from conftest import MODEL, SMALL, campaign_from, with_setup
+from conftest import MODEL, SMALL, campaign_from
 from utils.test_cluster import dask, free_port
 
 from gollum_core import Campaign, GollumError, ModelError
@@ -75,7 +75,7 @@ def test_damage_anywhere_in_the_cache_gives_the_right_vector_or_none(home, tmp_p
 
 def refusal_for(folder):
     with pytest.raises(ModelError) as caught:
-        Campaign(with_setup(campaign_from(SMALL), model=str(folder))).suggest()
+        Campaign(campaign_from(SMALL).with_setup(model=str(folder))).suggest()
     return str(caught.value)
 
 

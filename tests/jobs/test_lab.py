@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import psutil
 import pytest
-from conftest import ROOT, SMALL, campaign_from, with_setup
+from conftest import ROOT, SMALL, campaign_from
 
 from gollum_core import ModelError
 from gollum_core.campaign.edits.bench.runs import record_results
@@ -41,7 +41,7 @@ def fit(lab, campaign, size=2):
 
 
 def start_long_fit(lab, example, title):
-    campaign = lab.shelf.add(with_setup(example, template=f"{title}\n{ONE_LINE}"))
+    campaign = lab.shelf.add(example.with_setup(template=f"{title}\n{ONE_LINE}"))
     lab.suggest(campaign, 2)
     job = lab.round(campaign).jobs["fit"]
     until(lambda: job.step.startswith("Reading") and job.share > 0)
@@ -108,14 +108,14 @@ def test_a_dead_worker_is_reported_and_replaced(lab, example):
 
 
 def test_a_model_that_only_the_campaign_names_is_not_fetched(lab):
-    campaign = lab.shelf.add(with_setup(campaign_from(SMALL), model="someone/their-model"))
+    campaign = lab.shelf.add(campaign_from(SMALL).with_setup(model="someone/their-model"))
     with pytest.raises(ModelError, match="Say first"):
         lab.suggest(campaign, 2)
     assert not lab.round(campaign).jobs
 
 
 def test_a_missing_model_is_a_message(lab, tmp_path):
-    campaign = lab.shelf.add(with_setup(campaign_from(SMALL), model=str(tmp_path)))
+    campaign = lab.shelf.add(campaign_from(SMALL).with_setup(model=str(tmp_path)))
     fit(lab, campaign)
     assert "lacks config.json" in lab.round(campaign).error
 

@@ -8,7 +8,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from conftest import MODEL, SMALL, campaign_from, with_setup
+from conftest import MODEL, SMALL, campaign_from
 
 from gollum_core import ModelError
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
@@ -77,7 +77,7 @@ def test_without_the_model_the_message_says_what_to_do(hub, tmp_path):
 
 def test_a_local_folder_gives_the_same_suggestions(model_folder, tmp_path):
     def picks(model):
-        state = with_setup(campaign_from(SMALL), model=str(model))
+        state = campaign_from(SMALL).with_setup(model=str(model))
         return Engine().suggest(snapshot_of(state), Request(3), silent).picks
 
     with pytest.raises(ModelError, match=r"lacks config\.json"):

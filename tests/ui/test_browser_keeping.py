@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from conftest import SAMPLES, SMALL, campaign_from, with_setup
+from conftest import SAMPLES, SMALL, campaign_from
 from driving import (
     button,
     cell,
@@ -119,7 +119,7 @@ def test_undo_download_delete_and_restore(page, app, folder, tmp_path):
 
 
 def test_a_damaged_campaign_and_one_that_names_another_model(page, app, folder, tmp_path):
-    data = store.to_bytes(with_setup(campaign_from(SMALL), model="someone/their-model"))
+    data = store.to_bytes(campaign_from(SMALL).with_setup(model="someone/their-model"))
     (file := tmp_path / "sent.gollum").write_bytes(data.replace(b"K2CO3", b"K3CO3"))
     page.goto(app.url)
     upload(page, file)

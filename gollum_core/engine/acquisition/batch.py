@@ -30,9 +30,8 @@ class _KrigingBeliever:
 
     def covariance(self, rows: slice) -> Tensor:
         v = self._v[: self._rows]
-        return (
-            self._posterior.kernel.covariance(self._points[rows], self._points) - v[:, rows].T @ v
-        )
+        prior = self._posterior.kernel.covariance(self._points[rows], self._points)
+        return prior - v[:, rows].T @ v
 
     def believe(self, row: int) -> None:
         std = (self.variances[row].clamp_min(0) + self._posterior.noise).sqrt()

@@ -113,9 +113,8 @@ class Acquisition:
             noise = means.new_tensor([limit.posterior.noise for limit in self.constraints])
             model = _Marginals(means[:, count:], variances[:, count:] + noise)
             ends = {i: (limit.lowest, limit.highest) for i, limit in enumerate(self.constraints)}
-            scores = scores + analytic.LogProbabilityOfFeasibility(model, ends)(model.rows).reshape(
-                -1
-            )
+            feasibility = analytic.LogProbabilityOfFeasibility(model, ends)
+            scores = scores + feasibility(model.rows).reshape(-1)
         return scores.nan_to_num(-1e300)
 
     def first_scores(self, points: Tensor, incumbents: Tensor) -> Tensor:

@@ -65,7 +65,6 @@ def in_batches(lines: Sequence[Tokens], *, singly: bool = False) -> Iterator[lis
     """Lines of one length together, so that none is padded."""
     ordered = sorted(lines, key=lambda line: len(line.ids))
     for length, group in itertools.groupby(ordered, lambda line: len(line.ids)):
-        while batch := list(
-            itertools.islice(group, 1 if singly else max(1, _BATCH_TOKENS // length))
-        ):
+        size = 1 if singly else max(1, _BATCH_TOKENS // length)
+        while batch := list(itertools.islice(group, size)):
             yield batch

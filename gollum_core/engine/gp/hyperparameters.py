@@ -106,15 +106,11 @@ class Hyperprior:
         size = _PER_LEVELS * (levels.amax(1) / 5).log()
         crowd = _PER_PARAMETERS * math.log(len(owners) / 4)
         weights = _tensor([priors.weights[term.kind] for term in terms])
+        own_outputscales = priors.own_outputscale - crowd + size
         sharing = max(1, backgrounds)
         groups = [
             (weights - crowd - size @ self._members, priors.weight_sd),
-            (
-                torch.cat(
-                    [_tensor([priors.joint_outputscale]), priors.own_outputscale - crowd + size]
-                ),
-                1.0,
-            ),
+            (torch.cat([_tensor([priors.joint_outputscale]), own_outputscales]), 1.0),
             (torch.zeros_like(size), _RELEVANCE_SD),
             (_tensor([priors.noise]), priors.noise_sd),
             (_tensor([0.0]), 1.0),
@@ -184,9 +180,8 @@ def train(
             warp = Warp.of(values, stretches)
             train_y = warp(values[rows])
             loss = loss - warp.log_slope(values[rows]).sum()
-        covariance = (
-            kernel.combine(torch.tensordot(kernel.weights, distances, 1)) + noise * diagonal
-        )
+        weighted = torch.tensordot(kernel.weights, distances, 1)
+        covariance = kernel.combine(weighted) + noise * diagonal
         descend(optimiser, loss - log_marginal_likelihood(covariance, train_y - prior_mean))
     return prior.at(z.detach())
 

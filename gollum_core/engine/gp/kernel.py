@@ -63,9 +63,8 @@ class ConditionsKernel:
                 joint += to_joint.index_select(0, codes[rows])
                 own += to_own.index_select(0, codes[rows])
             if terms:
-                weighted = torch.tensordot(
-                    weights[[0, *parts]], term_distances(terms, rows, second), 1
-                )
+                distances = term_distances(terms, rows, second)
+                weighted = torch.tensordot(weights[[0, *parts]], distances, 1)
                 joint += weighted[0]
                 own += torch.tensordot(self.outputscales[parts], torch.exp(-weighted[1:]), 1)
             pieces.append(own.addcmul_(matern(joint), self.outputscales[0]))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -76,7 +77,7 @@ class Predictive:
 
     def intervals(self) -> Tensor:
         """The mean before the stretch, and the ends of the central 90%, as points × 3."""
-        rows, medians = self._plain_intervals(), self.medians()
+        rows, medians = self._plain_intervals.clone(), self.medians()
         better = 2 if self._sign > 0 else 1
         rows[:, better] = medians + self._stretches() * (rows[:, better] - medians)
         return rows.clamp(*self.fit.bounds)
@@ -91,7 +92,7 @@ class Predictive:
 
     def half_widths(self) -> Tensor:
         """Half of each interval, before the stretch and the cut, which would hide the variance."""
-        return self._plain_intervals()[:, 1:].diff()[:, 0] / 2
+        return self._plain_intervals[:, 1:].diff()[:, 0] / 2
 
     def log_density(self, values: Tensor) -> Tensor:
         """The log density of these results, per unit of the result."""
@@ -120,6 +121,7 @@ class Predictive:
     def _sign(self) -> int:
         return self.fit.aim.goal.sign
 
+    @cached_property
     def _plain_intervals(self) -> Tensor:
         edge = float(stats.t.ppf(0.95, self.fit.degrees_of_freedom))
         z = torch.cat([torch.tensor([-edge, edge]), _QUANTILES])

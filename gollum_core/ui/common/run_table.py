@@ -43,7 +43,7 @@ def run_table(campaign: Opened, runs: Sequence[Run], height: int, *, whole: bool
     component("run_table")(key=f"runs-{campaign.id}-{hash(tuple(results))}-{whole}", data=data)
     with st.container():
         if odd:
-            typed = ((run, odd[run, name].results[name].typed) for run, name in sorted(odd))
+            typed = ((run, odd[run, name].typed(name)) for run, name in sorted(odd))
             named = listing(f"run {run} ({text})" for run, text in typed)
             say(f"Kept, but unlike the other results: {named}.", "warning", lead="Please check.")
         if reread := rereadings(runs, results):

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, SAMPLES, SMALL, campaign_from, with_setup
+from conftest import ROOT, SAMPLES, SMALL, campaign_from
 from coupling import replace_drafts
 
 from gollum_core import Campaign, GollumError, InputError, ModelError
@@ -242,7 +242,7 @@ def test_no_model_is_fetched_on_a_files_word(model, tmp_path, monkeypatch):
         raise ModelError("offline")
 
     monkeypatch.setattr("gollum_core.engine.encoding.encoder.fetch", fetch)
-    store.save(path := tmp_path / "a.gollum", with_setup(campaign_from(SMALL), model=model))
+    store.save(path := tmp_path / "a.gollum", campaign_from(SMALL).with_setup(model=model))
     campaign = Campaign.open(path)
     for call in (campaign.suggest, partial(campaign.predict, campaign.runs)):
         with pytest.raises(ModelError, match="If you trust it"):
@@ -265,7 +265,7 @@ def test_saving_does_not_write_over_what_was_entered_since_opening(path):
 @pytest.mark.parametrize("model", ["~nobody-here/t5", "org/t5--base", "org/t5.", "x" * 300])
 def test_a_mistyped_model_is_a_message(model):
     with pytest.raises(ModelError, match="neither a folder nor"):
-        Campaign(with_setup(campaign_from(SMALL), model=model), model_approved=False).suggest()
+        Campaign(campaign_from(SMALL).with_setup(model=model), model_approved=False).suggest()
 
 
 def test_deleting_can_be_undone_and_only_a_deleted_campaign_is_erased(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 import torch
-from conftest import MODEL, SMALL, campaign_from, with_setup
+from conftest import MODEL, SMALL, campaign_from
 from transformers import AutoTokenizer, T5EncoderModel
 
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
@@ -36,7 +36,7 @@ def passes(encoder):
 
 @pytest.mark.parametrize("method", ["gollum", "paper"])
 def test_a_fit_changes_no_base_weight(encoder, model_folder, method):
-    features_of(snapshot_of(with_setup(campaign_from(SMALL), method=method)), silent).fit(silent)
+    features_of(snapshot_of(campaign_from(SMALL).with_setup(method=method)), silent).fit(silent)
     fresh, used = (
         T5EncoderModel.from_pretrained(model_folder).state_dict(),
         encoder.model.state_dict(),

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 import torch
-from conftest import MODEL, SMALL, campaign_from, with_setup
+from conftest import MODEL, SMALL, campaign_from
 from peft import LoraConfig, get_peft_model
 from transformers import AutoConfig, AutoModel, AutoTokenizer, T5EncoderModel
 
@@ -96,7 +96,7 @@ def gap(found, expected):
 def test_the_cached_path_equals_the_plain_peft_model(model, encoder, example, monkeypatch):
     made, finetune = [], default.finetune
     monkeypatch.setattr(default, "finetune", lambda *a: made.append(finetune(*a)) or made[0])
-    features_of(snapshot_of(with_setup(example, model=model[0])), silent).fit(silent)
+    features_of(snapshot_of(example.with_setup(model=model[0])), silent).fit(silent)
     adapter, tokens = made[0][0], encoder.vocabulary.tokenize("Experiment run with:", TEXTS)
     rank = len(adapter.up)
     config = LoraConfig(r=rank, lora_alpha=rank, target_modules=[encoder.target])
@@ -169,7 +169,7 @@ def test_it_suggests_with_the_default_and_with_lora_on_whole_blocks(model, encod
     ]
     state = campaign_from("\n".join(["ligand,base,yield", *rows, "XPhos,DBU,", "dppf,DBU,"]))
     for method in ("gollum", "paper-lora"):
-        chosen = with_setup(state, model=model[0], method=method, adapted_share=0.01)
+        chosen = state.with_setup(model=model[0], method=method, adapted_share=0.01)
         picks = Engine().suggest(snapshot_of(chosen), Request(2), silent).picks
         said = {pick.conditions[0]: pick.predictions["yield"].value for pick in picks}
         assert said["XPhos"] > said["dppf"]
@@ -240,5 +240,5 @@ def test_a_gpu_agrees_with_the_cpu(method):
     tokens = encoder.vocabulary.tokenize("", TEXTS)
     found = encoder.freeze(tokens, pooled=False, progress=silent).embeddings()
     assert gap(found, plainly_pooled(plain_model(MODEL), tokens, "mean")) < 1e-3
-    state = with_setup(campaign_from(SMALL), method=method)
+    state = campaign_from(SMALL).with_setup(method=method)
     assert len(Engine().suggest(snapshot_of(state), Request(2), silent).picks) == 2

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 import torch
-from conftest import SMALL, campaign_from, with_setup
+from conftest import SMALL, campaign_from
 
 from gollum_core.campaign.edits import example as playing
 from gollum_core.campaign.edits.bench.runs import record_results
@@ -31,7 +31,7 @@ PhI,Ic1ccccc1,60,Ic1ccccc1.CN>>CNc1ccccc1,
 
 
 def snapshot_with(state, **settings):
-    return snapshot_of(with_setup(state, **settings))
+    return snapshot_of(state.with_setup(**settings))
 
 
 @pytest.mark.parametrize(("result", "ligand"), [("yield", "XPhos"), ("impurity", "dppf")])
