@@ -25,7 +25,7 @@ from joblib import Memory, Parallel, delayed
 
 from gollum_core import Campaign
 from gollum_core.benchmark.metrics import search_figures
-from gollum_core.benchmark.protocol import campaign_with
+from gollum_core.benchmark.protocol import campaign_with, reveal
 from gollum_core.benchmark.results import Trial
 from gollum_core.benchmark.tasks import PICKS, STARTS, Task, load_tasks
 
@@ -50,7 +50,7 @@ def started(task: Task, rows: list[int], seed: int) -> Campaign:
 
 
 def record(campaign: Campaign, task: Task, rows: list[int]) -> list[int]:
-    campaign.record(pd.DataFrame({"run_id": rows, task.goal.result: task.values[rows]}))
+    reveal(campaign, task, rows)
     return rows
 
 

@@ -28,7 +28,7 @@ import torch
 
 from gollum_core import Campaign
 from gollum_core.benchmark.metrics import prediction_figures
-from gollum_core.benchmark.protocol import campaign_with
+from gollum_core.benchmark.protocol import campaign_with, reveal
 from gollum_core.benchmark.results import Trial
 from gollum_core.benchmark.tasks import Task, load_tasks
 from gollum_core.campaign.records.model_settings import DEFAULT_MODEL, LANGUAGE_MODELS
@@ -98,7 +98,7 @@ def library(folder: Path, molecules: int) -> str:
     later = []
     for _ in range(5):
         running = [run.id for run in campaign.state.with_status("running")]
-        campaign.record(pd.DataFrame({"run_id": running, task.goal.result: task.values[running]}))
+        reveal(campaign, task, running)
         later.append(timed(lambda: campaign.suggest(8)))
     cache = sum(path.stat().st_size for path in data_folder().rglob("*") if path.is_file())
     return (
@@ -112,11 +112,11 @@ def library(folder: Path, molecules: int) -> str:
 def results(folder: Path, count: int) -> str:
     (task,) = load_tasks(folder, ["suzuki"])
     seen, unseen = task.split(1, count)
-    campaign, name = started(task, seen), task.goal.result
-    said = campaign.predict(task.conditions.iloc[unseen][task.parameters])
+    name = task.goal.result
+    said = started(task, seen).predict(task.conditions.iloc[unseen][task.parameters])
     columns = [f"{name}_predicted", f"{name}_lower_90", f"{name}_upper_90"]
     figures = prediction_figures(task, unseen, said[columns].to_numpy(np.float64))
-    # The first campaign has its fit already.
+    # A new campaign, which has no fit yet.
     seconds = timed(partial(started(task, seen).suggest, 24))
     return (
         f"{count:,} results, a fit and a batch of 24: {seconds:.1f} s. "

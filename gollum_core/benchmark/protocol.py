@@ -13,6 +13,7 @@ from gollum_core.api.campaign import Campaign
 from gollum_core.benchmark import lapeft, metrics, prompt
 from gollum_core.benchmark.results import BASELINES, Played, Trial
 from gollum_core.benchmark.tasks import PICKS, STARTS, Task
+from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.model_settings import ModelSettings
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.state import RUN_ID
@@ -43,8 +44,16 @@ def campaign_with(task: Task, known: list[int], trial: Trial) -> Campaign:
     table = task.conditions.reset_index(names=RUN_ID)
     table[task.goal.result] = pd.Series(task.values[known], index=known)
     targets: Targets = {task.goal.result: "max" if task.goal.sign > 0 else "min"}
-    settings = asdict(ModelSettings.of(trial))
-    return Campaign.from_table(table, targets, task.parameters, task.template, **settings)
+    options = asdict(ModelSettings.of(trial))
+    options["answers"] = {f"scale of {task.goal.result}": "percent"}
+    return Campaign.from_table(table, targets, task.parameters, task.template, **options)
+
+
+def reveal(campaign: Campaign, task: Task, rows: list[int]) -> None:
+    """Record these rows' results. A task has one scale, so no small number is converted."""
+    campaign.record(pd.DataFrame({RUN_ID: rows, task.goal.result: task.values[rows]}))
+    while keys := [q.key for q in open_questions(campaign.state) if q.key.startswith("scale of")]:
+        campaign.answer(keys[0], "percent")
 
 
 def _search(task: Task, trial: Trial) -> Played:
@@ -56,7 +65,7 @@ def _search(task: Task, trial: Trial) -> Played:
         batch = campaign.suggest(min(trial.size, left))
         seconds.append(time.perf_counter() - began)
         picked = batch[RUN_ID].tolist()
-        campaign.record(pd.DataFrame({RUN_ID: picked, result: task.values[picked]}))
+        reveal(campaign, task, picked)
         intervals.append(batch[[f"{result}_lower_90", f"{result}_upper_90"]].to_numpy(float))
         rows += picked
     return metrics.searched(task, trial, rows, np.vstack(intervals), median(seconds))

@@ -53,6 +53,30 @@ def trial(method="no-language-model", protocol="search", size=24, seed=1, task="
     return Trial(task, "", "all", method, protocol, size, seed)
 
 
+@pytest.mark.parametrize("small", [30, 100], ids=["on a later plate", "among the starts too"])
+def test_yields_below_one_per_cent_do_not_stop_a_search(folder, small):
+    table = pd.read_csv(folder / "coupling.csv")[:200]
+    table.loc[table["yield"].nsmallest(small).index, "yield"] = np.linspace(0.1, 0.9, small)
+    table.to_csv(folder / "coupling.csv", index=False)
+    (task,) = load_tasks(folder, ["coupling1"])
+    played = protocol.play(task, trial("random", size=1))
+    assert (task.values[played.rows[10:]] < 1).any()
+    assert len(set(played.rows)) == 60
+
+
+@pytest.mark.parametrize("known", [[0, 1, 2, 3, 199], [0, 1, 2, 3], [198, 199]])
+def test_a_campaign_has_the_numbers_of_its_task(folder, known):
+    (task,) = load_tasks(folder, ["coupling1"])
+    task.values[:5] = [0.1, 0.2, 0.3, 0.4, 0.5]
+    campaign = protocol.campaign_with(task, known, trial("random"))
+    for _ in range(2):
+        picked = campaign.suggest(1)["run_id"].tolist()
+        task.values[picked] = 0.6 if len(known) % 2 == 0 else 60
+        protocol.reveal(campaign, task, picked)
+        known = [*known, *picked]
+    assert campaign.state.values() == pytest.approx(task.values[sorted(known)])
+
+
 def test_it_writes_runs_a_summary_and_curves_and_resumes(folder, capsys):
     options = ["--methods", "gollum,random", "--seeds", "2", "--batches", "24", "--rows", "20"]
     assert benchmark(folder, *options, "--jobs", "2") == 0
