@@ -21,7 +21,7 @@ def main() -> None:
             },
             Step.EXPERIMENTS: {"next": "Next experiments"},
             Step.RESULTS: {"results": "Results", "history": "History"},
-            Step.INSIGHTS: {"insights": "Insights"},
+            Step.INSIGHTS: {"insights": "Insights", "profiler": "Profiler"},
         }
     )
 

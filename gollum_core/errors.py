@@ -11,3 +11,7 @@ class InputError(GollumError, ValueError):
 
 class ModelError(GollumError):
     """The language model, or a package that a method needs, cannot be downloaded or loaded."""
+
+
+class FitNotAtHandError(GollumError):
+    """A quick question has to wait: the fitter is busy, or no longer holds the campaign's fit."""

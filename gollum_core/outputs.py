@@ -5,6 +5,7 @@ Users' views store most of it by field name, so a field cannot be renamed.
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,16 @@ EXPLORING = (
     "over the conditions and have no prediction."
 )
 FOLDS = 5
+
+
+class Ask(Protocol):
+    """Puts a question to one campaign's fit, and waits for the answer.
+
+    A question is a function of the engine, named as `module:function`. It is called with the
+    fit's `Models`, the arguments and `progress`, and returns plain data.
+    """
+
+    def __call__(self, question: str, /, *arguments: object) -> Any: ...
 
 
 @dataclass(frozen=True)

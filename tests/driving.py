@@ -70,7 +70,7 @@ STEPS = [
     ["Space", "Reagents", "Goals", "Plate", "Template", "Memory"],
     ["Next experiments"],
     ["Results", "History"],
-    ["Insights"],
+    ["Insights", "Profiler"],
 ]
 
 

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +18,7 @@ from gollum_core.insight.scope import ranking_table
 from gollum_core.insight.view import View
 from gollum_core.jobs.study import view_of
 from gollum_core.jobs.worker import InProcess, map_worker
-from gollum_core.outputs import Replay
+from gollum_core.outputs import Ask, Replay
 from gollum_core.sheets.frames import from_frame, to_frame
 from gollum_core.utils.paths import check_replaceable, write_whole
 from gollum_core.utils.progress import Progress, log, silent
@@ -81,3 +82,7 @@ class ModelCalls(CampaignBase):
         snapshot = snapshot_of(self.state)
         rules = rules_for(snapshot, batch, repeats)
         return self._engine().replay(snapshot, rules, progress)
+
+    def _asking(self, progress: Progress) -> Ask:
+        self._check_ready()
+        return partial(self._engine().answer, snapshot_of(self.state), progress=progress)

@@ -20,7 +20,7 @@ from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.campaign.state import State
 from gollum_core.campaign.storage.remembered.lab_memory import LabMemory
 from gollum_core.campaign.storage.shelf import ReagentShelf
-from gollum_core.errors import GollumError, InputError, ModelError
+from gollum_core.errors import FitNotAtHandError, GollumError, InputError, ModelError
 from gollum_core.insight.view import View
 from gollum_core.jobs.learning import Learning
 from gollum_core.jobs.study import Round, Study
@@ -34,6 +34,8 @@ from gollum_core.utils.paths import explained, make_folder, write_whole
 from gollum_core.utils.wording import counted
 
 _TEACHER_GONE = "Stopped, since an earlier campaign that it learned from is gone. Start it again."
+_BUSY = "A model is being fitted. Try again when that is done."
+_NOT_LOADED = "The model has to be loaded again."
 
 
 class Views:
@@ -176,6 +178,29 @@ class Lab:
             self.umap_ready,
             self._lock,
         )
+
+    def ask(self, digest: str, question: str, /, *arguments: object) -> Any:
+        """An `Ask`, once it is given the digest of a snapshot that was surveyed.
+
+        It fits nothing and saves nothing. Idle-time work gives way to it, and a fit does not.
+        """
+        answers: list[object] = []
+        errors: list[str] = []
+        job = Job("answer_at_once", (digest, question, *arguments), answers.extend, errors.append)
+        with self._lock:
+            if self._is_fitting():
+                raise FitNotAtHandError(_BUSY)
+            if not self.fitter.is_alive or (self._warming and self._warming[0].active):
+                raise FitNotAtHandError(_NOT_LOADED)
+            self.trials.give_way()
+            self.learning.pause()
+            self.fitter.submit(job)
+        job.finished.wait()
+        if errors:
+            raise GollumError(errors[0])
+        if not answers:
+            raise FitNotAtHandError(_NOT_LOADED)
+        return answers[0]
 
     def replay(self, campaign_id: str, batch: int) -> None:
         """It takes long, so it gets a process of its own, which ends with it."""

@@ -90,6 +90,12 @@ class Learning:
             # The fit learns whatever is left.
             self._courses.setdefault(campaign_id, _Course(subject))
 
+    def pause(self) -> None:
+        """Clear the fitter. The next `start` takes the learning up again."""
+        with self._lock:
+            for course in self._courses.values():
+                self._cancel(course)
+
     def forget(self, campaign_id: str) -> None:
         with self._lock:
             if course := self._courses.pop(campaign_id, None):

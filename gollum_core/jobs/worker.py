@@ -75,6 +75,10 @@ class Worker:
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 
+    @property
+    def is_alive(self) -> bool:
+        return (process := self.process) is not None and process.poll() is None
+
     def submit(self, job: Job) -> Job:
         self._jobs.put(job)
         return job
@@ -155,7 +159,7 @@ class Worker:
         with self._lock:
             if job.cancelled or self._closed:
                 return "cancelled", None
-            if self.process is None or self.process.poll() is not None:
+            if self.process is None or not self.is_alive:
                 self._reap()
                 self.process = subprocess.Popen(
                     self._command,

@@ -1,6 +1,10 @@
 """All that can be asked of the engine."""
 
+import pkgutil
 from collections.abc import Collection, Sequence
+from weakref import WeakValueDictionary
+
+import torch
 
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Request, Snapshot
@@ -11,7 +15,7 @@ from gollum_core.engine.analysis.survey import survey
 from gollum_core.engine.analysis.validation import cross_validate, examine
 from gollum_core.engine.encoding.encoder import load_encoder
 from gollum_core.engine.methods.base import can_fit
-from gollum_core.engine.tasks.fit_cache import FitCache
+from gollum_core.engine.tasks.fit_cache import CampaignFit, FitCache
 from gollum_core.engine.tasks.replay import replay
 from gollum_core.engine.tasks.suggest import suggest
 from gollum_core.engine.threads import one_thread
@@ -28,6 +32,7 @@ from gollum_core.outputs import (
 )
 from gollum_core.utils.progress import Progress
 
+_RANDOM = "The method “random” makes no predictions."
 _TOO_FEW = "A prediction takes at least two results that differ."
 
 
@@ -38,6 +43,8 @@ class Engine:
         self._fits = FitCache()
         self._trials = FitCache(self._fits.recollections)
         """For trying out wordings, which would otherwise push the campaign's own fit out."""
+        self._surveyed: WeakValueDictionary[str, CampaignFit] = WeakValueDictionary()
+        """By digest, for as long as the cache keeps them."""
 
     def suggest(self, snapshot: Snapshot, request: Request, progress: Progress) -> Outcome:
         return suggest(self._fits, snapshot, request, progress)
@@ -47,7 +54,7 @@ class Engine:
     ) -> list[dict[str, Prediction]]:
         """Each row's prediction of each result. The rows may have levels that are new."""
         if not snapshot.method.learns:
-            raise InputError("The method “random” makes no predictions.")
+            raise InputError(_RANDOM)
         if not can_fit(snapshot.values) and not snapshot.memory.lessons:
             raise InputError(_TOO_FEW)
         if not rows:
@@ -70,9 +77,25 @@ class Engine:
         best: float | None,
         progress: Progress,
     ) -> tuple[LatentSpace, Survey]:
-        models = self._fits.fit_of(snapshot, progress).latest(further, progress)
+        fit = self._surveyed[snapshot.digest] = self._fits.fit_of(snapshot, progress)
+        models = fit.latest(further, progress)
         space, found = survey(models, further, best, progress)
         return space, with_ranking(found, models, progress)
+
+    def answer(
+        self, snapshot: Snapshot, question: str, *arguments: object, progress: Progress
+    ) -> object:
+        """Fit if need be, and answer a question of the kind that `Ask` describes."""
+        return _answer(self._fits.fit_of(snapshot, progress), question, arguments, progress)
+
+    def answer_at_once(
+        self, digest: str, question: str, *arguments: object, progress: Progress
+    ) -> list[object]:
+        """The same of a fit that was surveyed, as a list that is empty if the fit is gone."""
+        fit = self._surveyed.get(digest)
+        if fit is None or fit.features.snapshot.digest != digest:
+            return []
+        return [_answer(fit, question, arguments, progress)]
 
     def rank(self, snapshot: Snapshot, progress: Progress) -> Ranking:
         """The conditions for the snapshot's whole scope, the best first."""
@@ -106,3 +129,15 @@ class Engine:
         """Load the model if that takes no download."""
         if find_on_disk(model):
             load_encoder(model, progress)
+
+
+def _answer(
+    fit: CampaignFit, question: str, arguments: Sequence[object], progress: Progress
+) -> object:
+    if not fit.features.snapshot.method.learns:
+        raise InputError(_RANDOM)
+    if not fit.models(progress).main:
+        raise InputError(_TOO_FEW)
+    models = fit.latest((), progress)
+    with torch.no_grad(), one_thread():
+        return pkgutil.resolve_name(question)(models, *arguments, progress=progress)

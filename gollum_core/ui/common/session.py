@@ -134,6 +134,10 @@ class Opened:
         survey = self.view.survey
         return survey is not None and survey.digest == self.snapshot.digest
 
+    def ask(self, question: str, /, *arguments: object) -> Any:
+        """The `Ask` of the campaign as it stands, for use once it `is_surveyed`."""
+        return lab().ask(self.snapshot.digest, question, *arguments)
+
     def change(
         self,
         event: str,

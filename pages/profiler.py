@@ -1,0 +1,8 @@
+from gollum_core.ui.common import fitting, session
+
+campaign_id = session.campaign_id()
+drawn = fitting.news(campaign_id)
+campaign = fitting.ready_campaign()
+
+session.show_title(campaign)
+fitting.follow(campaign_id, drawn)
