@@ -19,6 +19,7 @@ from gollum_core.campaign.results.numbers import Enantiomer
 from gollum_core.campaign.state import State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.amounts import is_range, read_ends
 from gollum_core.sheets.frames import cell_of
 from gollum_core.sheets.table import Sheet, tidy
 from gollum_core.utils.wording import listing
@@ -87,6 +88,8 @@ def from_nothing(targets: Targets, limits: Limits | None) -> State:
 
 def levels_given(levels: Iterable[object]) -> dict[str, str]:
     if isinstance(levels, str):
+        if read_ends(levels) or is_range(levels):
+            return {tidy(levels): ""}
         raise InputError(f'Give the levels as a list, as in ["{levels}"].')
     smiles = levels if isinstance(levels, Mapping) else dict.fromkeys(levels)
     return {cell_of(level): str(text or "") for level, text in smiles.items()}

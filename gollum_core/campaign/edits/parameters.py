@@ -8,14 +8,15 @@ from gollum_core.campaign.edits.columns import meant_cells
 from gollum_core.campaign.edits.levels import as_in_sheet
 from gollum_core.campaign.levels.marks import check_mark, check_range, ranges_without
 from gollum_core.campaign.levels.parameters import BLANK, Parameter
-from gollum_core.campaign.levels.typed_levels import as_amount, spelt_out
+from gollum_core.campaign.levels.spans import span_between, usual_step
+from gollum_core.campaign.levels.typed_levels import as_amount, spelt_out, typed_ends
 from gollum_core.campaign.records.plans import COST, Clause, Direction, Goal
 from gollum_core.campaign.records.setup import Column, Mark, MarkedRange, Setup
 from gollum_core.campaign.state import Run, State
 from gollum_core.chemistry.structures import is_smiles
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
-from gollum_core.sheets.cells.amounts import holds_numbers, read_settings
+from gollum_core.sheets.cells.amounts import holds_numbers, read_amount, read_settings, write_amount
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.sheets.limits import MAX_COLUMNS
 from gollum_core.sheets.table import tidy
@@ -41,7 +42,8 @@ def add_result(state: State, name: str) -> State:
 def add_parameter(state: State, name: str, levels: Mapping[str, str], so_far: str = "") -> State:
     """`so_far` is the level that the campaign's earlier runs had."""
     name, so_far = tidy(name), tidy(so_far)
-    levels = spelt_out(levels)
+    ends = typed_ends(levels)
+    levels = {write_amount(*end): "" for end in ends} if ends else spelt_out(levels)
     if state.made() and not so_far:
         raise InputError(f"Say which level of “{name}” the runs so far had.")
     aliases = {}
@@ -49,7 +51,13 @@ def add_parameter(state: State, name: str, levels: Mapping[str, str], so_far: st
         levels = {so_far: "", **levels}
         aliases[BLANK] = so_far
     column = Column(name, "parameter", numeric=holds_numbers(name, levels), aliases=aliases)
-    return _with_levels(_with_new(state.without_drafts(), column), name, levels)
+    state = _with_levels(_with_new(state.without_drafts(), column), name, levels)
+    if ends is None:
+        return state
+    unit = state.parameter(name).measured_in
+    lowest, highest = (read_amount(write_amount(*end), unit) for end in ends)
+    span = span_between(lowest, highest, usual_step(name, unit, lowest, highest))
+    return state.with_column(name, span=span)
 
 
 def add_levels(state: State, name: str, levels: Mapping[str, str]) -> State:

@@ -49,7 +49,7 @@ class CellLevels:
         amounts = ((cell, q.in_unit(self.unit)) for cell in cells if (q := read_quantity(cell)))
         values = {cell: value for cell, value in amounts if value is not None}
         # The shortest spelling comes last and stays: 0.3, not 0.30000000000000004.
-        numbers = [*values.values(), *(column.settings or ())]
+        numbers = [*values.values(), *column.offered]
         for value in sorted(numbers, key=lambda value: -len(write_number(value))):
             self.spellings[without_noise(value)] = write_amount(value, self.unit)
         known |= {cell: self.level_at(value) for cell, value in values.items()}

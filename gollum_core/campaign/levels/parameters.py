@@ -13,7 +13,7 @@ from gollum_core.campaign.levels.matches import Matcher
 from gollum_core.campaign.levels.other_columns import substance_of
 from gollum_core.campaign.levels.reagent_names import ReagentNames
 from gollum_core.campaign.records.identity import Identity
-from gollum_core.campaign.records.setup import Column, Mark, MarkedRange
+from gollum_core.campaign.records.setup import Column, Mark, MarkedRange, Span
 from gollum_core.chemistry.reagents import is_none
 from gollum_core.chemistry.structures import holds_smiles
 from gollum_core.chemistry.substances import Substance
@@ -75,6 +75,8 @@ class Parameter:
     """Those that the chemist has treated as levels of their own, even if no run has them now."""
     expected: Mapping[str, int] = field(default_factory=dict)
     """By level and in their order: 1 if it is marked as probably good, and -1 as probably poor."""
+    span: Span | None = None
+    """Set for a continuous range, whose choices are all that can be dialled."""
 
     @property
     def is_matched(self) -> bool:
@@ -169,6 +171,8 @@ class Parameter:
         return {n: choice for choice in self.choices if (n := self.number(choice)) is not None}
 
     def nearest_setting(self, value: float) -> float:
+        if self.span:
+            return self.span.dialled(value)
         return min(self.settings, key=lambda setting: abs(setting - value))
 
     def aimed_at(self, level: str) -> str:
@@ -177,8 +181,14 @@ class Parameter:
         if not self.measured or value is None:
             return level
         nearest = self.nearest_setting(value)
-        scale = min(abs(nearest), max(self.settings) - min(self.settings) or abs(nearest))
+        if self.span and self.span.lowest <= value <= self.span.highest:
+            return self.level_at(nearest)
+        scale = min(abs(nearest), self._width or abs(nearest))
         return self.settings[nearest] if abs(nearest - value) <= 0.02 * scale else level
+
+    @cached_property
+    def _width(self) -> float:
+        return max(self.settings) - min(self.settings)
 
 
 def check_parameters(names: Iterable[str], known: Collection[str]) -> None:
@@ -242,7 +252,7 @@ def parameter_of(column: Column, columns: Sequence[Column], rows: Rows) -> Param
         levels=read.levels,
         choices=choices,
         numeric=column.numeric,
-        measured=bool(column.settings and off_the_settings),
+        measured=bool(column.offered and off_the_settings),
         unit=read.unit,
         known_cells=read.known_cells,
         spellings=read.spellings,
@@ -251,11 +261,14 @@ def parameter_of(column: Column, columns: Sequence[Column], rows: Rows) -> Param
         header_unit=named_unit(column.name, column.unit),
         matcher=Matcher(ReagentNames(column.name, read.levels)),
         own_names=frozenset(filter(None, treated)).difference(read.known_cells),
+        span=column.span,
     )
     return _with_facts(parameter, column, [c for c in columns if c.follows == column.name], rows)
 
 
 def _choices(column: Column, read: CellLevels, rows: Rows) -> tuple[str, ...]:
+    if column.span:
+        return tuple(map(read.level_at, column.span.settings))
     choices = tuple(level for level in read.levels if level != BLANK)
     if len(choices) == 1 and _are_ticks(read.levels):
         choices = read.levels

@@ -5,8 +5,14 @@ from collections.abc import Mapping
 
 from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.errors import InputError
-from gollum_core.sheets.cells.amounts import is_range, read_amount, read_range, write_amount
-from gollum_core.sheets.cells.numbers import is_code, read_quantity
+from gollum_core.sheets.cells.amounts import (
+    is_range,
+    read_amount,
+    read_ends,
+    read_range,
+    write_amount,
+)
+from gollum_core.sheets.cells.numbers import Quantity, is_code, read_quantity
 from gollum_core.sheets.table import tidy
 
 Levels = dict[str, str]
@@ -26,15 +32,16 @@ def read_levels(text: str) -> Levels:
     return {level: smiles for level, _, smiles in pairs if level}
 
 
+def typed_ends(levels: Mapping[str, str]) -> tuple[Quantity, Quantity] | None:
+    """The ends of a continuous range, if that is all that was typed."""
+    return read_ends(next(iter(levels))) if list(levels.values()) == [""] else None
+
+
 def spelt_out(levels: Mapping[str, str], known: Parameter | None = None) -> Levels:
     """With `1, 2.5, 5` and `20 to 80 by 20` as their numbers. A `known` level stays as it is.
 
     Of several levels, only a range with its step stands for more than one.
     """
-    if known is None and len(levels) == 1:
-        dashed = re.fullmatch(r"([\d.]+) ?[-–] ?([\d.]+.*)", next(iter(levels)))
-        if dashed and is_range(f"{dashed[1]} to {dashed[2]}"):
-            levels = {f"{dashed[1]} to {dashed[2]}": ""}
     spelt: Levels = {}
     for level, smiles in levels.items():
         is_one = len(levels) > 1 and not (is_range(level) and _STEP.search(level))

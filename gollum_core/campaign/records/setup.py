@@ -2,8 +2,10 @@
 
 import math
 import operator
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import repeat
 from typing import Literal
 
@@ -11,6 +13,9 @@ from gollum_core.campaign.records import plans
 from gollum_core.campaign.records.dosing import Reagent, Vial
 from gollum_core.campaign.records.identity import Identity
 from gollum_core.campaign.records.model_settings import ModelSettings
+from gollum_core.utils.rounding import without_noise
+
+MAX_SPAN_STEPS = 2_000
 
 Role = Literal["parameter", "result", "structure", "ignored"]
 ColumnKind = Literal[
@@ -59,6 +64,54 @@ class MarkedRange:
 
 
 @dataclass(frozen=True)
+class Span:
+    """A continuous range in the parameter's own unit. It is set to an end or a multiple of `step`."""
+
+    lowest: float
+    highest: float
+    step: float
+    """The finest that can be dialled."""
+    digits: int | None = None
+    """In a range over decades, the most significant digits that a setting has."""
+
+    @property
+    def settings(self) -> tuple[float, ...]:
+        """All that can be dialled, in order."""
+        return _settings_of(self)
+
+    def dialled(self, value: float) -> float:
+        """The nearest setting, within the ends."""
+        settings = self.settings
+        place = bisect_left(settings, value, 1, len(settings) - 1)
+        return min(settings[place - 1 : place + 1], key=lambda setting: abs(setting - value))
+
+    def is_sound(self) -> bool:
+        if not (0 < self.step < math.inf and -math.inf < self.lowest < self.highest < math.inf):
+            return False
+        if self.digits is None:
+            return without_noise((self.highest - self.lowest) / self.step) <= MAX_SPAN_STEPS
+        if not (self.lowest > 0 and 0 < self.digits < 4):
+            return False
+        return math.log10(self.highest / self.lowest) * 10**self.digits <= MAX_SPAN_STEPS
+
+
+@lru_cache(maxsize=256)
+def _settings_of(span: Span) -> tuple[float, ...]:
+    if span.digits is None:
+        first, last = math.floor(span.lowest / span.step), math.ceil(span.highest / span.step)
+        inner = [without_noise(multiple * span.step) for multiple in range(first, last + 1)]
+    else:
+        decades = range(math.floor(math.log10(span.lowest)), math.ceil(math.log10(span.highest)))
+        leading = range(10 ** (span.digits - 1), 10**span.digits)
+        rounded = (
+            each * 10.0 ** (power + 1 - span.digits) for power in decades for each in leading
+        )
+        inner = [without_noise(round(value / span.step) * span.step) for value in rounded]
+    within = {value for value in inner if span.lowest < value < span.highest}
+    return (span.lowest, *sorted(within), span.highest)
+
+
+@dataclass(frozen=True)
 class Formula:
     """A column's number as `factor` times the product of those in `columns`, plus `offset`.
 
@@ -98,6 +151,7 @@ class Treatment:
     numeric: bool
     settings: tuple[float, ...] | None
     formula: Formula | None
+    span: Span | None = None
 
 
 @dataclass(frozen=True)
@@ -114,6 +168,8 @@ class Column:
     numeric: bool = False
     settings: tuple[float, ...] | None = None
     """The values to suggest from, where those in the sheet are not the ones to use."""
+    span: Span | None = None
+    """The range to suggest from. It goes before `settings`, which wait for it to be taken off."""
     formula: Formula | None = None
     doubt: Doubt | None = None
     """Set while the role is a guess that the chemist has yet to confirm."""
@@ -149,6 +205,11 @@ class Column:
     nd_is_zero: bool | None = None
     either_sign: bool | None = None
     """Whether either enantiomer will do. Both are None until the chemist has said."""
+
+    @property
+    def offered(self) -> tuple[float, ...]:
+        """The settings of its range or its grid. Without any, the sheet's values are used."""
+        return self.span.settings if self.span else self.settings or ()
 
 
 @dataclass(frozen=True)
@@ -224,7 +285,9 @@ class Setup(ModelSettings):
         aims = {self.goal.result, *self.measured_aims()}
         if not aims <= set(self.named("result")):
             return False
-        return all(column.numeric for column in self.columns if column.settings)
+        if not all(column.span.is_sound() for column in self.columns if column.span):
+            return False
+        return all(column.numeric for column in self.columns if column.settings or column.span)
 
     def is_priced(self, result: str) -> bool:
         return result == plans.COST and all(column.name != plans.COST for column in self.columns)

@@ -16,7 +16,7 @@ from gollum_core.campaign.records.screens import Memory
 from gollum_core.campaign.records.setup import AcrossBy, Setup
 from gollum_core.campaign.results.numbers import bounds
 from gollum_core.campaign.results.result_range import Scale, scale_of
-from gollum_core.campaign.space.candidates import MAX_SCORED, Space, space_of
+from gollum_core.campaign.space.candidates import Space, space_of
 from gollum_core.campaign.state import Kind, Prediction, State, per_state
 from gollum_core.campaign.template import Template, parse_template
 from gollum_core.chemistry.structures import is_reaction
@@ -146,7 +146,7 @@ class Snapshot:
     @cached_property
     def candidates(self) -> list[Conditions]:
         """The candidates that a fit places: all, or a sample."""
-        return self.space.sample(MAX_SCORED, self.settings.seed)
+        return self.space.sample(self.space.most_scored, self.settings.seed)
 
     @cached_property
     def points(self) -> list[Conditions]:
@@ -182,6 +182,7 @@ class Snapshot:
         sides = [sorted(aim.sides.items()) for aim in self.aims if aim.sides]
         extras: list[object] = [(p.name, p.expected) for p in self.parameters if p.expected]
         extras += [(aim.goal.result, aim.memory.digest) for aim in self.aims if aim.memory.lessons]
+        extras += [(p.name, p.span) for p in self.parameters if p.span]
         if self.across is not None:
             extras.append((self.across, self.across_by))
         return hashlib.sha256(repr((*everything, *sides, *extras)).encode()).hexdigest()

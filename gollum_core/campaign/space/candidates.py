@@ -20,6 +20,8 @@ from gollum_core.campaign.state import State, per_state
 from gollum_core.utils.wording import counted
 
 MAX_SCORED = 20_000
+_SCORED_IN_RANGES = 4_000
+"""Fewer will do, since the picks are optimised from the best of them."""
 _MOST_SAMPLED_LEVELS = 1_000_000
 _MOST_SIZES = 12
 
@@ -38,6 +40,15 @@ class Space:
     mixtures: tuple[Mixture, ...] = ()
     """Those whose runs in the sheet are written otherwise than a suggestion would be."""
     has_blends_between: bool = False
+
+    @property
+    def has_ranges(self) -> bool:
+        return self.listed is None and any(parameter.span for parameter in self.parameters)
+
+    @property
+    def most_scored(self) -> int:
+        """How many candidates a fit places."""
+        return _SCORED_IN_RANGES if self.has_ranges else MAX_SCORED
 
     @cached_property
     def blocks(self) -> list[Combinations]:

@@ -11,9 +11,11 @@ from gollum_core.sheets.cells.units import UNIT, kind_of, same_unit, size_of
 from gollum_core.sheets.table import tidy
 
 MAX_STEPS = 1_000
+_LONGEST_RANGE = 80
 _AMOUNT = rf"(\S+(?: (?:{UNIT.pattern})(?!\S))?)"
 _SETTING = re.compile(rf"{_AMOUNT}(?: to {_AMOUNT}(?: (?:by|step|in steps of) {_AMOUNT})?)?")
-_EXAMPLE = "Type the settings like this: 1; 2.5; 5 or 20 to 80 by 20"
+_BETWEEN_ENDS = re.compile(r" ?(?:to|\.{2,3}|…|[-‐‑–—−~]) ?", re.IGNORECASE)
+_EXAMPLE = "Type a range such as 20 to 80, or the settings: 1; 2.5; 5 or 20 to 80 by 20"
 
 
 def common_unit(name: str, cells: Iterable[str]) -> str:
@@ -76,6 +78,23 @@ def read_amount(text: str, unit: str) -> float:
     return _in_unit(_quantity(tidy(text)), unit)
 
 
+def read_ends(text: str) -> tuple[Quantity, Quantity] | None:
+    """The lower and upper end of `30 to 110` or `-78 – 0 °C`, in the smallest unit named."""
+    text = re.sub("^from ", "", tidy(text), flags=re.IGNORECASE)
+    for found in _BETWEEN_ENDS.finditer(text, 1, _LONGEST_RANGE):
+        words = (text[: found.start()], text[found.end() :])
+        first, second = (None if is_code(word) else read_quantity(word) for word in words)
+        if first and second:
+            unit = _smallest_unit([first, second])
+            low, high = sorted(_in_unit(end, unit) for end in (first, second))
+            return Quantity(low, unit), Quantity(high, unit)
+    return None
+
+
+def _smallest_unit(quantities: Iterable[Quantity]) -> str:
+    return min((each.unit for each in quantities if each.unit), key=size_of, default="")
+
+
 def is_range(text: str) -> bool:
     """Whether it reads like `20 to 80`, with or without a step."""
     found = _SETTING.fullmatch(text)
@@ -90,7 +109,7 @@ def read_range(text: str) -> list[Quantity]:
             f"Give “{text}” a step, as in 20 to 80 by 20, or type each value: 20; 50; 80"
         )
     ends = [_quantity(word) for word in found.groups()]
-    unit = min((end.unit for end in ends if end.unit), key=size_of, default="")
+    unit = _smallest_unit(ends)
     start, end = (_in_unit(each, unit) for each in ends[:2])
     # A step of 10 K is one of 10 °C.
     step = _in_unit(ends[2], unit) - _in_unit(ends[2]._replace(value=0), unit)
