@@ -1,4 +1,4 @@
-"""A made-up flow screen: one catalyst of several, three amounts as they were logged, two results."""
+"""A made-up flow screen: a catalyst, three amounts as they were logged, and two results."""
 
 import math
 import random

@@ -65,7 +65,7 @@ class MarkedRange:
 
 @dataclass(frozen=True)
 class Span:
-    """A continuous range in the parameter's own unit. It is set to an end or a multiple of `step`."""
+    """A range in the parameter's own unit. It can be set to an end or a multiple of `step`."""
 
     lowest: float
     highest: float
