@@ -184,6 +184,14 @@ class Separation:
 
 
 @dataclass(frozen=True)
+class EvenDesign:
+    """Conditions spread evenly within the rules, to average over, and the prediction for each."""
+
+    points: list[Conditions]
+    values: list[float]
+
+
+@dataclass(frozen=True)
 class Examination:
     """Of one result's model. Its claims may be shown only where `held_out` bears them out."""
 
@@ -196,6 +204,7 @@ class Examination:
     """How much better than the best run the best candidate is."""
     separations: list[Separation]
     """Before and after the fit."""
+    design: EvenDesign | None = None
 
 
 Alike = dict[str, list[tuple[str, float]]]
