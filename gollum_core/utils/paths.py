@@ -3,19 +3,28 @@
 import os
 import shutil
 import sys
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import platformdirs
 from filelock import FileLock
 
 from gollum_core.errors import GollumError, InputError
 
+_T = TypeVar("_T")
+
+ADAPTERS = "adapters"
+"""The folder of the lab's adapters, within the data folder."""
 CAMPAIGN_START = b"SQLite format 3"
 _DRAFT = ".saving-"
 _DIGITS = 12
+_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2) if sys.platform == "win32" else ()
+"""Seconds between tries. On Windows, a virus scanner or OneDrive holds a new file for a moment."""
 
 
 def app_folder() -> Path:
@@ -34,16 +43,17 @@ def data_folder() -> Path:
 
 
 def check_replaceable(path: Path) -> None:
-    """Refuse to write a table or a report over a campaign, or over a read-only file."""
+    """Refuse to write over a campaign, a read-only file, or one that Excel holds open."""
     with explained(path):
         if not path.is_file():
             return
-        with path.open("rb") as file:
+        with _once_free(path, partial(path.open, "rb")) as file:
             if file.read(len(CAMPAIGN_START)) == CAMPAIGN_START:
                 raise InputError(
                     f"Writing to {path} would replace a campaign. Choose another name."
                 )
         check_writable(path)
+        _once_free(path, partial(path.open, "r+b")).close()
 
 
 def check_writable(path: Path) -> None:
@@ -62,7 +72,7 @@ def write_whole(path: Path, data: bytes) -> None:
         target = path.resolve()
         with _draft_for(target, data) as draft:
             check_replaceable(path)
-            draft.replace(target)
+            _once_free(path, partial(draft.replace, target))
 
 
 def write_new(path: Path, data: bytes) -> bool:
@@ -103,6 +113,26 @@ def explained(path: Path, verb: str = "written") -> Iterator[None]:
         raise GollumError(f"{path} cannot be {verb}: {error.strerror}.") from error
 
 
+def _once_free(path: Path, action: Callable[[], _T]) -> _T:
+    """Do what Windows refuses for as long as another program has the file open."""
+    if not _PAUSES:
+        return action()
+    for pause in (0, *_PAUSES):
+        time.sleep(pause)
+        with suppress(PermissionError):
+            return action()
+    raise GollumError(
+        f"{path} cannot be written: it is open in another program, such as Excel, or you may not "
+        "change it. Close it and try again, or choose another name."
+    )
+
+
+def _remove(path: Path) -> None:
+    """What cannot be removed now is cleared away as a stale draft by the next writer."""
+    with suppress(OSError):
+        path.unlink()
+
+
 @contextmanager
 def _draft_for(target: Path, data: bytes) -> Iterator[Path]:
     """A file with the data beside the target, and open to the same people."""
@@ -112,11 +142,11 @@ def _draft_for(target: Path, data: bytes) -> Iterator[Path]:
     with ExitStack() as stack:
         # Left to itself, the lock would make a folder that is missing.
         lock.touch()
-        stack.callback(lock.unlink, missing_ok=True)
+        stack.callback(_remove, lock)
         # On a disk without locks, nobody can take the draft for a stale one either.
         with suppress(OSError):
             stack.enter_context(FileLock(lock))
-        stack.callback(draft.unlink, missing_ok=True)
+        stack.callback(_remove, draft)
         with draft.open("xb") as file:
             _copy_access(target, draft)
             file.write(data)

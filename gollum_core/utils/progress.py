@@ -8,6 +8,7 @@ log = logging.getLogger("gollum_core")
 """For remarks on the data, and on work that goes on in spite of a fault."""
 Progress = Callable[[str, float], None]
 """Takes the current step and its finished share. It may raise to stop the work."""
+LEARNING = "Learning from earlier campaigns"
 
 
 def silent(step: str, share: float) -> None:
