@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -19,6 +20,14 @@ from gollum_core.utils.progress import Progress
 from gollum_core.utils.wording import listing
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
+REVISIONS = {
+    "google-t5/t5-small": "df1b051c49625cf57a3d0d8d3863ed4d13564fe4",
+    "nomic-ai/modernbert-embed-base": "d556a88e332558790b210f7bdbe87da2fa94a8d8",
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+}
+"""The commits that were tested. Any other model is downloaded as it is on the day."""
+PACKED = "models"
+"""The folder, within a pack's Python, that has its models by name."""
 _WEIGHTS = (FILES[2], f"{FILES[2]}.index.json", "pytorch_model.bin")
 """In the order that transformers prefers them. The last is read as bare tensors, never as code."""
 _SHARD = re.compile(r"[\w-][\w.-]*\.safetensors")
@@ -121,9 +130,12 @@ def find_on_disk(model: str) -> Path | None:
         return folder.resolve()
     if not _HUB_NAME.fullmatch(model) or re.search(r"--|\.\.|\.git$", model):
         raise ModelError(f"“{model}” is neither a folder nor the name of a model.")
-    config = try_to_load_from_cache(model, FILES[0])
-    if isinstance(config, str) and not _lacking(Path(config).parent):
-        return Path(config).parent
+    if not _lacking(packed := Path(sys.prefix, PACKED, model)):
+        return packed
+    for revision in (REVISIONS.get(model), "main"):
+        config = try_to_load_from_cache(model, FILES[0], revision=revision)
+        if isinstance(config, str) and not _lacking(Path(config).parent):
+            return Path(config).parent
     return None
 
 
@@ -144,15 +156,19 @@ def needs_consent(setup: Setup, approved: Collection[str]) -> bool:
 
 @contextmanager
 def hub_settings() -> Iterator[None]:
-    """No telemetry, and plain HTTP, which reports its progress and so can be cancelled."""
+    """No telemetry, and plain HTTP, which reports its progress and so can be cancelled.
+
+    Nor is a chemist told to turn on Windows' Developer Mode for links that we do not need.
+    """
     from huggingface_hub import constants
 
-    before = constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_DISABLE_XET
-    constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_XET = True
+    names = [f"HF_HUB_DISABLE_{name}" for name in ("TELEMETRY", "XET", "SYMLINKS_WARNING")]
+    before = {name: getattr(constants, name) for name in names}
+    vars(constants).update(dict.fromkeys(names, True))
     try:
         yield
     finally:
-        constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_DISABLE_XET = before
+        vars(constants).update(before)
 
 
 def fetch(model: str, progress: Progress) -> Path:
@@ -163,7 +179,7 @@ def fetch(model: str, progress: Progress) -> Path:
 @hub_settings()
 def _download(model: str, progress: Progress) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-    from huggingface_hub.errors import HfHubHTTPError, RemoteEntryNotFoundError
+    from huggingface_hub.errors import RemoteEntryNotFoundError
     from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[misc]
@@ -178,10 +194,12 @@ def _download(model: str, progress: Progress) -> Path:
                 progress(f"Downloading the language model, once: {size}", self.n / self.total)
 
     progress("Downloading the language model, once", 0)
+    revision = REVISIONS.get(model)
     try:
         # Offline, this fails at once, where a download would keep trying for half a minute.
-        get_hf_file_metadata(hf_hub_url(model, FILES[0]), token=False, timeout=10)
-        get = partial(hf_hub_download, model, token=False, tqdm_class=Bar)
+        address = hf_hub_url(model, FILES[0], revision=revision)
+        get_hf_file_metadata(address, token=False, timeout=10)
+        get = partial(hf_hub_download, model, revision=revision, token=False, tqdm_class=Bar)
         folder = Path(get(FILES[0])).parent
         # Before gigabytes are fetched for nothing.
         family_in(folder)
@@ -197,17 +215,35 @@ def _download(model: str, progress: Progress) -> Path:
     except ModelError:
         raise
     except Exception as error:  # the network fails in each library's own way
-        if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
-            cause = "huggingface.co does not offer it. Check its name"
-        elif isinstance(error, OSError) and error.errno:
-            cause = f"the download failed ({error.strerror}). Put that right and try again"
-        else:
-            cause = "huggingface.co cannot be reached. Connect to the internet once and try again"
         raise ModelError(
-            f"The language model {model} is not on this computer, and {cause}. Or copy "
+            f"The language model {model} is not on this computer, and {_cause(error)}. Or copy "
             f"{listing(FILES)} from huggingface.co/{model} into a folder, and give that folder "
             "as the model: under Advanced in the app, or with --model."
         ) from error
     if missing := _lacking(folder):
         raise ModelError(f"huggingface.co/{model} lacks {listing(missing)}.")
     return folder
+
+
+def _cause(error: Exception) -> str:
+    """Why a download failed, and what to do."""
+    from urllib.request import getproxies
+
+    from huggingface_hub.errors import HfHubHTTPError
+
+    status = error.response.status_code if isinstance(error, HfHubHTTPError) else None
+    if status in (401, 403, 404):
+        return "huggingface.co does not offer it. Check its name, and that the site is not blocked"
+    if isinstance(error, OSError) and error.errno:
+        return f"the download failed ({error.strerror}). Put that right and try again"
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return (
+            "the connection's certificate is not trusted, as behind a proxy that opens encrypted "
+            "traffic. Set SSL_CERT_FILE to the file with your organisation's certificate"
+        )
+    if status in (None, 407) and {"http", "https", "all"} & getproxies().keys():
+        return (
+            "huggingface.co cannot be reached through this computer's proxy. "
+            "Check the proxy's address and password in HTTPS_PROXY"
+        )
+    return "huggingface.co cannot be reached. Connect to the internet once and try again"

@@ -13,7 +13,7 @@ from conftest import MODEL, SMALL, campaign_from
 from gollum_core import ModelError
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.engine.tasks.engine import Engine
-from gollum_core.language.model_files import FILES
+from gollum_core.language.model_files import FILES, PACKED, REVISIONS, find_on_disk
 from gollum_core.utils.progress import silent
 
 FETCH = """
@@ -33,7 +33,7 @@ def hub(model_folder):
             if not self.path.startswith(f"/{MODEL}/") or not file.is_file():
                 return self.send_error(404)
             self.send_response(200)
-            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("X-Repo-Commit", REVISIONS[MODEL])
             self.send_header("ETag", hashlib.sha1(file.name.encode()).hexdigest())
             self.send_header("Content-Length", str(file.stat().st_size))
             self.end_headers()
@@ -48,17 +48,18 @@ def hub(model_folder):
         server.shutdown()
 
 
-def fetch_from(hub, cache, model=MODEL):
+def fetch_from(hub, cache, model=MODEL, **variables):
     address = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_CACHE": str(cache)}
     command = [sys.executable, "-c", FETCH, model]
-    return subprocess.run(command, env=os.environ | address, capture_output=True, text=True)
+    direct = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+    return subprocess.run(command, env=direct | address | variables, capture_output=True, text=True)
 
 
 def test_downloads_once_with_progress_and_size_and_then_asks_for_nothing(hub, tmp_path):
     *steps, folder = fetch_from(hub, tmp_path).stdout.splitlines()
     assert steps[-1] == "Downloading the language model, once: 242 of 242 MB 1.00"
     assert len(set(steps)) > 5
-    assert {path.rsplit("/", 1)[1] for path in hub.asked} == set(FILES)
+    assert set(hub.asked) == {f"/{MODEL}/resolve/{REVISIONS[MODEL]}/{name}" for name in FILES}
     assert not any("torch" in agent for agent in hub.agents)
     hub.asked.clear()
     assert fetch_from(hub, tmp_path).stdout.splitlines() == [folder]
@@ -73,6 +74,29 @@ def test_without_the_model_the_message_says_what_to_do(hub, tmp_path):
     assert "ModelError" in message
     assert "Connect to the internet once" in message
     assert "model.safetensors" in message
+    dead = f"http://127.0.0.1:{hub.server_port}"
+    assert "this computer's proxy" in fetch_from(hub, tmp_path, HTTP_PROXY=dead).stderr
+
+
+def test_a_copy_from_before_the_pin_goes_on_being_used(hub, tmp_path):
+    held = tmp_path / f"models--{MODEL.replace('/', '--')}"
+    earlier = held / "snapshots" / ("a" * 40)
+    earlier.mkdir(parents=True)
+    for name in FILES:
+        (earlier / name).touch()
+    (held / "refs").mkdir()
+    (held / "refs" / "main").write_text(earlier.name)
+    assert fetch_from(hub, tmp_path).stdout.splitlines() == [str(earlier)]
+    assert hub.asked == []
+
+
+def test_a_packs_own_model_is_found_by_its_name(tmp_path, monkeypatch):
+    packed = tmp_path / PACKED / MODEL
+    packed.mkdir(parents=True)
+    for name in FILES:
+        (packed / name).touch()
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    assert find_on_disk(MODEL) == packed
 
 
 def test_a_local_folder_gives_the_same_suggestions(model_folder, tmp_path):
