@@ -1,10 +1,12 @@
 """CSV and its kin, as spreadsheets save them."""
 
+import codecs
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -17,6 +19,14 @@ from gollum_core.sheets.table import Sheet, cell_text, to_sheet
 from gollum_core.utils.wording import listing, shortened
 
 _WESTERN = "windows-1252"
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
+"""Byte-order marks. UTF-32's comes first, since it starts with UTF-16's."""
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma"}
 _OTHER_DOCUMENT = re.compile(
     r'\s*(%PDF|\{\\rtf|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', re.IGNORECASE
@@ -34,15 +44,16 @@ def decode(data: bytes) -> str | None:
 
 def _decoded(data: bytes) -> tuple[str | None, str]:
     """The text, and the encoding that it was taken to have."""
-    # It takes a while to import, and the first page reads no file.
-    from bs4.dammit import UnicodeDammit
-
-    # This goes by the byte-order mark and then tries these in order. Detectors that weigh
-    # the text take a short UTF-8 sheet with `°C` or `≥` in it for Windows text.
-    found = UnicodeDammit(data, user_encodings=["utf-8", _WESTERN])
-    text = found.unicode_markup
-    encoding = "" if found.contains_replacement_characters else found.original_encoding or ""
-    return None if text is None or "\x00" in text else text, encoding
+    # Detectors that weigh the text take a short UTF-8 sheet with `°C` or `≥` for Windows text.
+    mark = next(filter(data.startswith, _MARKS), b"")
+    body = data[len(mark) :]
+    for encoding in filter(None, (_MARKS.get(mark), "utf-8", _WESTERN)):
+        with suppress(UnicodeDecodeError):
+            text = body.decode(encoding)
+            break
+    else:
+        text, encoding = body.decode(_MARKS.get(mark, "utf-8"), "replace"), ""
+    return None if "\x00" in text else text, encoding
 
 
 def read_delimited(data: bytes) -> Sheet:

@@ -1,0 +1,7 @@
+"""`python -m gollum_core` is `gollum-lab`, for a computer that blocks unsigned launchers."""
+
+import sys
+
+from gollum_core.cli.main import main
+
+sys.exit(main())
