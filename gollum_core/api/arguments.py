@@ -8,7 +8,13 @@ from typing import Any, Literal, NamedTuple
 
 from gollum_core.campaign.edits import dosing, goals
 from gollum_core.campaign.edits.new_campaign import start_campaign
-from gollum_core.campaign.edits.parameters import add_result, empty_campaign
+from gollum_core.campaign.edits.parameters import (
+    add_result,
+    empty_campaign,
+    set_continuous,
+    set_settings,
+    set_step,
+)
 from gollum_core.campaign.questions.results import ENANTIOMER, ND
 from gollum_core.campaign.questions.rows import ABSENT_PAIRS, BLANK_ROWS
 from gollum_core.campaign.questions.scripts import with_answers, with_option
@@ -19,7 +25,7 @@ from gollum_core.campaign.results.numbers import Enantiomer
 from gollum_core.campaign.state import State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
-from gollum_core.sheets.cells.amounts import is_range, read_ends
+from gollum_core.sheets.cells.amounts import is_range, read_ends, with_to
 from gollum_core.sheets.frames import cell_of
 from gollum_core.sheets.table import Sheet, tidy
 from gollum_core.utils.wording import listing
@@ -88,11 +94,39 @@ def from_nothing(targets: Targets, limits: Limits | None) -> State:
 
 def levels_given(levels: Iterable[object]) -> dict[str, str]:
     if isinstance(levels, str):
-        if read_ends(levels) or is_range(levels):
+        if read_ends(levels) or is_range(with_to(tidy(levels))):
             return {tidy(levels): ""}
         raise InputError(f'Give the levels as a list, as in ["{levels}"].')
     smiles = levels if isinstance(levels, Mapping) else dict.fromkeys(levels)
     return {cell_of(level): str(text or "") for level, text in smiles.items()}
+
+
+def with_range(
+    state: State, name: str, ends: str | tuple[float, float] | None, step: float | None
+) -> State:
+    state.parameter(name)
+    if step is not None:
+        if not isinstance(step, Real) or not step > 0:
+            raise InputError(f"The finest step has to be a number above 0, not {step}.")
+        # It comes first, since the step so far may not suit the new ends.
+        state = state.with_column(name, step=float(step))
+    if ends is None:
+        state = set_continuous(state, name, True)
+        return state if step is None else set_step(state, name, float(step))
+    text = ends if isinstance(ends, str) else " to ".join(map(cell_of, ends_of(name, ends)))
+    if not read_ends(text):
+        raise InputError(f"Give the range of “{name}” by its two ends, as in 30 to 110.")
+    return set_settings(state, name, text)
+
+
+def with_grid(state: State, name: str, amounts: str | Iterable[object] | None) -> State:
+    state.parameter(name)
+    if amounts is not None:
+        text = amounts if isinstance(amounts, str) else "; ".join(map(cell_of, amounts))
+        if not tidy(text):
+            raise InputError(f"Give the amounts of “{name}”, as in 30; 70; 110 or 30 to 110 by 10.")
+        state = set_settings(state, name, text)
+    return set_continuous(state, name, False)
 
 
 def ends_of(name: str, ends: object) -> tuple[float | None, float | None]:

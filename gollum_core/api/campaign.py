@@ -106,7 +106,10 @@ class Campaign(SpaceCalls, BenchCalls, ModelCalls):
         method: str = "gollum",
         seed: int = 0,
     ) -> Self:
-        """Start without any run. A parameter's levels may be a mapping to their SMILES."""
+        """Start without any run.
+
+        A parameter has a list of levels, a mapping to their SMILES, or a range: `"30 to 110"`.
+        """
         state = arguments.from_nothing(targets, limits)
         for name, own in levels.items():
             state = edits.add_parameter(state, name, arguments.levels_given(own))

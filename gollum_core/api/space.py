@@ -21,6 +21,25 @@ class SpaceCalls(CampaignBase):
         state = edits.add_levels(self.state, parameter, arguments.levels_given(levels))
         self._change(f"Added to {parameter}", state)
 
+    def set_range(
+        self,
+        parameter: str,
+        ends: str | tuple[float, float] | None = None,
+        *,
+        step: float | None = None,
+    ) -> None:
+        """Suggest any amount between the `ends`, as in `"30 to 110"`, rounded to the `step`.
+
+        Without `ends`, they are its lowest and highest value to suggest from.
+        """
+        state = arguments.with_range(self.state, parameter, ends, step)
+        self._change(f"Changed the range of {parameter}", state)
+
+    def set_grid(self, parameter: str, amounts: str | Iterable[object] | None = None) -> None:
+        """Suggest only these amounts. Without any, a range gets its former grid or a round one."""
+        state = arguments.with_grid(self.state, parameter, amounts)
+        self._change(f"Changed the settings of {parameter}", state)
+
     def withdraw(self, parameter: str, level: object) -> None:
         """Stop suggesting a level. Its results still teach the model."""
         state = edits.set_available(self.state, parameter, cell_of(level), False)

@@ -158,9 +158,12 @@ class State:
             listed = {run.id for run in self.blank_rows}
             runs = [run for run in runs if not run.excluded or run.id in listed]
         rows = [(run.cells, run.sheet_row) for run in runs]
+        listed_only = any(column.span for column in columns) and self.has_list()
         # Most changes leave all cells as they were, and comparing is far quicker than reading.
-        made = (parameter_of(c, columns, rows) for c in columns if c.role == "parameter")
-        return self.memo.get("parameters", (columns, rows), lambda: tuple(made))
+        made = (
+            parameter_of(c, columns, rows, listed_only) for c in columns if c.role == "parameter"
+        )
+        return self.memo.get("parameters", (columns, rows, listed_only), lambda: tuple(made))
 
     @cached_property
     def parameters_by_name(self) -> dict[str, Parameter]:

@@ -14,7 +14,7 @@ from typing import Literal
 
 import gollum_core
 from gollum_core.api import backgrounds
-from gollum_core.api.arguments import Answers, from_sheet, with_vial
+from gollum_core.api.arguments import Answers, from_sheet, with_grid, with_range, with_vial
 from gollum_core.campaign.edits import dosing
 from gollum_core.campaign.edits.bench import plates
 from gollum_core.campaign.edits.bench.runs import withdraw_runs
@@ -38,6 +38,7 @@ from gollum_core.errors import InputError
 from gollum_core.insight.replays import replay_table
 from gollum_core.jobs.suggestion import Order
 from gollum_core.sheets import write
+from gollum_core.sheets.cells.amounts import read_amount
 from gollum_core.sheets.cells.numbers import read_quantity
 from gollum_core.sheets.formats.delimited import decode
 from gollum_core.sheets.formats.workbook import SeveralSheetsError
@@ -215,6 +216,21 @@ def _understand(options: Namespace) -> State:
     state, notes = from_sheet(sheet, targets or None, limits, parameters, answers)
     for note in notes:
         log.warning(note)
+    return _with_ranges(state, options)
+
+
+def _with_ranges(state: State, options: Namespace) -> State:
+    ranges, steps, grids = (
+        dict(map(_assignment, texts)) for texts in (options.range, options.step, options.grid)
+    )
+    for name in {**ranges, **steps}:
+        if name in grids:
+            raise InputError(f"“{name}” cannot be both a range and a grid.")
+        unit = state.parameter(name).measured_in
+        step = read_amount(steps[name], unit) if name in steps else None
+        state = with_range(state, name, ranges.get(name) or None, step)
+    for name, amounts in grids.items():
+        state = with_grid(state, name, amounts or None)
     return state
 
 

@@ -130,6 +130,9 @@ def _add_sheet_options(parser: argparse.ArgumentParser, *, report: bool = False)
         help="pairings that a well-filled sheet never has (default: exclude)",
     )
     add("--parameters", metavar="A,B", help="the columns to vary")
+    repeated("--range", metavar="COL[=30..110]", help="suggest any amount between these ends")
+    repeated("--step", metavar="COL=STEP", help="the finest that a range can be set to")
+    repeated("--grid", metavar="COL[=A;B;C]", help="suggest only these amounts, or round ones")
     add(
         "--blank-rows",
         choices=get_args(BlankRows),

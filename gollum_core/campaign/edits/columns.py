@@ -48,7 +48,7 @@ def check_not_aimed(state: State, name: str) -> None:
 def _in_role(state: State, name: str, role: Role) -> Column:
     cells = meant_cells(state, name)
     before = state.setup.column(name)
-    if role == "parameter" and not any(cells) and not before.settings:
+    if role == "parameter" and not any(cells) and not before.offered:
         raise InputError(f"“{name}” is empty, so it cannot be a parameter.")
     if role == "structure":
         return Column(name, role, "structure", follows=_structure_owner(state, name))
@@ -77,7 +77,7 @@ def set_numeric(state: State, name: str, numeric: bool) -> State:
     """Treat a parameter as amounts, or as labels that happen to be numbers."""
     column = state.setup.column(name)
     if not numeric:
-        return state.with_column(name, numeric=False, settings=None)
+        return state.with_column(name, numeric=False, settings=None, span=None)
     numbers = as_parameter(name, meant_cells(state, name), column.kind)
     if column.role != "parameter" or not numbers.numeric:
         raise InputError(f"“{name}” is not a parameter that holds only numbers in one unit.")

@@ -217,7 +217,11 @@ def _filled(state: State, name: str, old: Varied | None, new: Varied, worked: li
     withdrawn += [level for level in unused if level not in (*earlier, *withdrawn)]
     read = as_parameter(name, new.cells, "varies")
     return state.with_column(
-        name, numeric=read.numeric, settings=read.settings, withdrawn=tuple(withdrawn)
+        name,
+        numeric=read.numeric,
+        settings=read.settings,
+        span=read.span,
+        withdrawn=tuple(withdrawn),
     )
 
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from gollum_core.campaign.edits.columns import meant_cells
 from gollum_core.campaign.levels.parameters import BLANK, Parameter
-from gollum_core.campaign.records.setup import Column
+from gollum_core.campaign.levels.spans import even_step, span_between
+from gollum_core.campaign.records.setup import Column, Span
 from gollum_core.campaign.roles import surf
 from gollum_core.campaign.roles.evidence import Evidence
 from gollum_core.campaign.roles.set_or_measured import as_parameter
@@ -88,8 +89,15 @@ def with_evident_zeros(state: State, sheet: Mapping[str, Evidence]) -> State:
             column = state.setup.column(name)
             zeros = {cell: "0" for cell, level in parameter.known_cells.items() if level == BLANK}
             settings = column.settings and tuple(sorted({0.0, *column.settings}))
-            state = state.with_column(name, aliases={**column.aliases, **zeros}, settings=settings)
+            span = column.span and _from_zero(parameter, column.span)
+            aliases = {**column.aliases, **zeros}
+            state = state.with_column(name, aliases=aliases, settings=settings, span=span)
     return state
+
+
+def _from_zero(parameter: Parameter, span: Span) -> Span:
+    step = even_step(parameter.name, parameter.measured_in, span.highest)
+    return span_between(0.0, span.highest, step) if span.lowest > 0 else span
 
 
 def merge_levels(state: State, name: str, level: str, into: str) -> State:
@@ -210,4 +218,6 @@ def retyped(before: State, state: State, name: str) -> State:
 def as_in_sheet(state: State, name: str) -> State:
     """The parameter as amounts or labels, and with the settings, that its cells give."""
     column = as_parameter(name, meant_cells(state, name), "chosen")
-    return state.with_column(name, numeric=column.numeric, settings=column.settings)
+    return state.with_column(
+        name, numeric=column.numeric, settings=column.settings, span=column.span
+    )

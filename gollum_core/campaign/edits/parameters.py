@@ -1,23 +1,28 @@
 """Changes to the space: parameters, their levels, and what can be had and is expected of them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from gollum_core.campaign.edits.columns import meant_cells
 from gollum_core.campaign.edits.levels import as_in_sheet
 from gollum_core.campaign.levels.marks import check_mark, check_range, ranges_without
 from gollum_core.campaign.levels.parameters import BLANK, Parameter
-from gollum_core.campaign.levels.spans import span_between, usual_step
-from gollum_core.campaign.levels.typed_levels import as_amount, spelt_out, typed_ends
+from gollum_core.campaign.levels.spans import grid_of, span_between, usual_step
+from gollum_core.campaign.levels.typed_levels import as_amount, check_setting, spelt_out, typed_ends
 from gollum_core.campaign.records.plans import COST, Clause, Direction, Goal
-from gollum_core.campaign.records.setup import Column, Mark, MarkedRange, Setup
+from gollum_core.campaign.records.setup import Column, Mark, MarkedRange, Setup, Span
 from gollum_core.campaign.state import Run, State
 from gollum_core.chemistry.structures import is_smiles
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
-from gollum_core.sheets.cells.amounts import holds_numbers, read_amount, read_settings, write_amount
-from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.sheets.cells.amounts import (
+    holds_numbers,
+    read_amount,
+    read_ends,
+    read_settings,
+    write_amount,
+)
+from gollum_core.sheets.cells.numbers import Quantity, write_number
 from gollum_core.sheets.limits import MAX_COLUMNS
 from gollum_core.sheets.table import tidy
 
@@ -51,21 +56,27 @@ def add_parameter(state: State, name: str, levels: Mapping[str, str], so_far: st
         levels = {so_far: "", **levels}
         aliases[BLANK] = so_far
     column = Column(name, "parameter", numeric=holds_numbers(name, levels), aliases=aliases)
+    if ends and so_far and not column.numeric:
+        raise InputError(f"“{name}” is a range, so give a number for the runs so far.")
     state = _with_levels(_with_new(state.without_drafts(), column), name, levels)
-    if ends is None:
-        return state
-    unit = state.parameter(name).measured_in
-    lowest, highest = (read_amount(write_amount(*end), unit) for end in ends)
-    span = span_between(lowest, highest, usual_step(name, unit, lowest, highest))
-    return state.with_column(name, span=span)
+    return state.with_column(name, span=_span_of(state, name, ends)) if ends else state
 
 
 def add_levels(state: State, name: str, levels: Mapping[str, str]) -> State:
-    """Add levels, each with a SMILES or an empty text. One that was withdrawn comes back."""
+    """Add levels, each with a SMILES or an empty text. One that was withdrawn comes back.
+
+    A range grows to hold new amounts, and amounts that are given a range become one.
+    """
     parameter = state.parameter(name)
+    if parameter.numeric and (ends := typed_ends(levels)):
+        return _widened(state, name, [write_amount(*end) for end in ends])
     levels = spelt_out(levels, parameter)
     if parameter.numeric:
         levels = {as_amount(parameter, level): smiles for level, smiles in levels.items()}
+    if parameter.span and levels:
+        for level in parameter.withdrawn.intersection(map(parameter.level, levels)):
+            state = set_available(state, name, level, True)
+        return _widened(state, name, levels)
     # What a level was called before a renaming is free to name another.
     aliases = state.setup.column(name).aliases
     cells = {run.cells.get(name) for run in state.runs}
@@ -95,22 +106,87 @@ def _with_levels(state: State, name: str, levels: Mapping[str, str]) -> State:
 
 
 def set_settings(state: State, name: str, text: str) -> State:
-    """Set the values to suggest from. A blank brings back those of the sheet.
+    """Set the values or the range to suggest from. A blank brings back those of the sheet.
 
     A withdrawn level stays withdrawn.
     """
+    parameter = _amounts(state, name)
+    if not text.strip() and _is_in_sheet(state, name):
+        return as_in_sheet(state, name)
+    if ends := read_ends(text):
+        return _with_range(state, name, _span_of(state, name, ends))
+    settings = read_settings(_with_numbers(text, parameter.words), parameter.measured_in)
+    return _with_only(state, name, settings).with_column(name, settings=tuple(settings), span=None)
+
+
+def _amounts(state: State, name: str) -> Parameter:
     column = state.setup.column(name)
     if column.role != "parameter" or not column.numeric:
         raise InputError(f"“{name}” is not a parameter that holds amounts.")
-    if not text.strip() and meant_cells(state, name):
-        return as_in_sheet(state, name)
+    return state.parameter(name)
+
+
+def _with_only(state: State, name: str, amounts: Sequence[float]) -> State:
+    """Without other added levels. Where no sheet has cells, these have to give the unit."""
+    parameter, column = state.parameter(name), state.setup.column(name)
+    kept = [level for level in column.added if parameter.words.get(level) in amounts]
+    if parameter.unit and not _is_in_sheet(state, name):
+        kept += map(parameter.level_at, amounts)
+    return state.with_column(name, added=tuple(dict.fromkeys(kept)))
+
+
+def _is_in_sheet(state: State, name: str) -> bool:
+    return any(run.cells.get(name) for run in state.runs if run.sheet_row)
+
+
+def _span_of(state: State, name: str, ends: Sequence[Quantity]) -> Span:
+    unit = _amounts(state, name).measured_in
+    lowest, highest = (read_amount(write_amount(*end), unit) for end in ends)
+    return _span_for(state, name, lowest, highest)
+
+
+def _widened(state: State, name: str, levels: Iterable[str]) -> State:
     parameter = state.parameter(name)
-    settings = read_settings(_with_numbers(text, parameter.words), parameter.measured_in)
-    # The text is the whole list. Without cells in a sheet, its levels have to give the unit.
-    gives_unit = parameter.unit and not meant_cells(state, name, with_added=False)
-    words = [level for level in column.added if parameter.words.get(level) in settings]
-    added = tuple(map(parameter.level_at, settings) if gives_unit else words)
-    return state.with_column(name, settings=tuple(settings), added=added)
+    amounts = (parameter.number(as_amount(parameter, level)) for level in levels)
+    known = [*parameter.settings, *(amount for amount in amounts if amount is not None)]
+    if parameter.span and {min(known), max(known)} <= parameter.settings.keys():
+        return state
+    return _with_range(state, name, _span_for(state, name, min(known), max(known)))
+
+
+def _with_range(state: State, name: str, span: Span) -> State:
+    state = _with_only(state, name, [span.lowest, span.highest])
+    return state.with_column(name, settings=None, span=span)
+
+
+def _span_for(state: State, name: str, lowest: float, highest: float) -> Span:
+    if state.has_list():
+        raise InputError(f"The sheet lists the candidates, so “{name}” cannot be a range.")
+    unit, step = state.parameter(name).measured_in, state.setup.column(name).step
+    return span_between(lowest, highest, step or usual_step(name, unit, lowest, highest))
+
+
+def set_step(state: State, name: str, step: float | None) -> State:
+    """Set the finest step of a range. None brings back the usual one."""
+    if (span := state.parameter(name).span) is None:
+        raise InputError(f"“{name}” is not a range, so it has no finest step.")
+    if step is not None and not step > 0:
+        raise InputError("The finest step has to be above 0.")
+    state = state.with_column(name, step=step)
+    return state.with_column(name, span=_span_for(state, name, span.lowest, span.highest))
+
+
+def set_continuous(state: State, name: str, continuous: bool) -> State:
+    """Make a range of a grid, or the reverse. A range that was a grid becomes that grid again."""
+    parameter, column = _amounts(state, name), state.setup.column(name)
+    if continuous == bool(parameter.span):
+        return state
+    if parameter.span:
+        grid = column.settings or grid_of(parameter.span)
+        return state.with_column(name, span=None, settings=grid)
+    usable = [n for n, level in parameter.settings.items() if level not in parameter.withdrawn]
+    span = _span_for(state, name, min(usable, default=0), max(usable, default=0))
+    return state.with_column(name, span=span, settings=tuple(parameter.settings))
 
 
 def _with_numbers(text: str, words: Mapping[str, float]) -> str:
@@ -131,6 +207,7 @@ def known_level(state: State, name: str, cell: str) -> tuple[Parameter, str]:
     """The parameter, and the one of its levels that the cell stands for."""
     parameter = state.parameter(name)
     if (level := parameter.level(cell)) not in parameter.levels:
+        check_setting(parameter, level)
         raise InputError(f"“{name}” has no level “{level}”.")
     return parameter, level
 
@@ -179,6 +256,7 @@ def set_given(state: State, name: str, level: str | None) -> State:
     """Suggest only for this level, as for today's substrate. None lets the model choose again."""
     parameter = state.parameter(name)
     if level is not None and (level := parameter.level(tidy(level))) not in parameter.levels:
+        check_setting(parameter, level)
         raise InputError(f"“{name}” has no level “{level}”. Add it first.")
     return state.with_column(name, given=level)
 

@@ -41,7 +41,10 @@ def _check_count(rule: AtMost, parameters: Mapping[str, Parameter]) -> None:
         )
     for name in rule.parameters:
         if all(map(parameters[name].is_present, parameters[name].levels)):
-            raise InputError(f"“{name}” is in every run. Add 0 or “none” to its levels first.")
+            mend = (
+                "Start its range at 0" if parameters[name].span else "Add 0 or “none” to its levels"
+            )
+            raise InputError(f"“{name}” is in every run. {mend} first.")
 
 
 def _check_clause(clause: Clause, parameter: Parameter) -> None:

@@ -13,7 +13,7 @@ import msgspec
 
 from gollum_core.campaign.history.backgrounds import tables_of, taken_back, without_shared
 from gollum_core.campaign.history.undo_checks import hangs_together
-from gollum_core.campaign.records.setup import Setup
+from gollum_core.campaign.records.setup import Column, Setup
 from gollum_core.campaign.results.numbers import read_results
 from gollum_core.campaign.state import Event, Measurement, Run, State, per_state
 from gollum_core.errors import InputError
@@ -217,6 +217,8 @@ def _reverted(state: State, changes: list[Change]) -> State | None:
             return None
         olds.setdefault(fact[1], {})[fact] = old
 
+    if _drops_later_settings(facts, changes):
+        return None
     for own in olds.values():
         facts |= own
     setup = setup_from(facts)
@@ -226,6 +228,16 @@ def _reverted(state: State, changes: list[Change]) -> State | None:
     names = renamed_columns([c.name for c in state.setup.columns], [c.name for c in setup.columns])
     reverted = replace(state, setup=setup, runs=tuple(_with_names(run, names) for run in runs))
     return read_results(reverted) if hangs_together(state, reverted) else None
+
+
+def _drops_later_settings(facts: Mapping[Fact, Any], changes: Sequence[Change]) -> bool:
+    """Whether a column that the event added or renamed has been given a further setting since."""
+    new = {name for fact, old, now in changes if fact == COLUMNS for name in set(now) - set(old)}
+    known, usual = {change.fact for change in changes}, _plain(Column("", "parameter"))
+    return any(
+        fact[0] == "column" and fact[1] in new and fact not in known and value != usual[fact[2]]
+        for fact, value in facts.items()
+    )
 
 
 def _with_names(run: Run, names: Mapping[str, str]) -> Run:

@@ -85,8 +85,13 @@ def _strangers(state: State, rows: Rows, matches: Mapping[int, Run]) -> dict[int
     found = {}
     for number, run in matches.items():
         levels = other_levels(run.cells, rows[number], state.parameters)
-        # An amount off the settings is a measured one.
-        swaps = {n: new for n, new in levels.items() if n not in amounts or new in amounts[n]}
+        # An amount off the settings is a measured one, as is one in a range that is near its plan.
+        swaps = {
+            name: new
+            for name, new in levels.items()
+            if name not in amounts or new in amounts[name]
+            if not state.parameter(name).near(new, [run.cells.get(name, "")])
+        }
         if swaps:
             found[number] = swaps
     kinds = {swap for swaps in found.values() for swap in swaps.items()}

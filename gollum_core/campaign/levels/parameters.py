@@ -1,5 +1,6 @@
 """Parameters and their levels, from the cells of a campaign's runs."""
 
+import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -12,6 +13,7 @@ from gollum_core.campaign.levels.cell_levels import CellLevels, without_spaces
 from gollum_core.campaign.levels.matches import Matcher
 from gollum_core.campaign.levels.other_columns import substance_of
 from gollum_core.campaign.levels.reagent_names import ReagentNames
+from gollum_core.campaign.levels.spans import grid_of
 from gollum_core.campaign.records.identity import Identity
 from gollum_core.campaign.records.setup import Column, Mark, MarkedRange, Span
 from gollum_core.chemistry.reagents import is_none
@@ -38,6 +40,8 @@ Conditions = tuple[str, ...]
 """One level of each parameter. A level is text, and a number has one spelling."""
 _MOST_AMOUNTS = 12
 _RANGES = 6
+_NEAR = 0.1
+"""Amounts in a range that differ by no more than this share of it are much the same."""
 MOST_TO_MATCH = 1_000
 """More levels make a library, whose members are only matched one at a time, to be weighed."""
 
@@ -171,9 +175,9 @@ class Parameter:
         return {n: choice for choice in self.choices if (n := self.number(choice)) is not None}
 
     def nearest_setting(self, value: float) -> float:
-        if self.span:
-            return self.span.dialled(value)
-        return min(self.settings, key=lambda setting: abs(setting - value))
+        place = bisect_left(self._in_order, value)
+        neighbours = self._in_order[max(place - 1, 0) : place + 1]
+        return min(neighbours, key=lambda setting: abs(setting - value))
 
     def aimed_at(self, level: str) -> str:
         """The setting that a measured value was a try at, or else the level itself."""
@@ -181,14 +185,35 @@ class Parameter:
         if not self.measured or value is None:
             return level
         nearest = self.nearest_setting(value)
-        if self.span and self.span.lowest <= value <= self.span.highest:
-            return self.level_at(nearest)
-        scale = min(abs(nearest), self._width or abs(nearest))
+        lowest, highest = self._in_order[0], self._in_order[-1]
+        if self.span and lowest <= value <= highest:
+            return self.settings[nearest]
+        scale = min(abs(nearest), highest - lowest or abs(nearest))
         return self.settings[nearest] if abs(nearest - value) <= 0.02 * scale else level
 
     @cached_property
-    def _width(self) -> float:
-        return max(self.settings) - min(self.settings)
+    def _in_order(self) -> list[float]:
+        return sorted(self.settings)
+
+    def near(self, level: str, planned: Iterable[str]) -> str | None:
+        """In a range, the nearest of the planned levels, if it is much the same as this one."""
+        if self.span is None or (value := self.number(level)) is None:
+            return None
+        gaps = {abs(n - value): each for each in planned if (n := self.number(each)) is not None}
+        least = min(gaps, default=math.inf)
+        reach = _NEAR * (abs(value) if self.span.over_decades else self.span.width)
+        return gaps[least] if least <= without_noise(reach) else None
+
+    @property
+    def few_choices(self) -> tuple[str, ...]:
+        """To try each in turn: all choices, or a few that stand for a range."""
+        return tuple(map(self.level_at, grid_of(self.span))) if self.span else self.choices
+
+    def price(self, level: str) -> float:
+        if self.span and self.prices and level not in self.prices:
+            value = self.number(level)
+            level = level if value is None else self.level_at(self.span.dialled(value))
+        return self.prices.get(level, 0.0)
 
 
 def check_parameters(names: Iterable[str], known: Collection[str]) -> None:
@@ -203,7 +228,7 @@ def conditions_of(cells: Mapping[str, str], parameters: Iterable[Parameter]) -> 
 
 def cost_of(parameters: Sequence[Parameter], row: Conditions) -> float:
     """Rounded, so that prices of 0.1 and 0.2 meet a limit of 0.3."""
-    prices = (p.prices.get(level, 0.0) for p, level in zip(parameters, row, strict=True))
+    prices = (p.price(level) for p, level in zip(parameters, row, strict=True))
     return without_noise(sum(prices))
 
 
@@ -237,7 +262,13 @@ def _are_ticks(levels: Iterable[str]) -> bool:
     return len(marks & _TICKS) == 1 and len(marks - _TICKS) > 0 and marks - _TICKS <= _NO_TICKS
 
 
-def parameter_of(column: Column, columns: Sequence[Column], rows: Rows) -> Parameter:
+def parameter_of(
+    column: Column, columns: Sequence[Column], rows: Rows, listed_only: bool = False
+) -> Parameter:
+    """Where only a sheet's own list of candidates is suggested from, a range waits."""
+    is_range = column.span is not None
+    if listed_only:
+        column = replace(column, span=None)
     typed = Counter(cells.get(column.name, BLANK) for cells, _ in rows)
     typed.update(dict.fromkeys(column.added, 0))
     if column.aliases.get(BLANK) in column.added:
@@ -252,7 +283,7 @@ def parameter_of(column: Column, columns: Sequence[Column], rows: Rows) -> Param
         levels=read.levels,
         choices=choices,
         numeric=column.numeric,
-        measured=bool(column.offered and off_the_settings),
+        measured=is_range or bool(column.settings and off_the_settings),
         unit=read.unit,
         known_cells=read.known_cells,
         spellings=read.spellings,
@@ -331,9 +362,28 @@ def _with_facts(
         smiles={level: text for level, text in smiles.items() if text},
         withdrawn=frozenset(map(parameter.level, column.withdrawn)),
         given=None if column.given is None else parameter.level(column.given),
-        prices=by_level(column.prices),
+        prices=_prices(parameter, by_level(column.prices)),
         expected=_expected(parameter, column),
     )
+
+
+def _prices(parameter: Parameter, given: dict[str, float]) -> dict[str, float]:
+    """In a range, they run in straight lines between the given ones, and on beyond them."""
+    if not parameter.span:
+        return given
+    points = sorted(
+        (n, p) for each, p in given.items() if (n := parameter.number(each)) is not None
+    )
+    if len(points) < 2:
+        return {level: price for _, price in points for level in parameter.levels}
+    prices = {}
+    for level in parameter.levels:
+        if (value := parameter.number(level)) is not None:
+            place = bisect_left(points, (value,), 1, len(points) - 1)
+            (left, low), (right, high) = points[place - 1 : place + 1]
+            price = low + (high - low) * (value - left) / (right - left)
+            prices[level] = max(0.0, without_noise(price))
+    return prices
 
 
 def level_marks(parameter: Parameter, column: Column) -> dict[str, Mark]:
@@ -353,7 +403,12 @@ def _expected(parameter: Parameter, column: Column) -> dict[str, int]:
     marks: dict[str, Mark] = {}
     for marked in column.marked_ranges:
         marks |= dict.fromkeys(levels_within(parameter, marked), marked.mark)
-    marks |= level_marks(parameter, column)
+    singles = level_marks(parameter, column)
+    # In a range, a mark on one amount also holds for those around it.
+    for level in parameter.levels if parameter.span and singles else ():
+        if nearest := parameter.near(level, singles):
+            marks[level] = singles[nearest]
+    marks |= singles
     return {level: _SIGNS[marks[level]] for level in parameter.levels if level in marks}
 
 

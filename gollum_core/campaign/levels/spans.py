@@ -1,10 +1,13 @@
 """A range from its ends: the finest step that it gets, and how many settings it may have."""
 
 import math
+from dataclasses import replace
+from itertools import count
 
 from gollum_core.campaign.records.setup import MAX_SPAN_STEPS, Span
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
+from gollum_core.sheets.cells.amounts import write_amount
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.utils.rounding import without_noise
 
@@ -18,23 +21,24 @@ _FINEST = {
     "rpm": 10.0,
 }
 """By unit, what common equipment can be set to."""
-_DECADES = 100
-"""A range spans decades if its top is so many times its bottom."""
 _DIGITS_OVER_DECADES = 2
+_GRID_STEPS = 10
 
 
 def span_between(lowest: float, highest: float, step: float) -> Span:
     """Over decades, where even steps would be too many, the settings have two digits."""
-    if not lowest < highest:
+    if not -math.inf < lowest < highest < math.inf:
         raise InputError("A range has two different ends, as in 30 to 110.")
-    if not 0 < step <= without_noise(highest - lowest):
+    span = Span(lowest, highest, step)
+    if not 0 < step <= span.width:
         raise InputError(
-            f"The finest step has to be above 0, and at most {highest - lowest:.6g}, which is the "
+            f"The finest step has to be above 0, and at most {span.width:g}, which is the "
             "width of the range."
         )
-    for digits in (None, _DIGITS_OVER_DECADES) if _spans_decades(lowest, highest) else (None,):
-        if (span := Span(lowest, highest, step, digits)).is_sound():
-            return span
+    if span.over_decades and not span.is_sound():
+        span = replace(span, digits=_DIGITS_OVER_DECADES)
+    if span.is_sound():
+        return span
     raise InputError(
         f"From {write_number(lowest)} to {write_number(highest)} in steps of {write_number(step)} "
         f"is more than {MAX_SPAN_STEPS:,} steps, which is the limit. Give a coarser step, or a "
@@ -45,12 +49,12 @@ def span_between(lowest: float, highest: float, step: float) -> Span:
 def usual_step(name: str, unit: str, lowest: float, highest: float) -> float:
     """Fine enough to find an optimum, and no finer than a chemist can set."""
     step = even_step(name, unit, highest - lowest)
-    return min(step, _power_below(lowest)) if _spans_decades(lowest, highest) else step
+    return min(step, _power_below(lowest)) if Span(lowest, highest, step).over_decades else step
 
 
 def even_step(name: str, unit: str, width: float) -> float:
     """The usual step where the low end needs no finer one than the high end."""
-    if not width > 0:
+    if not 0 < width < math.inf:
         return 1.0
     finest = _FINEST.get(unit or ("°C" if headers.names_temperature(name) else ""), 0.0)
     if "ph" in headers.words(name):
@@ -59,8 +63,28 @@ def even_step(name: str, unit: str, width: float) -> float:
     return finest if step < finest <= width / _FEWEST_STEPS else step
 
 
-def _spans_decades(lowest: float, highest: float) -> bool:
-    return 0 < _DECADES * lowest <= highest
+def round_settings(span: Span, most_steps: int) -> list[float]:
+    """The multiples of the finest round step that cuts the range into so few parts."""
+    factors = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    steps = (factor * span.step for factor in factors)
+    step = next(each for each in steps if without_noise(span.width / each) <= most_steps)
+    return [each for each in span.settings if without_noise(each / step).is_integer()]
+
+
+def grid_of(span: Span) -> tuple[float, ...]:
+    """A few settings to stand for a range: its ends, and round ones between them."""
+    if span.over_decades:
+        inner = [each for each in span.settings if f"{each:.3e}".startswith(("1.000", "3.000"))]
+    else:
+        inner = round_settings(span, _GRID_STEPS)
+    return tuple(sorted({span.lowest, *inner, span.highest}))
+
+
+def range_in_words(span: Span, unit: str) -> str:
+    """As in `from 30 to 110 °C in steps of 1`."""
+    ends = f"from {write_number(span.lowest)} to {write_amount(span.highest, unit)}"
+    digits = f", to {span.digits} significant digits" if span.digits else ""
+    return f"{ends} in steps of {write_number(span.step)}{digits}"
 
 
 def _power_below(value: float) -> float:

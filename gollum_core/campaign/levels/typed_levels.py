@@ -4,21 +4,23 @@ import re
 from collections.abc import Mapping
 
 from gollum_core.campaign.levels.parameters import Parameter
+from gollum_core.campaign.levels.spans import range_in_words
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.amounts import (
+    STEP_WORD,
     is_range,
     read_amount,
     read_ends,
     read_range,
+    with_to,
     write_amount,
 )
-from gollum_core.sheets.cells.numbers import Quantity, is_code, read_quantity
+from gollum_core.sheets.cells.numbers import Quantity, is_code, read_quantity, write_number
 from gollum_core.sheets.table import tidy
 
 Levels = dict[str, str]
 """Each level with its SMILES, or with an empty text."""
 
-_STEP = re.compile(r" (?:by|step|in steps of) ")
 _COMMA = re.compile(r", (?![^(\[]*[)\]])")
 
 
@@ -44,11 +46,11 @@ def spelt_out(levels: Mapping[str, str], known: Parameter | None = None) -> Leve
     """
     spelt: Levels = {}
     for level, smiles in levels.items():
-        is_one = len(levels) > 1 and not (is_range(level) and _STEP.search(level))
+        is_one = len(levels) > 1 and not (is_range(level) and STEP_WORD.search(level))
         if is_one or smiles or (known and known.level(level) in known.levels):
             spelt[level] = smiles
             continue
-        for item in _listed(level):
+        for item in _listed(with_to(level)):
             steps = [write_amount(*step) for step in read_range(item)] if is_range(item) else [item]
             spelt |= dict.fromkeys(steps, "")
     return spelt
@@ -73,3 +75,14 @@ def as_amount(parameter: Parameter, level: str) -> str:
             f"“{parameter.name}” holds amounts, and a new level has to be a number that fits them."
         )
     return parameter.level_at(read_amount(level, parameter.measured_in))
+
+
+def check_setting(parameter: Parameter, level: str) -> None:
+    """Refuse what a range cannot be set to. Other parameters pass."""
+    if (span := parameter.span) is None or parameter.level(level) in parameter.choices:
+        return
+    value = read_amount(level, parameter.measured_in)
+    raise InputError(
+        f"“{parameter.name}” goes {range_in_words(span, parameter.measured_in)}, so it cannot be "
+        f"set to {level}. The nearest setting is {write_number(span.dialled(value))}."
+    )

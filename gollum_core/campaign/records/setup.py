@@ -79,6 +79,15 @@ class Span:
         """All that can be dialled, in order."""
         return _settings_of(self)
 
+    @property
+    def width(self) -> float:
+        return without_noise(self.highest - self.lowest)
+
+    @property
+    def over_decades(self) -> bool:
+        """Whether its top is a hundred times its bottom, or more."""
+        return 0 < without_noise(100 * self.lowest) <= self.highest
+
     def dialled(self, value: float) -> float:
         """The nearest setting, within the ends."""
         settings = self.settings
@@ -89,7 +98,7 @@ class Span:
         if not (0 < self.step < math.inf and -math.inf < self.lowest < self.highest < math.inf):
             return False
         if self.digits is None:
-            return without_noise((self.highest - self.lowest) / self.step) <= MAX_SPAN_STEPS
+            return without_noise(self.width / self.step) <= MAX_SPAN_STEPS
         if not (self.lowest > 0 and 0 < self.digits < 4):
             return False
         return math.log10(self.highest / self.lowest) * 10**self.digits <= MAX_SPAN_STEPS
@@ -170,6 +179,8 @@ class Column:
     """The values to suggest from, where those in the sheet are not the ones to use."""
     span: Span | None = None
     """The range to suggest from. It goes before `settings`, which wait for it to be taken off."""
+    step: float | None = None
+    """The finest step as the chemist gave it, for any range that the column has."""
     formula: Formula | None = None
     doubt: Doubt | None = None
     """Set while the role is a guess that the chemist has yet to confirm."""
@@ -199,6 +210,10 @@ class Column:
     """By level. It goes before any marked range that holds the level."""
     marked_ranges: tuple[MarkedRange, ...] = ()
     """Where two overlap, the later one holds."""
+    tolerance: float | None = None
+    """How far an amount may drift either way from its setting, in the parameter's own unit."""
+    in_window: bool = True
+    """Whether an operating window varies this amount, or else holds it."""
 
     readings: Mapping[str, Reading] = field(default_factory=dict)
     """By what was typed, the results that are not read by the rule."""
@@ -251,6 +266,9 @@ class Setup(ModelSettings):
     across: str | None = None
     """A parameter such as the substrate. One set of conditions is sought for all its levels."""
     across_by: AcrossBy = "mean"
+    threshold: plans.Limit | None = None
+    """What the goal's result has to meet throughout an operating window, once that is said."""
+    window_probability: float = 0.9
 
     goal_candidates: tuple[str, ...] = ()
     """While the goal is a guess, the columns that it could be."""

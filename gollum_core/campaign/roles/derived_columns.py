@@ -110,7 +110,7 @@ def _other_parameters(columns: dict[str, Column], name: str) -> list[Column]:
 def _follows(column: Column, owner: Column, cells: Cells, *, numeric: bool) -> ColumnKind | None:
     name = column.name
     own, other = cells[name], cells[owner.name]
-    if owner.settings or (owner.numeric and not numeric):
+    if owner.offered or (owner.numeric and not numeric):
         return None
     # A blank in the parameter is one of its levels. One in this column may be an oversight.
     if not _decides(other, own, with_blanks=True):

@@ -1,32 +1,35 @@
-"""Round settings for a column of measured values, such as loadings of 2.499 and 2.501."""
+"""What to suggest from a column of measured values, such as loadings of 2.499 and 2.501."""
 
 import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+from gollum_core.campaign.levels.spans import even_step, span_between, usual_step
+from gollum_core.campaign.records.setup import Span
+from gollum_core.errors import InputError
 from gollum_core.utils.rounding import to_digits, without_noise
 
 SCATTER = 0.02
 """The range of a setting that was weighed or logged in each run, as a share of its size."""
 _MOST_SETTINGS = 8
 _MOST_LEVELS = 12
-_MANY_BELOW = 0.3
 
 
-def propose_settings(values: Sequence[float]) -> tuple[float, ...] | None:
-    """A few round values within the range, or None where the values are settings already.
+def propose_settings(
+    values: Sequence[float], name: str = "", unit: str = ""
+) -> tuple[float, ...] | Span | None:
+    """A few round values or a range, or None where the values are settings already.
 
     The values are clustered by single linkage. A few tight clusters give a setting each, and any
-    other spread gives a grid, which is logarithmic where the median is under a tenth of the top.
+    other spread gives a range.
     """
     distinct = sorted(set(map(without_noise, values)))
     if len(distinct) < 3:
         return None
-    low, middle, high = distinct[0], distinct[len(distinct) // 2], distinct[-1]
-    span = high - low
-    clusters = [[low]]
+    width = distinct[-1] - distinct[0]
+    clusters = [[distinct[0]]]
     for before, value in pairwise(distinct):
-        if _is_scatter(before, value, span):
+        if _is_scatter(before, value, width):
             clusters[-1].append(value)
         else:
             clusters.append([value])
@@ -39,25 +42,15 @@ def propose_settings(values: Sequence[float]) -> tuple[float, ...] | None:
     measured = len(clusters) < len(distinct) or (seldom_repeated and (fine or crowded))
     if len(gaps) == 1 or not measured:
         return None
-    tight = all(each[-1] - each[0] <= 0.1 * span for each in clusters)
+    tight = all(each[-1] - each[0] <= 0.1 * width for each in clusters)
     recurring = len(clusters) <= len(values) / 2 or not fine or len(clusters) <= 3
     if tight and recurring and len(clusters) <= _MOST_SETTINGS:
-        return tuple(sorted({_aimed_at(each, span) for each in clusters}))
-    if low > 0 and middle < high / 10:
-        return _log_grid(low, high)
-    first, second, *others = _grid(low, high)
-    grid = {first, second, *others}
-    # An end of the range that several runs aimed at is a setting too, and often the best one.
-    for end in (low, high):
-        tries = sorted(value for value in values if abs(value - end) <= 0.01 * span)
-        if len(tries) > 2 and min(abs(setting - end) for setting in grid) > 0.05 * span:
-            grid.add(_aimed_at(tries, span))
-    # Where many runs had less than any setting, as a mixture's ingredients do, a little is one.
-    below = sum(value < first for value in values)
-    if low > 0 and min(grid) == first and below > _MANY_BELOW * len(values):
-        fifth = (second - first) / 5
-        grid.add(without_noise(math.ceil(without_noise(low / fifth)) * fifth))
-    return tuple(sorted(grid))
+        return tuple(sorted({_aimed_at(each, width) for each in clusters}))
+    try:
+        return _range(distinct, name, unit)
+    except InputError:
+        # They span more decades than a range can.
+        return None
 
 
 def roundest(value: float, low: float, high: float) -> float:
@@ -71,43 +64,35 @@ def _digits(value: float) -> int:
     return len(f"{abs(value):.11e}".split("e")[0].replace(".", "").rstrip("0"))
 
 
-def _slack(value: float, span: float) -> float:
+def _slack(value: float, width: float) -> float:
     """How far apart two tries at a setting of this size may be, in a column of this range."""
-    return min(SCATTER * abs(value), 0.03 * span)
+    return min(SCATTER * abs(value), 0.03 * width)
 
 
-def _is_scatter(low: float, high: float, span: float) -> bool:
+def _is_scatter(low: float, high: float, width: float) -> bool:
     """Whether two values look like two tries at one setting."""
-    near = high - low <= _slack(max(abs(low), abs(high)), span)
+    near = high - low <= _slack(max(abs(low), abs(high)), width)
     return near and max(_digits(low), _digits(high)) > 2
 
 
-def _aimed_at(cluster: list[float], span: float) -> float:
+def _aimed_at(cluster: list[float], width: float) -> float:
     """The roundest setting that a sorted cluster of values was plausibly aimed at."""
     middle = cluster[len(cluster) // 2]
-    slack = _slack(middle, span)
+    slack = _slack(middle, width)
     return roundest(middle, cluster[0] - slack, cluster[-1] + slack)
 
 
-def _grid(low: float, high: float) -> tuple[float, ...]:
-    """The finest even grid of round values that has only a few between the ends."""
-    unit = 10.0 ** math.floor(math.log10((high - low) / _MOST_SETTINGS))
-    slack = 0.005 * (high - low)
-    for step in (unit, 2 * unit, 2.5 * unit, 5 * unit, 10 * unit, 20 * unit):
-        multiples = range(math.ceil((low - slack) / step), math.floor((high + slack) / step) + 1)
-        if len(multiples) < _MOST_SETTINGS:
-            break
-    grid = [without_noise(multiple * step) for multiple in multiples]
-    # None of a reagent is another experiment than a little of it.
-    return tuple(value for value in grid if value or low <= 0 <= high)
-
-
-def _log_grid(low: float, high: float) -> tuple[float, ...]:
-    """For values that span decades: steps of 1, 2, 5, or wider ones where those are too many."""
-    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    for steps in ((1, 2, 5), (1, 3), (1,)):
-        values = (float(f"{step}e{decade}") for decade in decades for step in steps)
-        grid = tuple(v for v in values if low * (1 - SCATTER) <= v <= high * (1 + SCATTER))
-        if len(grid) <= _MOST_SETTINGS + 1:
-            break
-    return grid
+def _range(distinct: Sequence[float], name: str, unit: str) -> Span:
+    """Its ends are round, and beyond the sorted values by no more than their scatter."""
+    low, middle, high = distinct[0], distinct[len(distinct) // 2], distinct[-1]
+    width = high - low
+    below, above = (min(SCATTER * abs(end), 0.005 * width) for end in (low, high))
+    lowest = roundest(low, low - below, low + SCATTER * width)
+    highest = roundest(high, high - SCATTER * width, high + above)
+    if low > 0 and middle < high / 10:
+        return span_between(lowest, highest, usual_step(name, unit, lowest, highest))
+    step = even_step(name, unit, highest - lowest)
+    # A little of a reagent never becomes none, which is another experiment.
+    lowest = step * math.ceil(without_noise(lowest / step))
+    highest = step * math.floor(without_noise(highest / step))
+    return span_between(without_noise(lowest), without_noise(highest), step)

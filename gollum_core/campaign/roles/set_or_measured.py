@@ -11,13 +11,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from gollum_core.campaign.records.setup import Column, ColumnKind, Doubt
+from gollum_core.campaign.records.setup import Column, ColumnKind, Doubt, Span
 from gollum_core.campaign.roles import bookkeeping
 from gollum_core.campaign.roles.evidence import Evidence
 from gollum_core.campaign.roles.round_settings import propose_settings
 from gollum_core.campaign.roles.sums import constant_sums
 from gollum_core.sheets.cells import headers
-from gollum_core.sheets.cells.amounts import common_unit, holds_numbers
+from gollum_core.sheets.cells.amounts import common_unit, holds_numbers, named_unit
 from gollum_core.sheets.cells.numbers import read_quantity
 
 _SAME_THING = 0.97
@@ -30,8 +30,11 @@ def as_parameter(name: str, cells: Sequence[str], kind: ColumnKind) -> Column:
         return Column(name, "parameter", kind)
     unit = common_unit(name, set(cells))
     values = [quantity.in_unit(unit) or 0.0 for quantity in map(read_quantity, cells) if quantity]
-    settings = None if headers.names_compound(name) else propose_settings(values)
-    return Column(name, "parameter", kind, numeric=True, settings=settings)
+    in_unit = unit or named_unit(name)
+    offered = None if headers.names_compound(name) else propose_settings(values, name, in_unit)
+    if isinstance(offered, Span):
+        return Column(name, "parameter", kind, numeric=True, span=offered)
+    return Column(name, "parameter", kind, numeric=True, settings=offered)
 
 
 def is_named_result(name: str, own: Evidence) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from numbers import Integral
 
 from gollum_core.campaign.levels.parameters import Conditions, Parameter, check_parameters
+from gollum_core.campaign.levels.typed_levels import check_setting
 from gollum_core.campaign.records.plans import PlatePlan
 from gollum_core.campaign.snapshot.snapshot import Request, Snapshot, Zone
 from gollum_core.errors import InputError
@@ -108,6 +109,7 @@ def check_room(snapshot: Snapshot, request: Request) -> None:
         known = by_name[name].levels
         for level in caps:
             if by_name[name].level(level) not in known:
+                check_setting(by_name[name], level)
                 raise InputError(f"“{name}” has no level “{level}”. It has: {listing(known, 12)}.")
     if not request.refill:
         for index, caps in room_of(snapshot, request).items():

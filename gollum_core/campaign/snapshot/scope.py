@@ -109,6 +109,11 @@ class Scope:
         way_out = "or look for the best single run, on the Goals page."
         if not self.others:
             raise InputError(f"Conditions for every “{name}” take a second parameter to vary.")
+        if self.parameter.span:
+            raise InputError(
+                f"A scope has levels, and “{name}” is a range. Give it levels on the Space page, "
+                f"{way_out}"
+            )
         if not 2 <= len(self.levels) <= MAX_LEVELS:
             raise InputError(
                 f"A scope has 2 to {MAX_LEVELS} levels, and “{name}” has {len(self.levels):,} in "

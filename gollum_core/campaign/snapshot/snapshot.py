@@ -8,6 +8,7 @@ from numbers import Integral
 from statistics import fmean
 
 from gollum_core.campaign.levels.parameters import Conditions, Parameter, check_parameters
+from gollum_core.campaign.levels.typed_levels import check_setting
 from gollum_core.campaign.memory.lessons import memory_of
 from gollum_core.campaign.records.methods import Method
 from gollum_core.campaign.records.model_settings import ModelSettings
@@ -206,7 +207,12 @@ class Snapshot:
                 f"{request.size - request.new} pinned runs, controls and replicates."
             )
         check_parameters([*request.holds, *request.most_levels], [p.name for p in self.parameters])
+        for parameter in self.parameters:
+            if held := request.holds.get(parameter.name):
+                check_setting(parameter, held)
         if request.new and not (request.refill and request.kept) and self.space.count() == 0:
+            if self.space.has_ranges:
+                raise InputError(self.space.describe())
             raise InputError(
                 "No candidates are left: all have been run, are running or are ruled out. To go "
                 "on, add levels, lift a rule, or repeat the best runs as replicates."

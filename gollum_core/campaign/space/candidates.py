@@ -16,8 +16,9 @@ from gollum_core.campaign.space.inferred_rules import active_ties, choices_under
 from gollum_core.campaign.space.mixtures.blends import steps_between
 from gollum_core.campaign.space.mixtures.finding import Mixture
 from gollum_core.campaign.space.mixtures.portions import settled
+from gollum_core.campaign.space.mixtures.thinning import thinned, widest_range
 from gollum_core.campaign.state import State, per_state
-from gollum_core.utils.wording import counted
+from gollum_core.utils.wording import counted, listing
 
 MAX_SCORED = 20_000
 _SCORED_IN_RANGES = 4_000
@@ -43,7 +44,7 @@ class Space:
 
     @property
     def has_ranges(self) -> bool:
-        return self.listed is None and any(parameter.span for parameter in self.parameters)
+        return any(parameter.span for parameter in self.parameters)
 
     @property
     def most_scored(self) -> int:
@@ -52,7 +53,18 @@ class Space:
 
     @cached_property
     def blocks(self) -> list[Combinations]:
-        return combinations_by_group(self.parameters, self.choices, self.rules)
+        sums = [rule for rule in self.rules if isinstance(rule, Sum)]
+        if not (sums and self.has_ranges):
+            return combinations_by_group(self.parameters, self.choices, self.rules)
+        by_name = {parameter.name: parameter for parameter in self.parameters}
+        choices, last = dict(zip(by_name, self.choices, strict=True)), set()
+        for rule in sums:
+            choices |= thinned(rule, by_name, choices)
+            last.add(widest_range([by_name[name] for name in rule.parameters], choices))
+        blocks = combinations_by_group(self.parameters, list(choices.values()), self.rules, last)
+        if all(group.count for group in blocks):
+            return blocks
+        return combinations_by_group(self.parameters, self.choices, self.rules, last)
 
     @cached_property
     def _allowed_list(self) -> list[Conditions]:
@@ -81,7 +93,8 @@ class Space:
     def _count(self) -> int:
         if self.listed is not None:
             return len(self._allowed_list)
-        allowed = [set(levels) for levels in self.choices]
+        classes = [own for group in self.blocks for own in group.classes]
+        allowed = [set(itertools.chain(*classes[place])) for place in self._places]
         inside = [row for row in self.taken if all(map(set.__contains__, allowed, row))]
         return math.prod(group.count for group in self.blocks) - len(self.obeying(inside))
 
@@ -105,6 +118,17 @@ class Space:
         """How many more candidates there are without these rules than with them."""
         others = tuple(rule for rule in self.rules if rule not in rules)
         return replace(self, rules=others).count() - replace(self, rules=others + rules).count()
+
+    def removal(self, rule: Rule) -> str:
+        """What a rule removes, in words. With ranges, only their share of all says anything."""
+        if not self.has_ranges:
+            return counted_candidates(self.removed_by(rule))
+        if isinstance(rule, Sum):
+            return "the settings that do not keep to it"
+        others = replace(self, rules=tuple(each for each in self.rules if each != rule))
+        percent = 100 * self.removed_by(rule) / max(others.count(), 1)
+        share = "under 1%" if 0 < percent < 1 else "over 99%" if 99 < percent < 100 else ""
+        return f"{share or f'{percent:.0f}%'} of the candidates"
 
     def _joined(self, parts: Sequence[Conditions]) -> Conditions:
         levels = list(itertools.chain.from_iterable(parts))
@@ -140,6 +164,8 @@ class Space:
     def describe(self) -> str:
         """How many candidates there are and where they come from."""
         count = self.count()
+        if self.has_ranges:
+            return self._describe_ranges()
         if self.listed is None:
             sizes = " × ".join(str(len(levels)) for levels in self.choices[:_MOST_SIZES])
             if len(self.choices) > _MOST_SIZES:
@@ -153,6 +179,19 @@ class Space:
             source += ", with blends between those of the sheet"
         sampled = " Each fit says how it searched so many." if count > MAX_SCORED else ""
         return f"{counted_candidates(count)}: {source}.{sampled}"
+
+    def _describe_ranges(self) -> str:
+        if not self.count():
+            return (
+                "No candidates are left within the ranges. Widen one, give it a finer step, or "
+                "lift a rule. The parts of a sum need steps that can make up its total."
+            )
+        ranges = [parameter.name for parameter in self.parameters if parameter.span]
+        text = f"Candidates: any setting in the range of {listing(ranges, _MOST_SIZES)}"
+        pairs = zip(self.parameters, self.choices, strict=True)
+        if others := [f"{p.name} ({len(own):,})" for p, own in pairs if not p.span]:
+            text += f", with any level of {listing(others, _MOST_SIZES)}"
+        return text + (", as far as the rules allow." if self.rules else ".")
 
 
 def counted_candidates(count: int) -> str:

@@ -1,7 +1,7 @@
 """What rules mean, and the combinations that they allow in each group of parameters."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,13 +28,19 @@ def check_cases(cases: int, names: Sequence[str]) -> None:
 
 
 def combinations_by_group(
-    parameters: Sequence[Parameter], choices: Sequence[Sequence[str]], rules: Sequence[Rule]
+    parameters: Sequence[Parameter],
+    choices: Sequence[Sequence[str]],
+    rules: Sequence[Rule],
+    last: Collection[str] = (),
 ) -> list[Combinations]:
+    """The parameters in `last` are joined after the others of their groups."""
     groups = [{parameter.name} for parameter in parameters]
     for rule in rules:
         joined = set().union(*(group for group in groups if group & set(rule.parameters)))
         groups = [group for group in groups if not group & joined] + [joined]
     members = sorted([i for i, p in enumerate(parameters) if p.name in group] for group in groups)
+    for indices in members:
+        indices.sort(key=lambda index: parameters[index].name in last)
     return [_combinations(indices, parameters, choices, rules) for indices in members]
 
 

@@ -57,6 +57,12 @@ def active_ties(state: State) -> list[Tie]:
     return [tie for tie in ties_of(state) if state.setup.kept_ties.get(tie.key, True)]
 
 
+def made_up_by_others(state: State) -> set[str]:
+    """The ingredients whose amounts follow from those of the others in a sum."""
+    mixtures = (tie.mixture for tie in active_ties(state) if tie.mixture)
+    return {name for m in mixtures if (name := portions.follower(m, state.parameters_by_name))}
+
+
 def choices_under(
     parameters: Sequence[Parameter],
     inferred: Sequence[Tie],

@@ -14,7 +14,7 @@ from gollum_core.campaign.records.plans import PlatePlan
 from gollum_core.campaign.records.setup import ColumnKind
 from gollum_core.campaign.results.fractions import scales_of
 from gollum_core.campaign.results.numbers import read_results, rule_of
-from gollum_core.campaign.state import Dose, Run, State
+from gollum_core.campaign.state import Dose, Event, Run, State
 from gollum_core.campaign.weighing.doses import with_present_doses
 from gollum_core.campaign.weighing.units import set_percentage, unit_of
 from gollum_core.chemistry.structures import molar_mass
@@ -66,26 +66,21 @@ def with_all_fields(state: State) -> State:
     return _with_history(replace(state, setup=setup).with_runs(runs), _change_with_all_fields)
 
 
-def with_marks_in_history(state: State) -> State:
-    """Version 6 added marks. Undoing a column's earlier adding or renaming must not drop them."""
-    events = []
-    for event in state.events:
-        if '"role"' in (event.changes or ""):
-            changes = changes_of(event)
-            changes += [marks for change in changes for marks in _marks_of_new_column(change)]
-            event = replace(event, changes=msgspec.json.encode(changes).decode())
-        events.append(event)
-    return replace(state, events=tuple(events))
+def with_ranges(state: State) -> State:
+    """Version 7 added the range to what a column was before. Undo compares that whole."""
+    columns = (replace(c, former=c.former and replace(c.former)) for c in state.setup.columns)
+    events = (
+        _rewritten(event, _change_with_range) if '"former"' in (event.changes or "") else event
+        for event in state.events
+    )
+    return replace(state.with_setup(columns=tuple(columns)), events=tuple(events))
 
 
-def _marks_of_new_column(change: Change) -> list[Change]:
-    (part, name, field), old, _ = change
-    if (part, field, old) != ("column", "role", None):
-        return []
-    return [
-        Change((part, name, "marks"), None, {}),
-        Change((part, name, "marked_ranges"), None, []),
-    ]
+def _change_with_range(change: Change) -> Change:
+    (part, _, field), *ends = change
+    if (part, field) != ("column", "former"):
+        return change
+    return Change(change.fact, *(end and {**end, "span": None} for end in ends))
 
 
 def _remade(doses: Mapping[str, Dose]) -> dict[str, Dose]:
@@ -109,13 +104,13 @@ def _change_with_all_fields(change: Change) -> Change:
 
 def _with_history(state: State, rewrite: Callable[[Change], Change]) -> State:
     """With every change of every event rewritten, so that it can still be undone."""
-    events = []
-    for event in state.events:
-        if event.changes:
-            changes = [rewrite(change) for change in changes_of(event)]
-            event = replace(event, changes=msgspec.json.encode(changes).decode())
-        events.append(event)
+    events = (_rewritten(event, rewrite) if event.changes else event for event in state.events)
     return replace(state, events=tuple(events))
+
+
+def _rewritten(event: Event, rewrite: Callable[[Change], Change]) -> Event:
+    changes = [rewrite(change) for change in changes_of(event)]
+    return replace(event, changes=msgspec.json.encode(changes).decode())
 
 
 def _kind(sentence: object) -> ColumnKind:

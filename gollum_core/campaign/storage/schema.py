@@ -16,7 +16,7 @@ from gollum_core.campaign.state import Event, Run, State
 from gollum_core.campaign.storage import migrations
 from gollum_core.errors import InputError
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 APPLICATION_ID = int.from_bytes(b"GoLM")
 _FIRST_TABLES = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -36,7 +36,7 @@ CREATE TABLE predictions (
 );
 CREATE TABLE events (id INTEGER PRIMARY KEY, time TEXT NOT NULL, text TEXT NOT NULL);
 """
-# Versions 2, 5 and 6 only added fields to the JSON, which earlier ones read as their defaults.
+# Versions 2, 5, 6 and 7 only added fields to the JSON, which earlier ones read as their defaults.
 _TO_VERSION_3 = (
     "ALTER TABLE runs ADD COLUMN per_row INTEGER NOT NULL DEFAULT 12",
     "ALTER TABLE runs ADD COLUMN kind TEXT NOT NULL DEFAULT ''",
@@ -142,7 +142,7 @@ def read(db: sqlite3.Connection) -> State:
         state = migrations.upgraded(state)
     if version(db) < 5:
         state = migrations.with_all_fields(state)
-    return state if version(db) >= 6 else migrations.with_marks_in_history(state)
+    return state if version(db) >= 7 else migrations.with_ranges(state)
 
 
 def _by_run(rows: list[Any], names: Sequence[str]) -> defaultdict[int, dict[str, object]]:

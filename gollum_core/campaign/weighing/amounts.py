@@ -213,7 +213,7 @@ class Amounts:
     def _values(self, name: str, fixed: str) -> list[str]:
         column = self._columns[name]
         if name in self._parameters:
-            return list(self._parameters[name].choices)
+            return list(self._parameters[name].few_choices)
         if column.follows in self._parameters and column.follows != fixed:
             return sorted(set(self._parameters[column.follows].followers[name].values()))
         if column.formula:

@@ -50,7 +50,7 @@ def stock_of(state: State, reagent: Reagent, level: str) -> Stock | None:
     if any(column.name == reagent.name for column in state.setup.columns):
         cells = with_level(state, cells, reagent.name, level)
     source = state.parameters_by_name.get(reagent.amount_from or "")
-    trials = [{**cells, source.name: each} for each in source.choices] if source else [cells]
+    trials = [{**cells, source.name: each} for each in source.few_choices] if source else [cells]
     doses = filter(None, (balance.doses(each).get(reagent.name) for each in trials))
     stock = next((dose.basis.stock for dose in doses if dose.basis and dose.basis.stock), None)
     handling = reagent.handling.get(level, Handling())
@@ -70,7 +70,8 @@ def _trials(state: State) -> Iterator[Cells]:
     names |= {reagent.amount_from for reagent in setup.reagents if reagent.amount_from}
     for parameter in state.parameters:
         if names & {parameter.name, *parameter.followers}:
-            for level in parameter.usable[:_MOST_LEVELS]:
+            levels = parameter.few_choices if parameter.span else parameter.usable
+            for level in levels[:_MOST_LEVELS]:
                 yield with_level(state, cells, parameter.name, level)
 
 

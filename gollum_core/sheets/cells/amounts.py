@@ -14,7 +14,10 @@ MAX_STEPS = 1_000
 _LONGEST_RANGE = 80
 _AMOUNT = rf"(\S+(?: (?:{UNIT.pattern})(?!\S))?)"
 _SETTING = re.compile(rf"{_AMOUNT}(?: to {_AMOUNT}(?: (?:by|step|in steps of) {_AMOUNT})?)?")
-_BETWEEN_ENDS = re.compile(r" ?(?:to|\.{2,3}|…|[-‐‑–—−~]) ?", re.IGNORECASE)
+_DASH = "[-‐‑–—−]"
+_BETWEEN_ENDS = re.compile(rf" ?(?:to|\.{{2,3}}|…|~) ?| {_DASH} |(?<! ){_DASH} ?", re.IGNORECASE)
+"""In `-78 -40`, the dash is a sign."""
+STEP_WORD = re.compile(r" (?:by|step|in steps of) ")
 _EXAMPLE = "Type a range such as 20 to 80, or the settings: 1; 2.5; 5 or 20 to 80 by 20"
 
 
@@ -91,6 +94,14 @@ def read_ends(text: str) -> tuple[Quantity, Quantity] | None:
     return None
 
 
+def with_to(text: str) -> str:
+    """`30-110 by 10` as `30 to 110 by 10`. Any other text stays as it is."""
+    step = STEP_WORD.search(text)
+    if not step or is_range(text) or not (ends := read_ends(text[: step.start()])):
+        return text
+    return f"{write_amount(*ends[0])} to {write_amount(*ends[1])}{text[step.start() :]}"
+
+
 def _smallest_unit(quantities: Iterable[Quantity]) -> str:
     return min((each.unit for each in quantities if each.unit), key=size_of, default="")
 
@@ -106,7 +117,8 @@ def read_range(text: str) -> list[Quantity]:
     found = _SETTING.fullmatch(text)
     if not found or not found[3]:
         raise InputError(
-            f"Give “{text}” a step, as in 20 to 80 by 20, or type each value: 20; 50; 80"
+            f"Beside other values, give “{text}” a step, as in 20 to 80 by 20. On its own, it is "
+            "a range."
         )
     ends = [_quantity(word) for word in found.groups()]
     unit = _smallest_unit(ends)
@@ -124,7 +136,7 @@ def read_settings(text: str, unit: str = "") -> list[float]:
     if re.fullmatch(r"\s*[1-9]\d*,\d\d+\s*", text):
         raise InputError(f"“{text}” could be one number or two. {_EXAMPLE}")
     quantities = []
-    for found in _SETTING.finditer(tidy(text.replace(";", " ").replace(", ", " "))):
+    for found in _SETTING.finditer(tidy(with_to(text).replace(";", " ").replace(", ", " "))):
         quantities += read_range(found[0]) if found[2] else [_quantity(found[0], _EXAMPLE)]
     if not quantities:
         raise InputError(_EXAMPLE)

@@ -12,6 +12,7 @@ from gollum_core.campaign.edits.bench.runs import cells_for
 from gollum_core.campaign.edits.parameters import known_level
 from gollum_core.campaign.edits.rules import add_rule
 from gollum_core.campaign.levels.parameters import Conditions, Parameter, conditions_of
+from gollum_core.campaign.levels.typed_levels import check_setting
 from gollum_core.campaign.records.plans import (
     WELLS_IN_A_ROW,
     Exclusion,
@@ -50,6 +51,8 @@ def plan_of(state: State) -> PlatePlan:
 def set_hold(state: State, name: str, held: bool, level: str | None = None) -> State:
     """Held or not, the parameter is in zones no more."""
     plan = plan_of(state)
+    if held and level:
+        check_setting(state.parameter(name), level)
     holds = _without(plan.holds, name) | ({name: level} if held else {})
     zones = None if plan.zones and plan.zones.parameter == name else plan.zones
     return set_plan(state, holds=holds, zones=zones)
@@ -62,6 +65,8 @@ def set_zones(state: State, zones: Zones) -> State:
     check_zone_count(len(zones.levels))
     if zones.along not in ("columns", "rows"):
         raise InputError(f"Zones are made of “columns” or “rows”, not “{zones.along}”.")
+    for level in filter(None, zones.levels):
+        check_setting(parameter, level)
     levels = tuple(parameter.level(level) if level else None for level in zones.levels)
     return set_plan(
         state,
@@ -163,9 +168,11 @@ def against_plan(state: State, more: Sequence[Conditions] = ()) -> str | None:
     if plan.zones and not zoning.are_kept(state, plan.zones, present):
         return f"A plate has “{plan.zones.parameter}” in {plan.zones.describe()}."
     rows = [*map(state.conditions, present), *more]
+    planned = [*(state.conditions(run) for run in present if run.stage == "draft"), *more]
     for index, parameter in enumerate(state.parameters):
         name = parameter.name
-        levels = [parameter.aimed_at(row[index]) for row in rows]
+        aims = {row[index] for row in planned}
+        levels = [parameter.near(r[index], aims) or parameter.aimed_at(r[index]) for r in rows]
         if name in plan.holds and levels:
             held = parameter.level(plan.holds[name] or levels[0])
             if set(levels) != {held}:

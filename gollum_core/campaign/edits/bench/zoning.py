@@ -79,9 +79,11 @@ def levels_found(state: State, zones: Zones, runs: Sequence[Run]) -> list[str | 
     A started run at an amount off the settings, such as 83 °C, says nothing of its zone.
     """
     parameter = state.parameter(zones.parameter)
+    cells = {run.id: parameter.level(run.cells.get(parameter.name, "")) for run in runs}
+    planned = {*filter(None, zones.levels), *(cells[r.id] for r in runs if r.stage == "draft")}
     levels = {}
     for run in runs:
-        level = parameter.aimed_at(parameter.level(run.cells.get(parameter.name, "")))
+        level = parameter.near(cells[run.id], planned) or parameter.aimed_at(cells[run.id])
         if run.stage == "draft" or level in parameter.choices:
             levels[run.well] = level
     if not runs:

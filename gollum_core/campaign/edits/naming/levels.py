@@ -76,6 +76,8 @@ def delete_level(state: State, name: str, level: str) -> State:
     parameter, level = known_level(state, name, level)
     if why_level_stays(state, name, level):
         return set_available(state, name, level, False)
+    if parameter.span:
+        raise InputError(f"“{name}” is a range. Change its ends, or exclude amounts with a rule.")
     if set(parameter.choices) <= {level}:
         raise InputError(f"“{level}” is the last level of “{name}”. Delete the parameter instead.")
 

@@ -95,6 +95,10 @@ _SETUP: dict[str, Callable[[Any], Said]] = {
     "forgotten": lambda keys: {"Earlier campaigns that are switched off": as_text(len(keys))},
     "across": one("One set of conditions for every"),
     "across_by": one("Judged by", {"mean": "the mean", "worst": "the worst case"}.__getitem__),
+    "threshold": one(
+        "Threshold of the window", lambda fields: msgspec.convert(fields, plans.Limit).describe()
+    ),
+    "window_probability": one("Probability of the window", "{:.0%}".format),
     # These two are given one entry at a time, since the keys are not for reading.
     "answers": one("Answer"),
     "kept_ties": one("Keep to a pattern in the sheet"),
@@ -105,6 +109,10 @@ _COLUMN: dict[str, Callable[[Any], Said]] = {
     "follows": one("follows from"),
     "numeric": lambda numeric: {"treated as": "amounts" if numeric else "labels"},
     "settings": one("values to suggest from", lambda values: "; ".join(map(as_text, values))),
+    "span": one("range", lambda span: f"{as_text(span['lowest'])} to {as_text(span['highest'])}"),
+    "step": one("finest step"),
+    "tolerance": one("tolerance"),
+    "in_window": one("varies in the window"),
     "unit": lambda unit: {"unit": unit},
     "filled": by_key("for {}"),
     "aliases": by_key("{} counts as"),

@@ -59,7 +59,7 @@ def _is_continuous(state: State, parts: Sequence[Parameter]) -> bool:
     """Two parts vary as one parameter does, and settings are all that the chemist wants."""
     if len(parts) < _FEWEST_PARTS:
         return False
-    if any(not part.numeric or state.setup.column(part.name).settings for part in parts):
+    if any(not part.numeric or state.setup.column(part.name).offered for part in parts):
         return False
     return max(len(part.choices) for part in parts) >= _FEWEST_AMOUNTS
 

@@ -9,6 +9,8 @@ from gollum_core.campaign.levels.parameters import BLANK, Conditions, Parameter
 from gollum_core.campaign.records.plans import Sum
 from gollum_core.campaign.space.combinations import MAX_COMBINATIONS, check_cases
 from gollum_core.campaign.space.mixtures.finding import Mixture
+from gollum_core.campaign.space.mixtures.thinning import thinned
+from gollum_core.utils.rounding import without_noise
 
 Choices = Mapping[str, tuple[str, ...]]
 """By parameter, the levels to combine."""
@@ -24,7 +26,8 @@ def weighable(rule: Sum, parameters: Mapping[str, Parameter], choices: Choices) 
     thousandth = 3 - math.floor(math.log10(rule.total))
     rounded = {}
     for name in rule.parameters:
-        parameter = parameters[name]
+        if (parameter := parameters[name]).span:
+            continue
         amounts = [parameter.number(level) or 0 for level in choices[name]]
         if len(amounts) <= _FEW_AMOUNTS or all(round(a, thousandth + 1) == a for a in amounts):
             continue
@@ -56,12 +59,26 @@ def with_zeros(mixture: Mixture, parameters: Mapping[str, Parameter], choices: C
     }
 
 
+def follower(mixture: Mixture, parameters: Mapping[str, Parameter]) -> str | None:
+    """The ingredient whose amounts follow from the others'. Ranges that are alike need none."""
+    rule = mixture.rule
+    spans = [span for name in rule.parameters if (span := parameters[name].span)]
+    if len(spans) == len(rule.parameters):
+        steps = [span.step for span in spans]
+        are_alike = min(span.width for span in spans) >= _FEW_AMOUNTS * max(steps)
+        if are_alike and without_noise(rule.total / min(steps)).is_integer():
+            return None
+    return rule.parameters[-1]
+
+
 def making_up(mixture: Mixture, parameters: Mapping[str, Parameter], choices: Choices) -> Choices:
     """The last ingredient takes whatever makes up the total, within its range."""
     rule = mixture.rule
     *others, last = (parameters[name] for name in rule.parameters)
-    if not last.numeric:
+    if not last.numeric or not follower(mixture, parameters):
         return {}
+    fewer = thinned(Sum(rule.parameters[:-1], rule.total, at_most=True), parameters, choices)
+    choices = {**choices, **fewer}
     low, high = min(last.spellings), max(last.spellings)
     if len(others) == 1 or last.name in mixture.left_blank:
         low = min(0, low)
@@ -79,7 +96,7 @@ def making_up(mixture: Mixture, parameters: Mapping[str, Parameter], choices: Ch
     rests = [rest for rest in sums.tolist() if low <= rest <= high and not 0 < rest < crumb]
     if _is_vast(rule.parameters[:-1], choices):
         rests = _roundest(rests)
-    return {last.name: _levels(last, rests)}
+    return {**fewer, last.name: _levels(last, rests)}
 
 
 def settled(
