@@ -3,6 +3,7 @@
 Users' views store most of it by field name, so a field cannot be renamed.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
@@ -11,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gollum_core.campaign.levels.parameters import Conditions, Parameter
+from gollum_core.campaign.records.plans import Goal
+from gollum_core.campaign.snapshot.dials import Slice
 from gollum_core.campaign.snapshot.snapshot import Pick, Zone
 from gollum_core.campaign.state import Prediction
 
@@ -70,6 +73,36 @@ class Forecast:
 
 
 @dataclass(frozen=True)
+class Section:
+    """What a fit says along a slice of the space."""
+
+    slice: Slice
+    forecasts: dict[str, Forecast]
+    """By result, and also for a cost that follows from prices."""
+    doubts: dict[str, list[float]]
+    """On a plane: the SD of each result's modelled mean, in SDs of the measured results."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The sections through one run."""
+
+    point: Section
+    curves: list[Section]
+    plane: Section | None
+
+    @classmethod
+    def of(cls, sections: Sequence[Section]) -> "Profile":
+        """From a point, curves and at most one plane, in that order."""
+        curves = [each for each in sections if len(each.slice.places) == 1]
+        return cls(sections[0], curves, sections[-1] if len(sections) > len(curves) + 1 else None)
+
+    @property
+    def settings(self) -> Conditions:
+        return self.point.slice.rows[0]
+
+
+@dataclass(frozen=True)
 class Ranked:
     """One set of conditions, over all levels of a scope."""
 
@@ -126,6 +159,16 @@ class Survey:
     """Whether the forecasts rest on earlier campaigns, as this one has no results that differ."""
     ranking: Ranking | None = None
     """Where one set of conditions is sought for a whole scope."""
+    profile: Profile | None = None
+    """At the best predicted run, for the parameters that matter most there."""
+    order: list[int] = field(default_factory=list)
+    """The places of the parameters, by how far each moves the main goal from that run."""
+
+    def best_first(self, goal: Goal) -> list[Conditions]:
+        """The points by their prediction, whatever the limits."""
+        values = self.forecasts[goal.result].values
+        places = sorted(range(len(values)), key=lambda place: -goal.merit(values[place]))
+        return [self.points[place] for place in places]
 
     @cached_property
     def places(self) -> dict[Conditions, int]:

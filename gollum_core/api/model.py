@@ -1,6 +1,7 @@
 """The calls of `Campaign` that read off the model: predictions, the report and the replay."""
 
 import os
+from collections.abc import Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -10,16 +11,19 @@ import pandas as pd
 from gollum_core.api.base import CampaignBase
 from gollum_core.campaign.importing.rows import rows_to_predict
 from gollum_core.campaign.reports.export import prediction_columns
+from gollum_core.campaign.snapshot.dials import why_no_profile
 from gollum_core.campaign.snapshot.replay_pool import rules_for
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.errors import InputError
 from gollum_core.insight.predictions_table import predictions_table
+from gollum_core.insight.profiler.profiles import Profiler
+from gollum_core.insight.profiler.tables import curves_table, plane_table
 from gollum_core.insight.scope import ranking_table
 from gollum_core.insight.view import View
 from gollum_core.jobs.study import view_of
 from gollum_core.jobs.worker import InProcess, map_worker
 from gollum_core.outputs import Ask, Replay
-from gollum_core.sheets.frames import from_frame, to_frame
+from gollum_core.sheets.frames import cell_of, from_frame, to_frame
 from gollum_core.utils.paths import check_replaceable, write_whole
 from gollum_core.utils.progress import Progress, log, silent
 
@@ -34,6 +38,33 @@ class ModelCalls(CampaignBase):
             columns = prediction_columns(result, [each.get(result) for each in said])
             rows = rows.assign(**to_frame(columns).astype(float).set_axis(rows.index))
         return rows
+
+    def profile(
+        self, at: Mapping[str, object] | None = None, *, progress: Progress = silent
+    ) -> pd.DataFrame:
+        """The predictions along each parameter in turn, with the others held.
+
+        They are held at the best predicted run, but for what `at` sets otherwise.
+        """
+        profiler = self._profiler(progress)
+        settings = profiler.settings_given(_as_cells(at))
+        curves = profiler.profile(settings, range(len(settings)), None).curves
+        return to_frame(curves_table(self.state, curves))
+
+    def contour(
+        self,
+        across: str,
+        up: str,
+        at: Mapping[str, object] | None = None,
+        *,
+        progress: Progress = silent,
+    ) -> pd.DataFrame:
+        """The predictions on a grid of two amounts, with the others held as in `profile`."""
+        profiler = self._profiler(progress)
+        settings = profiler.settings_given(_as_cells(at))
+        plane = profiler.profile(settings, (), profiler.pair_given(across, up)).plane
+        assert plane
+        return to_frame(plane_table(self.state, plane))
 
     def predictions(self, *, progress: Progress = silent) -> pd.DataFrame:
         """Every run and scored candidate, with its predictions and its place on the map."""
@@ -86,3 +117,18 @@ class ModelCalls(CampaignBase):
     def _asking(self, progress: Progress) -> Ask:
         self._check_ready()
         return partial(self._engine().answer, snapshot_of(self.state), progress=progress)
+
+    def _profiler(self, progress: Progress) -> Profiler:
+        ask, snapshot = self._asking(progress), snapshot_of(self.state)
+        if problem := why_no_profile(snapshot):
+            raise InputError(problem)
+        survey = self.state.memo.get(
+            "survey", self.state, lambda: self._engine().survey(snapshot, (), None, progress)[1]
+        )
+        return Profiler(snapshot, survey, ask)
+
+
+def _as_cells(levels: Mapping[str, object] | None) -> dict[str, str]:
+    if not isinstance(levels, Mapping | None):
+        raise InputError(f'Give the settings as in {{"temperature": 70}}, not {levels}.')
+    return {name: cell_of(level) for name, level in (levels or {}).items()}

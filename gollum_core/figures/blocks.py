@@ -82,7 +82,16 @@ class Grid:
         return _macro("grid", self.headers, self.levels, self.rows, file="scope.html")
 
 
-Block = Heading | Text | Chart | Table | Recipe | Grid
+@dataclass(frozen=True)
+class Drawing:
+    markup: str
+    """A picture as HTML, in which the user's text is escaped already."""
+
+    def html(self) -> str:
+        return self.markup
+
+
+Block = Heading | Text | Chart | Table | Recipe | Grid | Drawing
 
 
 @cache

@@ -30,7 +30,7 @@ from gollum_core.jobs.worker import ENGINE, Job, Worker, map_worker
 from gollum_core.language.model_files import needs_consent
 from gollum_core.language.vectors import read_vectors
 from gollum_core.outputs import Outcome, Replay
-from gollum_core.utils.paths import explained, make_folder, write_whole
+from gollum_core.utils.paths import ADAPTERS, explained, make_folder, write_whole
 from gollum_core.utils.wording import counted
 
 _TEACHER_GONE = "Stopped, since an earlier campaign that it learned from is gone. Start it again."
@@ -91,7 +91,7 @@ class Lab:
         self.shelf = LabMemory(home, self.reagents)
         self.views = Views(home / "views")
         self._vectors = home / "vectors"
-        self._adapters = home / "adapters"
+        self._adapters = home / ADAPTERS
         self.fitter = Worker(ENGINE)
         self.mapper = map_worker()
         self.replayer = Worker(ENGINE, lasting=False)

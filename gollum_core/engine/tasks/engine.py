@@ -10,6 +10,7 @@ from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Request, Snapshot
 from gollum_core.campaign.state import Prediction
 from gollum_core.engine.analysis.likeness import likenesses
+from gollum_core.engine.analysis.profile import with_profile
 from gollum_core.engine.analysis.ranking import ranking_of, with_ranking
 from gollum_core.engine.analysis.survey import survey
 from gollum_core.engine.analysis.validation import cross_validate, examine
@@ -80,7 +81,7 @@ class Engine:
         fit = self._surveyed[snapshot.digest] = self._fits.fit_of(snapshot, progress)
         models = fit.latest(further, progress)
         space, found = survey(models, further, best, progress)
-        return space, with_ranking(found, models, progress)
+        return space, with_profile(with_ranking(found, models, progress), models, progress)
 
     def answer(
         self, snapshot: Snapshot, question: str, *arguments: object, progress: Progress

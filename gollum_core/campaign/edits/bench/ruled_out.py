@@ -19,11 +19,11 @@ def why_ruled_out(state: State) -> dict[int, str]:
     rows = {r.id: state.conditions(r) for r in state.with_status("draft")}
     runnable = set(space.runnable(list(rows.values())))
     return {
-        run_id: next(_objections(space, row)) for run_id, row in rows.items() if row not in runnable
+        run_id: next(objections(space, row)) for run_id, row in rows.items() if row not in runnable
     }
 
 
-def _objections(space: Space, row: Conditions) -> Iterator[str]:
+def objections(space: Space, row: Conditions) -> Iterator[str]:
     for parameter, level in zip(space.parameters, row, strict=True):
         if level in parameter.withdrawn:
             yield f"{parameter.name} {level} is withdrawn"

@@ -1,0 +1,1 @@
+"""The profiler's curves and contours, for its page and for the report."""

@@ -1,0 +1,194 @@
+"""The curves, the contour and their buttons. A move runs this part of the page and no other."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+import msgspec
+import streamlit as st
+
+from gollum_core.campaign.edits.bench.plates import add_own
+from gollum_core.campaign.edits.bench.ruled_out import objections
+from gollum_core.campaign.levels.parameters import Conditions
+from gollum_core.campaign.snapshot.dials import Dials
+from gollum_core.campaign.snapshot.names import readable
+from gollum_core.campaign.snapshot.snapshot import Aim
+from gollum_core.campaign.space.hazards import flag_texts
+from gollum_core.errors import FitNotAtHandError, GollumError
+from gollum_core.figures.profiler import captions
+from gollum_core.figures.profiler.contour import contour_figure
+from gollum_core.figures.profiler.curves import curves_html
+from gollum_core.figures.profiler.scales import is_proven
+from gollum_core.figures.style import plot_config
+from gollum_core.insight.profiler.profiles import Profiler
+from gollum_core.insight.wording import caveat
+from gollum_core.outputs import Profile
+from gollum_core.ui.common.session import Opened, lab, opened, start
+from gollum_core.ui.common.widgets import component, paged, row, say
+from gollum_core.ui.profiler.settings import Position, position_in
+
+T = TypeVar("T")
+_ACROSS = 5
+_A_PAGE = 10
+_BACK = "back-to-the-best"
+_HOW = "Drag or click a column, or use the arrow keys."
+
+
+@st.fragment
+def pictures(campaign: Opened, profiler: Profiler) -> Conditions:
+    if opened(campaign.id) is not campaign:
+        st.rerun()
+    position, dials = position_in(campaign), profiler.dials
+    key = f"profiler-{campaign.id}-{hash(tuple(campaign.parameters))}"
+    position.take((st.session_state.get(key) or {}).get("moves"), profiler)
+    # Not in a callback, which would come before the moves that were made earlier.
+    if st.session_state.get(_BACK):
+        position.set(None)
+    settings = position.settings(profiler)
+    _buttons(campaign, profiler, position, settings)
+
+    leading = dials.leading_pair(profiler.order)
+    left, right = st.columns([0.65, 0.35]) if leading else (st.container(), None)
+    with left:
+        above, below = st.container(), st.container()
+    with below:
+        many = len(settings) > _A_PAGE
+        places = paged(profiler.order, _A_PAGE, f"{key}-page") if many else range(len(settings))
+    pair, aim = None, campaign.snapshot.aims[0]
+    if right and leading:
+        with right:
+            pair, aim = _choose_contour(campaign, dials, leading, f"{key}-contour")
+
+    problem = _ask(campaign, profiler, position, places, pair)
+    if position.shown:
+        asked, profile = position.shown
+        html = curves_html(
+            asked.snapshot, campaign.view, asked.dials, profile, across=_ACROSS, live=True
+        )
+        with above:
+            data = msgspec.json.encode({"html": html, "answered": position.answered})
+            component("profiler")(key=key, data=data, on_moves_change=lambda: None)
+        with below:
+            say(_caption(profiler, places), "quiet")
+        if right:
+            with right:
+                _contour(campaign, asked, profile, aim, pair)
+    if problem:
+        with row():
+            say(problem, "warning", lead="The picture is not up to date." if position.shown else "")
+            if st.button("Try again"):
+                start(lab().study, campaign.id)
+                st.rerun()
+    return settings
+
+
+def _ask(
+    campaign: Opened,
+    profiler: Profiler,
+    position: Position,
+    places: Sequence[int],
+    pair: tuple[int, int] | None,
+) -> str | None:
+    """A fit that the worker has lost, as after a restart, is made again unasked. But only once."""
+    try:
+        position.shown = profiler, profiler.profile(position.settings(profiler), places, pair)
+    except FitNotAtHandError as error:
+        if campaign.active_jobs - {"map"}:
+            return None
+        if position.is_loading:
+            return str(error)
+        position.is_loading = True
+        start(lab().study, campaign.id)
+        st.rerun()
+    except GollumError as error:
+        return str(error)
+    position.is_loading = False
+    return None
+
+
+def _buttons(
+    campaign: Opened, profiler: Profiler, position: Position, settings: Conditions
+) -> None:
+    """The row keeps its height, or what is being dragged would jump."""
+    state, space = campaign.state, campaign.snapshot.space
+    drafts = [run for run in state.with_status("draft") if state.conditions(run) == settings]
+    reasons = [] if space.runnable([settings]) else list(objections(space, settings))
+    with row("profiler-buttons"):
+        if position.problem:
+            say(position.problem, "warning")
+        elif reasons:
+            say(f"{'; '.join(reasons)}.", "warning", lead="This run cannot be added:")
+        elif drafts:
+            say(
+                f"This is run {drafts[0].id}, in well {drafts[0].well_name} of the next plate.",
+                "good",
+            )
+        elif flags := flag_texts(state.setup, state.parameters, [settings])[0]:
+            say(f"{'; '.join(flags)}.", "warning")
+        else:
+            say(_standing(campaign) if settings == profiler.start else _HOW, "line")
+        st.button("Back to the best", key=_BACK)
+        if st.button("Add to the plate", type="primary", disabled=bool(reasons or drafts)):
+            cells = dict(zip(campaign.parameters, settings, strict=True))
+            position.set(settings)
+            campaign.change_and_refill("Added a run from the profiler", add_own, cells)
+            st.rerun()
+
+
+def _standing(campaign: Opened) -> str:
+    view, result = campaign.view, campaign.snapshot.goal.result
+    if view.survey and view.survey.favourite is None:
+        return f"No run is predicted to meet the limits. This is the best without them. {_HOW}"
+    within = " within the limits" if campaign.snapshot.limits else ""
+    return f"This is the best predicted run{within}{caveat(view, result)}. {_HOW}"
+
+
+def _caption(profiler: Profiler, places: Sequence[int]) -> str:
+    parts = [captions.CURVES]
+    if any(profiler.dials.making_up([place]) for place in places):
+        parts.append("The other parts of a sum make up for a move, in their proportions.")
+    if len(places) < len(profiler.order):
+        parts.append("The parameters that matter most at the best predicted run come first.")
+    return " ".join(parts)
+
+
+def _choose_contour(
+    campaign: Opened, dials: Dials, leading: tuple[int, int], key: str
+) -> tuple[tuple[int, int] | None, Aim]:
+    snapshot = campaign.snapshot
+    amounts = [place for place in range(len(snapshot.parameters)) if dials[place].amounts]
+    names = {place: str(readable(snapshot.parameters[place])) for place in amounts}
+    assert campaign.view.survey
+    assert campaign.view.survey.profile
+    predicted = campaign.view.survey.profile.point.forecasts
+    aims = {aim.goal.result: aim for aim in snapshot.aims if aim.goal.result in predicted}
+    result = snapshot.goal.result
+    with row("contour-menus"):
+        if len(aims) > 1:
+            words = {name: readable(aim).words for name, aim in aims.items()}
+            result = st.selectbox("Contour of", list(aims), 0, _labels(words), key=f"{key}-result")
+        across, up = (
+            st.selectbox(label, amounts, amounts.index(place), _labels(names), key=f"{key}-{label}")
+            for label, place in zip(("Across", "Up"), leading, strict=True)
+        )
+    return (across, up) if dials.can_cross(across, up) else None, aims[result]
+
+
+def _labels(names: Mapping[T, str]) -> Callable[[T], str]:
+    """Streamlit finds the choice by its label, so two that read alike are numbered."""
+    if len(set(names.values())) < len(names):
+        names = {each: f"{count}. {names[each]}" for count, each in enumerate(names, start=1)}
+    return names.__getitem__
+
+
+def _contour(
+    campaign: Opened, profiler: Profiler, profile: Profile, aim: Aim, pair: tuple[int, int] | None
+) -> None:
+    if pair is None:
+        say("Choose two different amounts, which do not make up a sum by themselves.", "quiet")
+    elif (plane := profile.plane) and plane.slice.rows and aim.goal.result in plane.forecasts:
+        figure = contour_figure(profiler.snapshot, profiler.dials, profile.settings, plane, aim)
+        config = plot_config("contour") | {"modeBarButtons": [["toImage"]]}
+        data = msgspec.json.encode(figure | {"config": config, "pair": plane.slice.places})
+        component("contour", isolated=False)(key=f"contour-{campaign.id}", data=data)
+        lead = "" if is_proven(campaign.view, aim) else "By an unproven model."
+        say(captions.CONTOUR, "quiet", lead=lead)
