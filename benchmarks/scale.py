@@ -78,7 +78,7 @@ def library(folder: Path, molecules: int) -> str:
     task = replace(task, conditions=task.conditions[:molecules], values=task.values[:molecules])
     campaign, peak = started(task, task.split(0, _RESULTS)[0]), matrix_throughput()
     snapshot, encoder = snapshot_of(campaign.state), load_encoder(DEFAULT_MODEL, silent)
-    (line,) = lines_to_read(snapshot, snapshot.points)
+    (line,) = lines_to_read(snapshot)
     lines = encoder.vocabulary.tokenize(snapshot.template.context, line.texts)
     weights = sum(w.numel() for w in encoder.blocks.parameters() if w.dim() == 2)
     operations = 2 * weights * sum(len(each.ids) for each in lines)

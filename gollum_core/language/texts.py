@@ -1,8 +1,8 @@
 """Template lines as the language model reads them."""
 
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from operator import itemgetter
 
@@ -36,6 +36,7 @@ _SPELLED = {
 }
 _KNOWN = frozenset("°–—′″’éüöäß")
 _MOST_AMOUNTS = 30
+_ANY_AMOUNT = "some"
 
 
 @lru_cache(maxsize=50_000)
@@ -65,47 +66,61 @@ def _spell_character(character: str) -> str:
 class Renderings:
     """The distinct ways in which one line of the template is filled in."""
 
+    line: Line
+    used: tuple[int, ...]
+    """The parameters that it tells apart."""
     texts: list[str]
-    codes: list[int]
-    """For each point, the index of its text."""
+    places: Mapping[object, int]
+    """For each combination of their levels, the index of its text."""
     known: int
     """How many of the texts, from the first, the snapshot's own points use. They set the scale."""
-    parameter: int | None
-    """None for a line that names several."""
-    numeric: bool
+    codes: list[int]
+    """For each of the points that were last added, the index of its text."""
+
+    def followed_by(self, snapshot: Snapshot, points: Sequence[Conditions]) -> "Renderings":
+        """With a text for each new combination, in order of first appearance."""
+        levels, explained = itemgetter(*self.used), snapshot.method.reads == "lines"
+        unread = set(self.line.parameters).difference(self.used)
+        texts, places, codes = list(self.texts), dict(self.places), []
+        for point in points:
+            key = levels(point)
+            if key not in places:
+                places[key] = len(texts)
+                read = tuple(_ANY_AMOUNT if i in unread else level for i, level in enumerate(point))
+                texts.append(
+                    spell(self.line.render(read, snapshot.parameters, explained=explained))
+                )
+            codes.append(places[key])
+        return replace(self, texts=texts, places=places, codes=codes)
 
 
-def lines_to_read(snapshot: Snapshot, points: Sequence[Conditions]) -> list[Renderings]:
-    """The varying lines, for the snapshot's points followed by any others.
+def told_apart(line: Line, snapshot: Snapshot) -> tuple[int, ...]:
+    """The line's parameters but for ranges, which the kernel compares by their numbers alone."""
+    return tuple(index for index in line.parameters if not snapshot.parameters[index].span)
+
+
+def is_of_amounts(line: Renderings, snapshot: Snapshot) -> bool:
+    return all(snapshot.parameters[index].numeric for index in line.used)
+
+
+def lines_to_read(snapshot: Snapshot) -> list[Renderings]:
+    """The varying lines, for the snapshot's points.
 
     A line of amounts alone is left out if it has many, since T5 sees no order in their digits.
     """
-    lines = [_render(line, snapshot, points) for line in snapshot.template.varying]
-    return [line for line in lines if not line.numeric or line.known <= _MOST_AMOUNTS]
+    varying = ((line, told_apart(line, snapshot)) for line in snapshot.template.varying)
+    lines = [_rendered(line, used, snapshot, snapshot.points) for line, used in varying if used]
+    return [e for e in lines if not is_of_amounts(e, snapshot) or e.known <= _MOST_AMOUNTS]
 
 
 def whole_texts(snapshot: Snapshot, points: Sequence[Conditions]) -> Renderings:
-    parts = tuple(part for line in snapshot.template.lines for part in (*line.parts, " "))
-    return _render(Line(parts), snapshot, points)
+    line = Line(tuple(part for line in snapshot.template.lines for part in (*line.parts, " ")))
+    return _rendered(line, line.parameters, snapshot, points)
 
 
-def _render(line: Line, snapshot: Snapshot, points: Sequence[Conditions]) -> Renderings:
-    """One text for each combination of the line's levels, in order of first appearance."""
-    used, explained = line.parameters, snapshot.method.reads == "lines"
-    levels = itemgetter(*used)
-    index: dict[object, int] = {}
-    texts: list[str] = []
-    codes = []
-    for point in points:
-        key = levels(point)
-        if key not in index:
-            index[key] = len(texts)
-            texts.append(spell(line.render(point, snapshot.parameters, explained=explained)))
-        codes.append(index[key])
-    return Renderings(
-        texts,
-        codes,
-        known=1 + max(codes[: len(snapshot.points)], default=-1),
-        parameter=used[0] if len(used) == 1 else None,
-        numeric=all(snapshot.parameters[each].numeric for each in used),
-    )
+def _rendered(
+    line: Line, used: tuple[int, ...], snapshot: Snapshot, points: Sequence[Conditions]
+) -> Renderings:
+    """The `points` begin with the snapshot's own."""
+    renderings = Renderings(line, used, [], {}, 0, []).followed_by(snapshot, points)
+    return replace(renderings, known=1 + max(renderings.codes[: len(snapshot.points)], default=-1))

@@ -33,7 +33,7 @@ def estimate_of(snapshot: Snapshot) -> Estimate:
         reactions = len(snapshot.reactions)
         return Estimate(reactions, _SECONDS_PER_REACTION * reactions, fit)
     if method.reads == "lines":
-        texts = [text for line in lines_to_read(snapshot, snapshot.points) for text in line.texts]
+        texts = [text for line in lines_to_read(snapshot) for text in line.texts]
         context = len(texts) * len(snapshot.template.context) / 2
     else:
         texts, context = whole_texts(snapshot, snapshot.points).texts, 0

@@ -109,6 +109,6 @@ def test_a_program_starts_from_a_starter():
 def test_the_default_reads_what_a_reagent_is_and_the_papers_methods_its_name_alone(campaign):
     snapshot = snapshot_of(campaign.state)
     about = campaign.state.substance("base", "Et3N").about
-    assert f"base: Et3N ({about})" in lines_to_read(snapshot, snapshot.points)[1].texts
+    assert f"base: Et3N ({about})" in lines_to_read(snapshot)[1].texts
     papers = snapshot_of(campaign.state.with_setup(method="frozen"))
     assert not any(about in text for text in whole_texts(papers, papers.points).texts)

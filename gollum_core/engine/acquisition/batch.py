@@ -16,6 +16,7 @@ _SHORTLIST = 1_500
 _RESCORED = 200
 _MOST_UNDER_WAY = 200
 """With more runs under way than these, only the posterior's first member is followed."""
+_QUANTILES = torch.special.ndtri((torch.arange(SCENARIOS).double() + 0.5) / SCENARIOS)
 
 
 class _Fantasies:
@@ -61,6 +62,17 @@ class _Fantasies:
         return draws.transpose(0, 1).flatten(0, 1)
 
 
+def surprises(acquisition: Acquisition, generator: torch.Generator) -> list[Tensor]:
+    """For each posterior, how far one run's result is from its mean in each scenario, in SDs."""
+    # A result to minimise gets the mirrored draws, and so the same picks as its negative would.
+    signs = [each.sign for each in acquisition.objectives] + [1] * len(acquisition.constraints)
+    orders = (torch.randperm(SCENARIOS, generator=generator) for _ in signs)
+    return [
+        sign * _QUANTILES[order].view(acquisition.members, -1, 1)
+        for sign, order in zip(signs, orders, strict=True)
+    ]
+
+
 def pick_batch(
     acquisition: Acquisition,
     made: Tensor,
@@ -87,21 +99,11 @@ def pick_batch(
     points, size = torch.cat([running, candidates]), min(size, len(candidates))
     fantasies = [_Fantasies(each, points, len(running) + size) for each in acquisition.posteriors]
     generator, best = torch.Generator().manual_seed(seed), acquisition.best_of(made)
-    quantiles = torch.special.ndtri((torch.arange(SCENARIOS).double() + 0.5) / SCENARIOS)
-
-    # A result to minimise gets the mirrored draws, and so the same picks as its negative would.
-    signs = [each.sign for each in acquisition.objectives] + [1] * len(acquisition.constraints)
-
     picks: list[int] = []
 
     def run(place: int) -> Tensor:
-        orders = (torch.randperm(SCENARIOS, generator=generator) for _ in fantasies)
-        surprises = (
-            sign * quantiles[order].view(acquisition.members, -1, 1)
-            for sign, order in zip(signs, orders, strict=True)
-        )
-        results = [each.run(place, z) for each, z in zip(fantasies, surprises, strict=True)]
-        return acquisition.best_with(best, results)
+        drawn = zip(fantasies, surprises(acquisition, generator), strict=True)
+        return acquisition.best_with(best, [each.run(place, z) for each, z in drawn])
 
     def scored(places: Tensor) -> Tensor:
         scores = acquisition.scores([each.at(places) for each in fantasies], best)
@@ -115,7 +117,7 @@ def pick_batch(
         best = run(place)
     allowed = torch.arange(len(points)) >= len(running)
     draws = None
-    if acquisition.kind == "thompson" and acquisition.is_plain:
+    if acquisition.is_drawn:
         draws = acquisition.objectives[0].sign * fantasies[0].draws(size, generator)
     scores = scored(torch.arange(len(points)))
     while len(picks) < size and allowed.any():

@@ -21,7 +21,6 @@ from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.acquisition.batch import Admits
 from gollum_core.engine.acquisition.local_moves import with_levels
 from gollum_core.engine.acquisition.restrictions import Restrictions
-from gollum_core.engine.gp.distances import amounts, levels_of
 from gollum_core.engine.methods.base import Features
 
 _MOST_EARLIER = 500
@@ -63,9 +62,11 @@ def _strata(features: Features, runs: int) -> Tensor:
     codes = features.codes.clone()
     for index, parameter in enumerate(features.snapshot.parameters):
         if parameter.numeric and len(parameter.levels) > runs:
-            levels = levels_of(parameter, index, features.points)
-            ranks = amounts(parameter, levels.names)[:, 0].argsort(stable=True).argsort()
-            codes[:, index] = (ranks * runs // len(ranks))[levels.codes]
+            levels = features.levels[index]
+            shares = levels.amounts()[:, 0]
+            if not parameter.span:
+                shares = shares.argsort(stable=True).argsort().double() / len(shares)
+            codes[:, index] = (shares * runs + 1e-9).long().clamp(0, runs - 1)[levels.codes]
     return codes
 
 

@@ -3,20 +3,25 @@
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import torch
 from torch import Tensor
 
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.model_settings import is_vectors
+from gollum_core.campaign.snapshot.replicates import closest_to_goal
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.space.candidates import MAX_SCORED, Space, counted_candidates
 from gollum_core.engine.acquisition.local_moves import LocalMoves, with_levels
 from gollum_core.engine.acquisition.models import Models
+from gollum_core.engine.acquisition.ranges.dials import Dials
+from gollum_core.engine.acquisition.ranges.optimising import optima
 from gollum_core.engine.gp.kernel import ConditionsKernel
 from gollum_core.engine.gp.knowledge import Knowledge
 from gollum_core.engine.gp.posterior import Posterior
 from gollum_core.engine.threads import one_thread
+from gollum_core.language.texts import told_apart
 from gollum_core.utils.progress import Progress, with_time_left
 
 MAX_SCANNED = 2_000_000
@@ -27,6 +32,8 @@ _NARROWED = 2_000
 _KEPT = 1_000
 _CHUNK = 50_000
 _BACKFITS = 5
+_STARTS, _BEST_RUNS = 16, 4
+"""Of the gradient search in ranges."""
 _CLIMBERS = 50
 _MOST_CLIMBS = 20
 _MOST_CLIMBING_LEVELS = 5_000
@@ -37,12 +44,14 @@ _MOST_TRIED_LEVELS = 600_000
 def searched(models: Models, levels: Mapping[int, Collection[str]], progress: Progress) -> Models:
     """The models with a large space's best candidates among `levels`, by the parameter's place."""
     snapshot, count = models.features.snapshot, models.features.snapshot.space.count()
-    if count <= MAX_SCORED:
+    if count <= snapshot.space.most_scored:
         return models
     space, found = snapshot.space.among(levels), []
     if levels and not is_vectors(snapshot.settings.model):
         found = space.sample(_NARROWED, snapshot.settings.seed)
     note = f"Only a random sample of the {count:,} candidates was considered."
+    if space.has_ranges:
+        note = "Only a random sample of the settings was considered." if models.acquisition else ""
     if models.acquisition and _can_search(snapshot):
         wider = models.including([*found, *_with_every_level(snapshot)], progress)
         with torch.no_grad(), one_thread():
@@ -58,7 +67,7 @@ def searched(models: Models, levels: Mapping[int, Collection[str]], progress: Pr
 def _can_search(snapshot: Snapshot) -> bool:
     """Whether a point's features follow from its levels one by one, with no text to read for it."""
     method = snapshot.method
-    joined = any(len(line.parameters) > 1 for line in snapshot.template.lines)
+    joined = any(len(told_apart(line, snapshot)) > 1 for line in snapshot.template.lines)
     by_level = not method.compares_vectors and (method.reads == "nothing" or not joined)
     levels = [*snapshot.space.choices, *(parameter.levels for parameter in snapshot.parameters)]
     return by_level and max(map(len, levels)) <= MAX_SCORED
@@ -79,7 +88,7 @@ class _Search:
 
     def __init__(self, models: Models, space: Space) -> None:
         assert models.acquisition
-        self._acquisition = models.acquisition.central
+        self._models, self._acquisition = models, models.acquisition.central
         self._features = features = models.features
         self._snapshot = features.snapshot
         self._space = space
@@ -92,6 +101,8 @@ class _Search:
 
     def best(self, progress: Progress) -> tuple[list[Conditions], str]:
         """The candidates that score highest, and how they were found."""
+        if self._space.has_ranges and (dials := Dials(self._features, self._space)).free:
+            return self._within_ranges(dials, progress), ""
         count, total = self._space.count(), self._snapshot.space.count()
         sizes = [len(posterior.train_x) for posterior in self._acquisition.posteriors]
         work = sum(size + size**2 / 400 for size in sizes)
@@ -106,6 +117,17 @@ class _Search:
             "and the best of those were improved step by step, so a better one may have been "
             "missed."
         )
+
+    def _within_ranges(self, dials: Dials, progress: Progress) -> list[Conditions]:
+        """The sample's best get their best labels, and then their best amounts. So do the best runs."""
+        snapshot, sample = self._snapshot, self._snapshot.candidates
+        if self._space != snapshot.space:
+            sample = self._space.sample(_NARROWED, snapshot.settings.seed)
+        found = self._climb(sample, progress)
+        runs = (dials.dialled(row, dials.shares(row)) for row in closest_to_goal(snapshot))
+        runs = (row for row in runs if all(map(tuple.__contains__, self._space.choices, row)))
+        starts = [*found[:_STARTS], *self._space.obeying(list(islice(runs, _BEST_RUNS)))]
+        return [*optima(self._models, dials, starts, progress), *found] if starts else []
 
     def _points(self, rows: Sequence[Conditions], columns: Sequence[int] | None = None) -> Tensor:
         examples = self._examples if columns is None else [self._examples[i] for i in columns]

@@ -28,6 +28,9 @@ class LocalMoves:
         places = {parameter.name: index for index, parameter in enumerate(space.parameters)}
         self._ties = [(rule, [places[name] for name in rule.parameters]) for rule in space.rules]
         self._never_alone = {i for rule, tied in self._ties if is_exact(rule) for i in tied}
+        # A range is left to the gradient search, unless a rule ties it.
+        self._moved = {i for i, parameter in enumerate(space.parameters) if not parameter.span}
+        self._moved |= {i for _, tied in self._ties for i in tied}
         summed = {i for rule, tied in self._ties if isinstance(rule, Sum) for i in tied}
         self._amounts = {
             i: {level: space.parameters[i].amount(level) or 0 for level in space.choices[i]}
@@ -41,7 +44,10 @@ class LocalMoves:
     def around(self, row: Conditions, most: int) -> list[Conditions]:
         """At most `most` neighbours, which may still break a rule."""
         choices, generator = self._choices, self._generator
-        options = [generator.sample(levels, min(len(levels), _MOVES)) for levels in choices]
+        options = [
+            generator.sample(levels, min(len(levels), _MOVES)) if index in self._moved else []
+            for index, levels in enumerate(choices)
+        ]
         changes = [
             {index: level}
             for index, levels in enumerate(options)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import cycle, islice, product
 from statistics import mode
 
@@ -13,15 +14,18 @@ from gollum_core.campaign.snapshot.replicates import closest_to_goal
 from gollum_core.campaign.snapshot.room import less, room_of, zoned_place, zones_of
 from gollum_core.campaign.snapshot.scope import Scope, scope_of
 from gollum_core.campaign.snapshot.snapshot import Pick, Request, Snapshot
-from gollum_core.campaign.space.candidates import MAX_SCORED, has_levels
+from gollum_core.campaign.space.candidates import has_levels
 from gollum_core.engine.acquisition.batch import Admits, pick_batch
 from gollum_core.engine.acquisition.curiosity import Curiosity
 from gollum_core.engine.acquisition.first_plate import evened_out, spread_out
 from gollum_core.engine.acquisition.local_moves import with_levels
 from gollum_core.engine.acquisition.models import Models
 from gollum_core.engine.acquisition.packing import repacked
+from gollum_core.engine.acquisition.ranges.dials import Dials
+from gollum_core.engine.acquisition.ranges.optimising import fine_tuned
 from gollum_core.engine.acquisition.restrictions import Restrictions
 from gollum_core.engine.acquisition.scope.picks import ScopePicker
+from gollum_core.engine.acquisition.scores import Acquisition
 from gollum_core.engine.acquisition.zones import nearest_first, wells_filled, with_picked_levels
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.numbers import write_number
@@ -95,8 +99,8 @@ class Plate:
             if models.main:
                 picker = self._scope_picker = ScopePicker(models, self._scope, candidates, progress)
                 models, candidates = picker.models, picker.candidates
-        self._features, self._request = models.features, request
-        self._acquisition = models.acquisition
+        self._models, self._features, self._request = models, models.features, request
+        self._progress = progress
         kept = set(request.kept.values())
         self._candidates = [row for row in candidates if row not in kept]
         # Chance takes a new turn with each round. Ties go to the first, so it settles them too.
@@ -105,14 +109,17 @@ class Plate:
         self._curiosity = None
         if models.main and not snapshot.method.compares_vectors:
             self._curiosity = Curiosity(models.features, request.size, models.main.luck, self._seed)
-            if self._acquisition:
-                self._acquisition = self._acquisition.aiming_higher(self._curiosity.margin)
+        self._acquisition = self._aimed(models) if models.acquisition else None
         self._cost_limit = models.cost_limit
         self._restrictions = Restrictions(models.features, candidates, request)
         self._zoned = zoned_place(snapshot, request)
         self.zones = zones_of(snapshot, request)
         settled = self.zones if all(zone.level for zone in self.zones) else ()
         self._restrictions.keep_to(room_of(snapshot, request, settled))
+
+    def _aimed(self, models: Models) -> Acquisition:
+        assert models.acquisition
+        return models.acquisition.aiming_higher(self._curiosity.margin if self._curiosity else 0)
 
     def _general(
         self, scope: Scope, rows: Sequence[Conditions], request: Request
@@ -151,7 +158,31 @@ class Plate:
         if not picks:
             self._check_cost()
             raise InputError("No candidate or earlier run fits this plate's holds and cost.")
-        return picks
+        return self._fine_tuned(picks)
+
+    def _fine_tuned(self, picks: list[Pick]) -> list[Pick]:
+        """The new runs and their twins, at the best amounts that the plate's plan leaves open."""
+        snapshot, restrictions = self._snapshot, self._restrictions
+        is_scored = self._acquisition and not self._acquisition.is_drawn and not self._scope
+        if not is_scored or not snapshot.space.has_ranges or snapshot.method.compares_vectors:
+            return picks
+        bound = {*_held(snapshot, self._request), *restrictions.caps, *restrictions.room}
+        dials = Dials(self._features, snapshot.space, bound)
+        new = [pick.conditions for pick in picks if pick.run_id is None and not pick.kind]
+        if not dials.free or not new:
+            return picks
+        present = [pick.conditions for pick in picks if pick.conditions not in new]
+        beside = list(filter(snapshot.is_given, [*snapshot.running, *present]))
+
+        def admits(row: Conditions, others: Sequence[Conditions]) -> bool:
+            is_new = row not in present and restrictions.are_distinct([row], [*others, *present])
+            return is_new and bool(self._affordable([row]))
+
+        tuned = fine_tuned(
+            self._models, self._aimed, dials, new, beside, admits, self._seed, self._progress
+        )
+        moved = dict(zip(new, tuned, strict=True))
+        return [replace(p, conditions=moved.get(p.conditions, p.conditions)) for p in picks]
 
     def _with_twins(
         self, present: list[Pick], new: list[Conditions], twice: int, candidates: list[Conditions]
@@ -349,7 +380,7 @@ class Plate:
         self, rows: list[Conditions], candidates: Sequence[Conditions], present: Sequence[Pick]
     ) -> list[Conditions]:
         space = self._snapshot.space
-        is_sample = space.listed is None and space.count() > MAX_SCORED
+        is_sample = space.listed is None and space.count() > space.most_scored
 
         def are_free(new: list[Conditions]) -> bool:
             unused = is_sample and space.taken.isdisjoint(new)

@@ -12,7 +12,6 @@ from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.room import Room
 from gollum_core.campaign.snapshot.snapshot import Request
 from gollum_core.engine.acquisition.batch import Admits
-from gollum_core.engine.gp.distances import amounts, levels_of
 from gollum_core.engine.methods.base import Features
 
 _NEAR = 0.095
@@ -46,9 +45,8 @@ class Restrictions:
             if not parameter.numeric and request.size >= _LARGE_PLATE and snapshot.values:
                 self._note_unproven(index, candidates)
             if parameter.numeric and request.size > 1:
-                levels = levels_of(parameter, index, features.points)
-                scaled = amounts(parameter, levels.names)[:, 0]
-                by_level = dict(zip(levels.names, scaled.tolist(), strict=True))
+                levels = features.levels[index]
+                by_level = dict(zip(levels.names, levels.amounts()[:, 0].tolist(), strict=True))
                 offered = sorted({by_level[row[index]] for row in candidates})
                 if any(high - low < _NEAR for low, high in pairwise(offered)):
                     self._amounts[index] = by_level

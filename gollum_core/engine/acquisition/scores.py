@@ -132,6 +132,11 @@ class Acquisition:
         return len(self.outcomes) == 1 and self.objectives[0].target is None
 
     @property
+    def is_drawn(self) -> bool:
+        """Whether picks are the best of a draw, and not of a score."""
+        return self.kind == "thompson" and self.is_plain
+
+    @property
     def members(self) -> int:
         return max(posterior.members for posterior in self.posteriors)
 

@@ -16,7 +16,7 @@ from gollum_core.engine.encoding.encoder import load_encoder
 from gollum_core.engine.encoding.frozen import Frozen
 from gollum_core.engine.encoding.tokens import Tokens
 from gollum_core.engine.gp.distances import Term
-from gollum_core.language.texts import lines_to_read, spell, whole_texts
+from gollum_core.language.texts import Renderings, is_of_amounts, lines_to_read, spell, whole_texts
 from gollum_core.language.vectors import read_vectors
 from gollum_core.utils.progress import Progress
 
@@ -30,6 +30,7 @@ class EncodedLine:
     """The renderings of one line. A term's features are `(embedding - centre) * factor`."""
 
     term: Term
+    renderings: Renderings
     frozen: tuple[Frozen, ...]
     """The snapshot's own renderings, and then those of each extension."""
     pooled_inputs: Tensor
@@ -59,7 +60,7 @@ def mean_distance(features: Tensor) -> Tensor:
 def encode_lines(snapshot: Snapshot, lab: Adapter | None, progress: Progress) -> list[EncodedLine]:
     """Take every distinct rendering of a line through the frozen layers and the lab's adapter."""
     encoder = load_encoder(snapshot.settings.model, progress)
-    lines, context = lines_to_read(snapshot, snapshot.points), spell(snapshot.template.context)
+    lines, context = lines_to_read(snapshot), spell(snapshot.template.context)
     if not lines:
         return []
     tokens = [encoder.vocabulary.tokenize(context, line.texts) for line in lines]
@@ -72,38 +73,37 @@ def encode_lines(snapshot: Snapshot, lab: Adapter | None, progress: Progress) ->
         embeddings = frozen.embeddings().double()
         centre, factor = standardising(embeddings)
         term = Term(
-            "number text" if line.numeric else "text",
-            line.parameter,
+            "number text" if is_of_amounts(line, snapshot) else "text",
+            line.used[0] if len(line.used) == 1 else None,
             torch.tensor(line.codes),
             (embeddings - centre) * factor,
             line.known,
         )
-        encoded.append(EncodedLine(term, (frozen,), frozen.pooled_inputs(), centre, factor))
+        encoded.append(EncodedLine(term, line, (frozen,), frozen.pooled_inputs(), centre, factor))
     return encoded
 
 
-def extended_lines(
-    encoded: Sequence[EncodedLine],
+def extended_line(
+    old: EncodedLine,
     snapshot: Snapshot,
-    points: Sequence[Conditions],
+    further: Sequence[Conditions],
     lab: Adapter | None,
     progress: Progress,
-) -> list[EncodedLine]:
-    """The same lines for `points`, which go on from theirs. Only new renderings are read."""
-    extended = []
-    for old, line in zip(encoded, lines_to_read(snapshot, points), strict=True):
-        features, frozen = old.term.features, old.frozen
-        if len(line.texts) > len(features):
-            encoder = load_encoder(snapshot.settings.model, progress)
-            tokens = encoder.vocabulary.tokenize(spell(snapshot.template.context), line.texts)
-            new = encoder.freeze(
-                tokens[len(features) :], pooled=frozen[0].pooled, progress=progress
-            ).merged(lab)
-            features = torch.cat([features, (new.embeddings().double() - old.centre) * old.factor])
-            frozen += (new,)
-        term = replace(old.term, codes=torch.tensor(line.codes), features=features)
-        extended.append(replace(old, term=term, frozen=frozen))
-    return extended
+) -> EncodedLine:
+    """The same line with `further` points. Only new renderings are read."""
+    line = old.renderings.followed_by(snapshot, further)
+    features, frozen = old.term.features, old.frozen
+    if len(line.texts) > len(features):
+        encoder = load_encoder(snapshot.settings.model, progress)
+        tokens = encoder.vocabulary.tokenize(spell(snapshot.template.context), line.texts)
+        new = encoder.freeze(
+            tokens[len(features) :], pooled=frozen[0].pooled, progress=progress
+        ).merged(lab)
+        features = torch.cat([features, (new.embeddings().double() - old.centre) * old.factor])
+        frozen += (new,)
+    codes = torch.cat([old.term.codes, torch.tensor(line.codes)])
+    term = replace(old.term, codes=codes, features=features)
+    return replace(old, term=term, renderings=line, frozen=frozen)
 
 
 def standardising(embeddings: Tensor) -> tuple[Tensor, Tensor]:

@@ -12,18 +12,28 @@ import torch
 from torch import Tensor
 
 from gollum_core.campaign.levels.parameters import Conditions, Parameter
+from gollum_core.campaign.records.setup import Span
 from gollum_core.chemistry.structures import fingerprints, properties
 
 Kind = Literal[
-    "text", "number text", "identity", "number identity", "number", "structure", "properties"
+    "text",
+    "number text",
+    "identity",
+    "number identity",
+    "number",
+    "range",
+    "structure",
+    "properties",
 ]
 IDENTITIES = ("identity", "number identity")
 
 MAX_IDENTITY_LEVELS = 100
-_NUMBER_SCALE = 6.0
+NUMBER_SCALE = 6.0
 _TABLE_LEVELS = 100
 _FURTHEST = 3.0
 _LOG_SPAN = 20
+_BELOW_LOWEST = 3
+"""Among logarithms, 0 stands in as so many times less than the lowest amount."""
 
 
 @dataclass(frozen=True)
@@ -113,32 +123,66 @@ class Levels:
     """Whether two of those or more have a structure."""
     recurring: bool
     """Whether being the same level says more than being a close one."""
+    span: Span | None = None
+
+    def followed_by(self, parameter: Parameter, used: Sequence[str]) -> "Levels":
+        """With further points, which have these levels."""
+        position = {level: code for code, level in enumerate(self.names)}
+        new = [level for level in dict.fromkeys(used) if level not in position]
+        position |= {level: code for code, level in enumerate(new, len(position))}
+        codes = torch.from_numpy(np.array([position[level] for level in used], dtype=np.int64))
+        return replace(
+            self,
+            names=self.names + new,
+            codes=torch.cat([self.codes, codes]),
+            smiles=self.smiles + _structures(parameter, new),
+            numbers=self.numbers and self.numbers + list(map(parameter.number, new)),
+        )
+
+    def amounts(self) -> Tensor:
+        """A column of the numbers or their logarithms, with the parameter's own range as 0 to 1."""
+        numbers = self.numbers or []
+        if self.span:
+            known = [self.span.lowest, self.span.highest]
+            floor = self.span.lowest / _BELOW_LOWEST if self.span.digits else None
+        else:
+            known = [number for number in numbers[: self.known] if number is not None]
+            floor = _log_series_floor(known)
+        if floor:
+            numbers = [None if each is None else math.log(max(each, floor)) for each in numbers]
+            known = [math.log(max(number, floor)) for number in known]
+        low, width = min(known), (max(known) - min(known)) or 1.0
+        scaled = [0.5 if number is None else (number - low) / width for number in numbers]
+        return torch.tensor(scaled, dtype=torch.float64)[:, None]
 
 
 def levels_of(parameter: Parameter, index: int, points: Sequence[Conditions]) -> Levels:
-    used = [point[index] for point in points]
-    names = list(dict.fromkeys([*parameter.levels, *used]))
-    position = {level: code for code, level in enumerate(names)}
-    own = all(level == smiles for level, smiles in parameter.smiles.items())
-    smiles = [parameter.structure(name) or (name if own else "") for name in names]
-    return Levels(
-        names,
-        torch.from_numpy(np.array([position[level] for level in used])),
-        smiles,
-        list(map(parameter.number, names)) if parameter.numeric else None,
+    own = Levels(
+        list(parameter.levels),
+        torch.empty(0, dtype=torch.long),
+        _structures(parameter, parameter.levels),
+        list(map(parameter.number, parameter.levels)) if parameter.numeric else None,
         known=len(parameter.levels),
         drawn=len(parameter.smiles) > 1,
         recurring=len(parameter.levels) <= MAX_IDENTITY_LEVELS and not parameter.measured,
+        span=parameter.span,
     )
+    return own.followed_by(parameter, [point[index] for point in points])
 
 
-def parameter_terms(parameters: Sequence[Parameter], points: Sequence[Conditions]) -> list[Term]:
-    levels = (levels_of(parameter, index, points) for index, parameter in enumerate(parameters))
+def _structures(parameter: Parameter, names: Sequence[str]) -> list[str]:
+    own = bool(names) and all(level == smiles for level, smiles in parameter.smiles.items())
+    return [parameter.structure(name) or (name if own else "") for name in names]
+
+
+def parameter_terms(levels: Sequence[Levels]) -> list[Term]:
     return [term for index, own in enumerate(levels) for term in terms_of(index, own)]
 
 
 def terms_of(index: int, levels: Levels) -> list[Term]:
     """A parameter's: same level or not, and difference in amount, structure and properties."""
+    if levels.span:
+        return [Term("range", index, levels.codes, _features("range", levels), levels.known)]
     kinds: list[Kind] = []
     if levels.numbers:
         kinds.append("number")
@@ -150,11 +194,8 @@ def terms_of(index: int, levels: Levels) -> list[Term]:
     return [replace(t, scale=1 / _mean_distance(t)) if t.kind == "structure" else t for t in terms]
 
 
-def extended_terms(
-    terms: Sequence[Term], parameters: Sequence[Parameter], points: Sequence[Conditions]
-) -> list[Term]:
-    """The parameters' terms for `points`, which go on from theirs."""
-    levels = [levels_of(parameter, index, points) for index, parameter in enumerate(parameters)]
+def extended_terms(terms: Sequence[Term], levels: Sequence[Levels]) -> list[Term]:
+    """The parameters' terms for these `levels`, which go on from theirs."""
     extended = []
     for term in terms:
         assert term.parameter is not None
@@ -166,28 +207,13 @@ def extended_terms(
 
 
 def _features(kind: Kind, levels: Levels) -> Tensor:
-    if kind == "number":
-        return _scaled(levels.numbers or [], levels.known) * math.sqrt(_NUMBER_SCALE)
+    if kind in ("number", "range"):
+        return levels.amounts() * math.sqrt(NUMBER_SCALE)
     if kind == "structure":
         return torch.from_numpy(fingerprints(levels.smiles)).float()
     if kind == "properties":
         return _properties(levels.smiles, levels.known)
     return torch.empty(len(levels.names), 0)
-
-
-def amounts(parameter: Parameter, levels: Sequence[str]) -> Tensor:
-    """A column of the levels' numbers or logarithms, with the parameter's own range as 0 to 1."""
-    return _scaled(list(map(parameter.number, levels)), len(parameter.levels))
-
-
-def _scaled(numbers: list[float | None], own: int) -> Tensor:
-    known = [number for number in numbers[:own] if number is not None]
-    if floor := _log_series_floor(known):
-        numbers = [None if each is None else math.log(max(each, floor)) for each in numbers]
-        known = [math.log(max(number, floor)) for number in known]
-    low, span = min(known), (max(known) - min(known)) or 1.0
-    scaled = [0.5 if number is None else (number - low) / span for number in numbers]
-    return torch.tensor(scaled, dtype=torch.float64)[:, None]
 
 
 def _log_series_floor(numbers: Sequence[float]) -> float | None:
@@ -198,7 +224,7 @@ def _log_series_floor(numbers: Sequence[float]) -> float | None:
     low, middle, high = positive[0], median(positive), positive[-1]
     off_centre = abs((middle - low) / (high - low) - 0.5)
     off_centre_in_logs = abs(math.log(middle / low) / math.log(high / low) - 0.5)
-    return low / 3 if off_centre_in_logs < off_centre / 2 else None
+    return low / _BELOW_LOWEST if off_centre_in_logs < off_centre / 2 else None
 
 
 def _properties(smiles: Sequence[str], known: int) -> Tensor:

@@ -21,6 +21,14 @@ class Knowledge:
         ones = torch.ones(count, dtype=torch.float64)
         return cls(ones * 0, ones.new_empty(count, 0), ones)
 
+    def __add__(self, other: "Knowledge") -> "Knowledge":
+        """These points, followed by the other's."""
+        return Knowledge(
+            torch.cat([self.mean, other.mean]),
+            torch.cat([self.directions, other.directions]),
+            torch.cat([self.spreads, other.spreads]),
+        )
+
     def adding(self, pattern: Tensor, size: float, doubt: float) -> "Knowledge":
         """With a multiple of the pattern, which is normal about `size` with an SD of `doubt`."""
         directions = torch.column_stack([self.directions, doubt * pattern])

@@ -99,9 +99,13 @@ class Posterior:
 
     def conditioned(self, points: Tensor) -> tuple[Tensor, Tensor]:
         """The mean m(x) + vᵀ L⁻¹ (y - m), and v = L⁻¹ k(X, x) as members × n × points."""
+        cross = self.kernel.covariances(points, self.train_x, self.members)
+        return self.conditioned_by(points, cross)
+
+    def conditioned_by(self, points: Tensor, cross: Tensor) -> tuple[Tensor, Tensor]:
+        """The same, where k(x, X) is given."""
         cholesky, whitened = (each[: self.members] for each in self._factors)
-        cross = self.kernel.covariances(points, self.train_x, self.members).mT
-        v = torch.linalg.solve_triangular(cholesky, cross, upper=False)
+        v = torch.linalg.solve_triangular(cholesky, cross.mT, upper=False)
         return self.mean(as_inputs(points, 1))[: self.members] + (whitened.mT @ v)[:, 0], v
 
     def alpha(self) -> Tensor:

@@ -52,6 +52,7 @@ def _log_weight(term: Term) -> float:
         "identity": fitted.IDENTITY,
         "number identity": fitted.NUMBER_IDENTITY,
         "number": fitted.NUMBER,
+        "range": fitted.RANGE,
         "structure": fitted.STRUCTURE,
         "properties": fitted.PROPERTIES,
     }[term.kind]

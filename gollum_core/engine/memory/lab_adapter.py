@@ -53,15 +53,15 @@ class LabAdapter:
         self._encoder, self._to_effect = encoder, a[0]
         self._effects = dict(zip(lines, (inputs @ a[0]).tolist(), strict=True))
 
-    def effects(self, levels: Sequence[Level], progress: Progress) -> Tensor:
-        """What each level adds to the result. One that is not read adds the others' average."""
+    def effects(self, levels: Sequence[Level], known: int, progress: Progress) -> Tensor:
+        """What each level adds, against the average of the first `known`. One not read adds 0."""
         lines = _words(levels)
         if len(lines) <= MOST_LINES and (new := sorted(lines - self._effects.keys())):
             effects = _read(self._encoder, new, progress).inputs @ self._to_effect
             self._effects.update(zip(new, effects.tolist(), strict=True))
         own = [self._effects.get(level.words, math.nan) for level in levels]
         effects = torch.tensor(own, dtype=torch.float64)
-        return (effects - effects.nanmean()).nan_to_num(0)
+        return (effects - effects[:known].nanmean()).nan_to_num(0)
 
 
 def lab_adapter(

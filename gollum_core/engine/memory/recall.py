@@ -1,5 +1,6 @@
 """The earlier screens' predictions in one campaign, as a prior mean and a covariance."""
 
+import copy
 import math
 from collections.abc import Sequence
 
@@ -36,28 +37,48 @@ class Recall:
     ) -> None:
         self._recollection, own = recollection, len(snapshot.points)
         self.memory = memory = recollection.telling(snapshot.memory)
-        means, covers, sums = recollection.at(snapshot.parameters, points, progress)
-        covers *= _shared(snapshot, memory)[:, None]
+        self._shared = _shared(snapshot, memory)[:, None]
+        patterns, covers = self._at(snapshot, points, progress)
         weights = kinship(memory) * likeness(memory) * covers[:, :own].mean(1)
-        weights *= agreement(means[:, :own], weights)
+        weights *= agreement(patterns[:-1, :own], weights)
         weights /= weights.sum()
         trust, count = weights @ kinship(memory), len(weights)
-        left = fitted.LEAST_LEFT + (1 - fitted.LEAST_LEFT) * (1 - trust * weights @ covers).square()
 
-        patterns = torch.cat([means, sums[None]])
-        patterns -= patterns[:, :own].mean(1, keepdim=True)
+        self._centres = patterns[:, :own].mean(1, keepdim=True)
+        centred = patterns[:, :own] - self._centres
         # The means of small screens are shrunk, and so are spread out again.
-        spread = (weights @ patterns[:count, :own].square().mean(1)).sqrt()
-        patterns *= spread.rsqrt().clamp_max(_MOST_GAIN)
-        self._patterns = patterns[:, :own]
+        spread = (weights @ centred[:count].square().mean(1)).sqrt()
+        self._gain = spread.rsqrt().clamp_max(_MOST_GAIN)
+        self._patterns = centred * self._gain
         # The adapter's effects count only once results bear them out. As part of the mean, they
         # held searches back among reagents that the lab had seldom tried.
         self._slopes = torch.nn.functional.pad(trust * weights, (0, 1))
         doubt = weights.new_tensor([[fitted.LAB_DOUBT]])
         self._loadings = torch.block_diag(_loadings(self._patterns[:count], weights), doubt)  # type: ignore[no-untyped-call]
-        self.knowledge = Knowledge(
-            self._slopes @ patterns, patterns.T @ self._loadings, left.sqrt()
+        self.knowledge = self._known(patterns, covers)
+
+    def followed_by(
+        self, snapshot: Snapshot, further: Sequence[Conditions], progress: Progress
+    ) -> "Recall":
+        """The same weights and scales, with `further` points."""
+        recall = copy.copy(self)
+        recall.knowledge = self.knowledge + self._known(*self._at(snapshot, further, progress))
+        return recall
+
+    def _at(
+        self, snapshot: Snapshot, points: Sequence[Conditions], progress: Progress
+    ) -> tuple[Tensor, Tensor]:
+        """Each screen's predictions followed by the adapter's, and each screen's cover."""
+        means, covers, sums = self._recollection.at(snapshot.parameters, points, progress)
+        return torch.cat([means, sums[None]]), covers * self._shared
+
+    def _known(self, patterns: Tensor, covers: Tensor) -> Knowledge:
+        patterns, uncovered = (
+            (patterns - self._centres) * self._gain,
+            1 - self._slopes[:-1] @ covers,
         )
+        left = fitted.LEAST_LEFT + (1 - fitted.LEAST_LEFT) * uncovered.square()
+        return Knowledge(self._slopes @ patterns, patterns.T @ self._loadings, left.sqrt())
 
     def counts(self, memory: Memory, posterior: Posterior) -> dict[str, float]:
         """The share of each of the memory's sources in what is predicted at the own points."""

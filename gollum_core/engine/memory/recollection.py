@@ -52,7 +52,8 @@ class Recollection:
         sums = torch.zeros(len(points), dtype=torch.float64)
         for place, column in enumerate(columns):
             if self.adapter and place in shared:
-                sums += self.adapter.effects(column.levels, progress)[column.codes]
+                known = len(parameters[place].levels)
+                sums += self.adapter.effects(column.levels, known, progress)[column.codes]
         return *self._of_screens(columns, progress), sums
 
     @one_thread()
@@ -79,7 +80,8 @@ class Recollection:
 
 
 def _column(parameter: Parameter, cells: Sequence[str]) -> Column:
-    position = {text: code for code, text in enumerate(dict.fromkeys([*parameter.levels, *cells]))}
+    own = () if parameter.numeric else parameter.levels
+    position = {text: code for code, text in enumerate(dict.fromkeys([*own, *cells]))}
     codes = torch.tensor([position[cell] for cell in cells])
     return Column([level_of(parameter, text) for text in position], codes)
 

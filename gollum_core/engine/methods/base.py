@@ -12,7 +12,7 @@ from torch import Tensor
 
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
-from gollum_core.engine.gp.distances import MAX_IDENTITY_LEVELS
+from gollum_core.engine.gp.distances import MAX_IDENTITY_LEVELS, Levels, levels_of
 from gollum_core.engine.gp.point_kernel import PointKernel
 from gollum_core.engine.methods.fit import Fit
 from gollum_core.utils.progress import Progress
@@ -33,6 +33,10 @@ class Features(ABC):
         self.snapshot = snapshot
         self.points = snapshot.points
         self._index = {point: index for index, point in enumerate(self.points)}
+        self.levels: list[Levels] = [
+            levels_of(parameter, index, self.points)
+            for index, parameter in enumerate(snapshot.parameters)
+        ]
 
     def about(self, snapshot: Snapshot) -> Self:
         """The same features for a snapshot with the same points."""
@@ -52,6 +56,10 @@ class Features(ABC):
         features, start = copy.copy(self), len(self.points)
         features.points = [*self.points, *further]
         features._index = self._index | {row: index for index, row in enumerate(further, start)}
+        columns = zip(*further, strict=True)
+        features.levels = list(
+            map(Levels.followed_by, self.levels, self.snapshot.parameters, columns)
+        )
         vars(features).pop("codes", None)
         features._extend(start, progress)
         return features

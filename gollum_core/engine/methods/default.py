@@ -11,7 +11,7 @@ from gollum_core.campaign.records.screens import Memory
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine import fitted
 from gollum_core.engine.encoding.adapter import Adapter
-from gollum_core.engine.encoding.texts import EncodedLine, encode_lines, extended_lines
+from gollum_core.engine.encoding.texts import EncodedLine, encode_lines, extended_line
 from gollum_core.engine.gp.distances import IDENTITIES, Term, extended_terms, parameter_terms
 from gollum_core.engine.gp.kernel import ConditionsKernel
 from gollum_core.engine.gp.knowledge import Knowledge
@@ -57,7 +57,7 @@ class DefaultFeatures(Features):
         super().__init__(snapshot)
         self._recollections = recollections
         self._recalls: dict[object, Recall] = {}
-        self._parameter_terms = parameter_terms(snapshot.parameters, self.points)
+        self._parameter_terms = parameter_terms(self.levels)
         self.lines: list[EncodedLine] = []
         if snapshot.method.reads == "lines":
             recollection = recollections.of(snapshot, progress)
@@ -67,11 +67,15 @@ class DefaultFeatures(Features):
             self.lines = encode_lines(snapshot, self._lab, progress)
 
     def _extend(self, start: int, progress: Progress) -> None:
-        snapshot, points = self.snapshot, self.points
-        self._recalls = {}
-        self._parameter_terms = extended_terms(self._parameter_terms, snapshot.parameters, points)
-        if self.lines:
-            self.lines = extended_lines(self.lines, snapshot, points, self._lab, progress)
+        snapshot, further = self.snapshot, self.points[start:]
+        self._recalls = {
+            key: recall.followed_by(snapshot, further, progress)
+            for key, recall in self._recalls.items()
+        }
+        self._parameter_terms = extended_terms(self._parameter_terms, self.levels)
+        self.lines = [
+            extended_line(line, snapshot, further, self._lab, progress) for line in self.lines
+        ]
 
     @property
     def terms(self) -> list[Term]:

@@ -17,7 +17,7 @@ from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.chemistry.structures import fingerprints, is_reaction, reaction_fingerprint
 from gollum_core.engine.encoding.cache import DiskCache
 from gollum_core.engine.encoding.texts import read_whole
-from gollum_core.engine.gp.distances import Levels, amounts, levels_of
+from gollum_core.engine.gp.distances import Levels, levels_of
 from gollum_core.engine.gp.point_kernel import PointKernel
 from gollum_core.engine.gp.training import training_rows
 from gollum_core.engine.gp.warp import Warp
@@ -133,7 +133,7 @@ def _drfp(reactions: Sequence[str], progress: Progress) -> Tensor:
 
 def _columns(parameter: Parameter, levels: Levels) -> Tensor:
     if parameter.numeric:
-        return amounts(parameter, levels.names)[levels.codes].float()
+        return levels.amounts()[levels.codes].float()
     unknown = torch.ones(len(levels.names), dtype=torch.bool)
     columns = []
     if parameter.smiles:

@@ -11,7 +11,7 @@ from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.plans import COST
 from gollum_core.campaign.snapshot.room import check_room, zoned_place
 from gollum_core.campaign.snapshot.snapshot import Pick, Request, Snapshot, Zone
-from gollum_core.campaign.space.candidates import MAX_SCORED, has_levels
+from gollum_core.campaign.space.candidates import has_levels
 from gollum_core.engine.acquisition.models import Models
 from gollum_core.engine.acquisition.plate import Plate, reserved_points, set_levels
 from gollum_core.engine.tasks.fit_cache import CampaignFit, FitCache
@@ -51,7 +51,7 @@ def suggest(fits: FitCache, snapshot: Snapshot, request: Request, progress: Prog
             return _Filled(plate.fill(), plate.zones, note, plate.notes)
 
     filled = fill(settled, request)
-    is_large = snapshot.space.count() > MAX_SCORED
+    is_large = snapshot.space.count() > snapshot.space.most_scored
     if is_large and any(zone.level is None for zone in request.zones):
         # Now that the zones have their levels, the space can be searched for each.
         request = replace(request, zones=filled.zones)
@@ -83,14 +83,16 @@ def _search(
     """The candidates, and how they were found. A large space is searched once for each zone."""
     snapshot = fit.features.snapshot
     index, own = zoned_place(snapshot, request), [z.level for z in request.zones if z.level]
-    if index is None or len(own) < len(request.zones) or snapshot.space.count() <= MAX_SCORED:
+    is_whole = snapshot.space.count() <= snapshot.space.most_scored
+    if index is None or len(own) < len(request.zones) or is_whole:
         models = fit.search(levels, progress)
         return models.candidates, models.search_note
     candidates, notes = [], []
     for level in dict.fromkeys(map(snapshot.parameters[index].level, own)):
         models = fit.search({**levels, index: {level}}, progress)
         candidates += models.candidates
-        notes.append((models.search_note, level))
+        if models.search_note:
+            notes.append((models.search_note, level))
     said = (f"For {request.zoned} {listing(at)}: {note}" for note, at in grouped(notes).items())
     return list(dict.fromkeys(candidates)), " ".join(said)
 

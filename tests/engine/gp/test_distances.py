@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from gollum_core import Campaign
-from gollum_core.engine.gp.distances import parameter_terms
+from gollum_core.engine.gp.distances import levels_of, terms_of
 
 
 @pytest.mark.parametrize("unknown", [1, 3, 30])
@@ -10,7 +10,7 @@ def test_levels_without_a_structure_lie_in_one_space_with_those_that_have_one(un
     levels = {"first": "CCCCCCCCO", "second": "CCCCCCCCCO", "third": "CCCCCCCCCCO"}
     levels |= {f"lot {number}": "" for number in range(unknown)}
     parameters = Campaign.from_levels({"agent": levels}, {"yield": "max"}).state.parameters
-    terms = parameter_terms(parameters, [(level,) for level in levels])
+    terms = terms_of(0, levels_of(parameters[0], 0, [(level,) for level in levels]))
     (term,) = (each for each in terms if each.kind == "structure")
     points = torch.arange(len(levels))
     distances = term.between(points, points)
