@@ -119,7 +119,7 @@ class _Search:
         )
 
     def _within_ranges(self, dials: Dials, progress: Progress) -> list[Conditions]:
-        """The sample's best get their best labels, and then their best amounts. So do the best runs."""
+        """The sample's best get their best labels. They and the best runs then get amounts."""
         snapshot, sample = self._snapshot, self._snapshot.candidates
         if self._space != snapshot.space:
             sample = self._space.sample(_NARROWED, snapshot.settings.seed)

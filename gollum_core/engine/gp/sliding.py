@@ -38,7 +38,7 @@ class SlidingCovariances:
             self._rest = torch.tensordot(weights[..., others], distances, 1)
 
     def at(self, which: Tensor, shares: Tensor) -> Tensor:
-        """As members × which × fixed, with those of the moving points at these shares of each range."""
+        """As members × which × fixed, with those moving points at these shares of each range."""
         distances = (shares.T[..., None] * math.sqrt(NUMBER_SCALE) - self._features[:, None]) ** 2
         weighted = self._rest[:, :, which] + torch.tensordot(self._weights, distances, 1)
         plain = combined(weighted, self._variances)
