@@ -1,4 +1,4 @@
-"""The commands that take a sheet. Each returns what to print.
+"""The commands that take a sheet, and `prepare`. Each returns what to print.
 
 `gollum_core.Campaign` is loaded on first use, so `read` does without pandas.
 """
@@ -57,7 +57,7 @@ class _Reporter:
     def __call__(self, step: str, share: float) -> None:
         name = re.split("[,:]", step)[0]
         if name != self._step or time.monotonic() - self._time > 5:
-            done = f" ({share:.0%})" if name == self._step else ""
+            done = f" ({share:.0%})" if name == self._step and share else ""
             print(f"{step}{done}", file=sys.stderr, flush=True)
             self._step, self._time = name, time.monotonic()
 
@@ -118,6 +118,13 @@ def replay(options: Namespace) -> str:
 def texts(options: Namespace) -> str:
     _check_output(options.output, options.sheet, options.template)
     return _deliver(texts_table(snapshot_of(_for_fitting(options))), options.output)
+
+
+def prepare(_: Namespace) -> str:
+    from gollum_core.jobs import preparation
+
+    preparation.prepare(_Reporter())
+    return ""
 
 
 def _for_fitting(options: Namespace) -> State:

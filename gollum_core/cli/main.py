@@ -5,6 +5,7 @@ import io
 import logging
 import os
 import re
+import stat
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -51,6 +52,7 @@ def _parser() -> argparse.ArgumentParser:
 
     reagents = commands.add_parser("reagents", help="print what the reagent list knows, as CSV")
     reagents.add_argument("names", nargs="+", metavar="NAME", help="a name or a CAS number")
+    commands.add_parser("prepare", help="download the language model and compile UMAP, once")
 
     benchmark = commands.add_parser("benchmark", help="compare methods on fully measured tables")
     add = benchmark.add_argument
@@ -180,7 +182,9 @@ def _seeds(text: str) -> range:
 
 def _print(text: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        # Without the mark, Excel reads a file in Windows' own code page, and garbles °C.
+        marked = sys.platform == "win32" and stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+        sys.stdout.reconfigure(encoding="utf-8-sig" if marked and text else "utf-8")
     try:
         sys.stdout.write(text)
         sys.stdout.flush()

@@ -15,7 +15,7 @@ from gollum_core.ui.common import questions
 from gollum_core.ui.common.saving import Field
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.widgets import paged, row, say
-from gollum_core.ui.space.parameters import values_to_suggest
+from gollum_core.ui.space.amounts import values_to_suggest
 from gollum_core.utils.wording import counted, listing, shortened
 
 _ROWS_AT_ONCE = 30

@@ -21,7 +21,8 @@ from gollum_core.ui.common.saving import Field
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.widgets import labelled_row, labels, row, say
 from gollum_core.ui.plate.well_caps import well_caps
-from gollum_core.ui.plate.zones import MOST_TO_LIST, zones
+from gollum_core.ui.plate.zones import MODELS_PICK, MOST_TO_LIST, zones
+from gollum_core.ui.space.amounts import setting_box
 from gollum_core.utils.wording import listing
 
 _Hold = tuple[Literal["varies", "held", "zoned"], str | None]
@@ -45,6 +46,8 @@ def plan(campaign: Opened) -> None:
             with st.container(width=_CAP_WIDTH), row():
                 if parameter.name not in now.holds and not own:
                     _cap(campaign, index, parameter.name)
+                elif parameter.span and not own:
+                    _held_amount(campaign, index, parameter)
         # The container is always there, so that the rows below keep their places.
         with st.container():
             if own:
@@ -58,18 +61,33 @@ def plan(campaign: Opened) -> None:
 
 def _hold(campaign: Opened, index: int, parameter: Parameter, *, zoned: bool) -> None:
     name, holds = parameter.name, campaign.state.setup.plate.holds
-    now = ("zoned" if zoned else "held" if name in holds else "varies", holds.get(name))
-    levels = list(filter(None, [*parameter.usable[:MOST_TO_LIST], holds.get(name)]))
+    # A range has a box for its amount.
+    held = None if parameter.span else holds.get(name)
+    now = ("zoned" if zoned else "held" if name in holds else "varies", held)
+    levels = [] if parameter.span else list(filter(None, [*parameter.usable[:MOST_TO_LIST], held]))
     label = labels(levels)
     words: dict[_Hold, str] = {
         ("varies", None): "varies",
-        ("held", None): _AS_PICKED,
+        ("held", None): "held" if parameter.span else _AS_PICKED,
         ("zoned", None): "in zones",
     }
     for level in levels:
         words["held", level] = f"held at {label(level)}"
     hold = Field(campaign, now, f"Changed how {name} is held", _set_hold, name)
     hold.menu(f"Parameter {index} on a plate", words, words.__getitem__, bare=True, width=200)
+
+
+def _held_amount(campaign: Opened, index: int, parameter: Parameter) -> None:
+    name = parameter.name
+
+    def hold(state: State, level: str | None) -> State:
+        return plates.set_hold(state, name, True, level)
+
+    say("at", "label")
+    level, event = campaign.state.setup.plate.holds[name], f"Changed how {name} is held"
+    setting_box(
+        campaign, parameter, level, event, hold, f"Amount of parameter {index}", MODELS_PICK
+    )
 
 
 def _set_hold(state: State, name: str, hold: _Hold) -> State:

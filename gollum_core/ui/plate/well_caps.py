@@ -41,7 +41,8 @@ def _new_cap(campaign: Opened) -> None:
         if name is None:
             return
         parameter = campaign.parameters[name]
-        levels = in_order(filter(None, parameter.usable[:_MOST_TO_LIST]), parameter)
+        offered = () if parameter.span else parameter.usable[:_MOST_TO_LIST]
+        levels = in_order(filter(None, offered), parameter)
         label = labels(levels)
         words = {"": "each level"} | {level: label(level) for level in levels}
         level_key, most_key = f"{key} level of {name}", f"{key} most"

@@ -1,6 +1,7 @@
 """The parameters and their levels."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -12,18 +13,16 @@ from gollum_core.campaign.edits.parameters import (
     set_given,
     set_partner,
     set_price,
-    set_settings,
 )
 from gollum_core.campaign.edits.starters.catalogue import starter_notes
 from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.levels.typed_levels import read_levels
-from gollum_core.campaign.space.inferred_rules import active_ties
-from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.campaign.state import State
 from gollum_core.ui.common.saving import Field, edit_button
 from gollum_core.ui.common.session import Opened
 from gollum_core.ui.common.widgets import in_order, labelled_row, labels, paged, row, say
-from gollum_core.ui.space import marks, rename_menus
-from gollum_core.utils.wording import counted, listing, shortened
+from gollum_core.ui.space import amounts, marks, rename_menus
+from gollum_core.utils.wording import counted, shortened
 
 _LEVELS_AT_ONCE = 12
 _LONGEST_SHOWN = 160
@@ -39,24 +38,51 @@ def levels(campaign: Opened) -> None:
         name = rename_menus.chosen_parameter(campaign)
         rename_menus.parameter_menu(campaign, name)
     parameter = campaign.parameters[name]
+    if parameter.span:
+        _range(campaign, parameter)
+        return
     if len(parameter.choices) <= _MOST_TO_GIVE:
         with labelled_row(wrap=False):
             _given(campaign, parameter)
     if parameter.numeric and not campaign.state.has_list():
-        values_to_suggest(campaign, parameter)
-    done = campaign.state.with_status("done")
+        amounts.values_to_suggest(campaign, parameter)
+    say("Untick a level that has run out. Its results still teach the model.", "quiet")
+    _rows(campaign, parameter, in_order(parameter.choices, parameter))
+    _new_levels(campaign, parameter)
+
+
+def _range(campaign: Opened, parameter: Parameter) -> None:
+    """Of its settings, only those that the chemist has said something about get a row."""
+    name, column = parameter.name, campaign.state.setup.column(parameter.name)
+    amounts.values_to_suggest(campaign, parameter)
+    with row():
+        say("Given, not chosen: suggest only for", "label")
+
+        def give(state: State, level: str | None) -> State:
+            return set_given(state, name, level)
+
+        event = f"Changed the given {name}"
+        amounts.setting_box(
+            campaign, parameter, parameter.given, event, give, "Given amount", "any"
+        )
+    amounts.end_prices(campaign, parameter)
+    ends = {parameter.choices[0], parameter.choices[-1]}
+    priced = set(map(parameter.level, column.prices)) - ends
+    treated = priced | parameter.withdrawn | set(map(parameter.level, column.marks))
+    _rows(campaign, parameter, [level for level in parameter.levels if level in treated])
+
+
+def _rows(campaign: Opened, parameter: Parameter, shown: Sequence[str]) -> None:
+    name, done = parameter.name, campaign.state.with_status("done")
     uses = Counter(parameter.level(run.cells.get(name, "")) for run in done)
     added = set(map(parameter.level, campaign.state.setup.column(name).added))
-    say("Untick a level that has run out. Its results still teach the model.", "quiet")
-    listed = list(enumerate(in_order(parameter.choices, parameter)))
-    for index, level in paged(listed, _LEVELS_AT_ONCE, f"levels {name}"):
+    for index, level in paged(list(enumerate(shown)), _LEVELS_AT_ONCE, f"levels {name}"):
         with row(f"level-{index}"):
             _level(campaign, parameter, index, level, uses[level])
         if level in added:
             for partner in partners(campaign.state, name):
                 with row():
                     _partner(campaign, parameter, level, partner)
-    _new_levels(campaign, parameter)
 
 
 def _new_levels(campaign: Opened, parameter: Parameter) -> None:
@@ -73,24 +99,6 @@ def _new_levels(campaign: Opened, parameter: Parameter) -> None:
     with st.form(key, border=False), labelled_row():
         st.text_area("Add levels", key=f"{key} text", height=68, placeholder=how)
         st.form_submit_button("Add them", on_click=add)
-
-
-def values_to_suggest(campaign: Opened, parameter: Parameter) -> None:
-    name = parameter.name
-    tied = active_ties(campaign.state)
-    if any(tie.mixture and tie.mixture.rule.parameters[-1] == name for tie in tied):
-        say("makes up a sum, so its values follow from the others.", lead=name)
-        return
-    shown = "; ".join(write_number(parameter.number(level) or 0) for level in parameter.choices)
-    measured = "holds measured values. The model learns from those, and suggests from:"
-    say(measured if parameter.measured else "is suggested from:", lead=name)
-    with row():
-        values = Field(campaign, shown, f"Changed the settings of {name}", set_settings, name)
-        values.box(st.text_input, "Values to suggest from", bare=True)
-        if parameter.measured_in:
-            say(parameter.measured_in, "label")
-    if withdrawn := [level for level in parameter.choices if level in parameter.withdrawn]:
-        say(f"Withdrawn, so not suggested: {listing(withdrawn, 12)}.", "quiet")
 
 
 def _partner(campaign: Opened, parameter: Parameter, level: str, partner: str) -> None:
@@ -121,15 +129,14 @@ def _level(campaign: Opened, parameter: Parameter, index: int, level: str, resul
     tick = Field(campaign, available, event, set_available, name, level)
     tick.box(st.checkbox, f"Level {index + 1} is available", bare=True)
     with st.container():
-        shown = shortened(level, _LONGEST_SHOWN) or "(blank)"
-        if parameter.numeric and not parameter.unit and level not in parameter.words:
-            shown = f"{shown} {parameter.measured_in}".strip()
+        shown = amounts.with_unit(parameter, shortened(level, _LONGEST_SHOWN) or "(blank)")
         say(f"· {counted(results, 'result') if results else 'untried, so uncertain'}", lead=shown)
     marks.level_menu(campaign, parameter, index, level)
     event = f"Changed the price of {short}"
     price = Field(campaign, parameter.prices.get(level), event, set_price, name, level)
     price.amount(f"Price of level {index + 1}", placeholder="price a run")
-    rename_menus.level_menu(campaign, parameter, level)
+    if not parameter.span:
+        rename_menus.level_menu(campaign, parameter, level)
 
 
 def new_parameter(campaign: Opened) -> None:
@@ -152,7 +159,9 @@ def new_parameter(campaign: Opened) -> None:
             "Its name", key=f"{key} name", placeholder="ligand, or temperature (°C)", max_chars=120
         )
         st.text_area(
-            "Its levels", key=f"{key} levels", placeholder=f"{_HOW} Or a range: 20 to 80 by 20"
+            "Its levels",
+            key=f"{key} levels",
+            placeholder=f"{_HOW} Or a range, 20 to 80, or a grid, 20 to 80 by 20.",
         )
         if campaign.state.made():
             st.text_input("The level that all runs so far had", key=f"{key} so far")

@@ -8,7 +8,7 @@ import streamlit as st
 from gollum_core.campaign.edits.rules import add_rule, forget_rejected, keep_tie, remove_rule
 from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
-from gollum_core.campaign.space.candidates import Space, counted_candidates, space_of
+from gollum_core.campaign.space.candidates import Space, space_of
 from gollum_core.campaign.space.combinations import in_force
 from gollum_core.campaign.space.hazards import flags_of
 from gollum_core.campaign.space.inferred_rules import Tie, ties_of
@@ -52,7 +52,7 @@ def _effect(space: Space | None, rule: Rule) -> str:
     if space is None or not in_force([rule], space.parameters):
         return "not in force"
     try:
-        return f"removes {counted_candidates(space.removed_by(rule))}"
+        return f"removes {space.removal(rule)}"
     except GollumError:
         return "removes more candidates than can be counted"
 
@@ -72,15 +72,15 @@ def _flags(campaign: Opened, space: Space) -> None:
         if not flag.rule.clauses:
             say(f"{flag.text}. This goes for every run.", "warning")
     avoidable = [flag for flag in found if flag.rule.clauses and flag.rule not in space.rules]
-    live = [(flag, count) for flag in avoidable if (count := space.removed_by(flag.rule))]
+    live = [flag for flag in avoidable if space.removed_by(flag.rule)]
     shown = set()
-    for flag, count in live[:_MOST_FLAGS]:
+    for flag in live[:_MOST_FLAGS]:
         if flag.rule not in shown:
             shown.add(flag.rule)
             with row():
                 event = f"Added the rule “{flag.rule.describe()}”"
                 edit_button(campaign, "Exclude", event, add_rule, flag.rule)
-                say(f"{flag.text}: {counted_candidates(count)}.", "warning")
+                say(f"{flag.text}: {space.removal(flag.rule)}.", "warning")
 
 
 def new_exclusion(campaign: Opened) -> None:

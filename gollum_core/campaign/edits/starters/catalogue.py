@@ -219,8 +219,8 @@ STARTERS: Mapping[str, Starter] = {
             # An amine slows the metal down.
             Varied("additive", ("none", "AcOH", "Et3N"), 1, poor=("Et3N",)),
             Varied("solvent", ("EtOH", "iPrOH", "EtOAc", "THF"), good=("EtOH",)),
-            Varied(PRESSURE, ("1", "4"), good=("4",)),
-            Varied(TEMPERATURE, ("25", "50")),
+            Varied(PRESSURE, ("1 to 4",), good=("4",)),
+            Varied(TEMPERATURE, ("25 to 50",)),
         ),
         molarity=0.1,
         shared=(PRESSURE, TEMPERATURE),
