@@ -202,7 +202,7 @@ class Parameter:
         gaps = {abs(n - value): each for each in planned if (n := self.number(each)) is not None}
         least = min(gaps, default=math.inf)
         reach = _NEAR * (abs(value) if self.span.over_decades else self.span.width)
-        return gaps[least] if least <= without_noise(reach) else None
+        return gaps[least] if least <= reach * (1 + 1e-9) else None
 
     @property
     def few_choices(self) -> tuple[str, ...]:

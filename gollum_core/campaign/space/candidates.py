@@ -16,7 +16,7 @@ from gollum_core.campaign.space.inferred_rules import active_ties, choices_under
 from gollum_core.campaign.space.mixtures.blends import steps_between
 from gollum_core.campaign.space.mixtures.finding import Mixture
 from gollum_core.campaign.space.mixtures.portions import settled
-from gollum_core.campaign.space.mixtures.thinning import thinned, widest_range
+from gollum_core.campaign.space.mixtures.thinning import balancing, thinned
 from gollum_core.campaign.state import State, per_state
 from gollum_core.utils.wording import counted, listing
 
@@ -60,7 +60,7 @@ class Space:
         choices, last = dict(zip(by_name, self.choices, strict=True)), set()
         for rule in sums:
             choices |= thinned(rule, by_name, choices)
-            last.add(widest_range([by_name[name] for name in rule.parameters], choices))
+            last.add(balancing([by_name[name] for name in rule.parameters], choices))
         blocks = combinations_by_group(self.parameters, list(choices.values()), self.rules, last)
         if all(group.count for group in blocks):
             return blocks

@@ -38,7 +38,9 @@ def suzuki(halide, **options):
 
 
 def with_all_candidates(state):
-    return plates.place(state, list(map(Pick, snapshot_of(state).space)))[0]
+    """A range is tried at both of its ends."""
+    ends = {i: (p.choices[0], p.choices[-1]) for i, p in enumerate(state.parameters) if p.span}
+    return plates.place(state, list(map(Pick, snapshot_of(state).space.among(ends))))[0]
 
 
 def first_doses(state, **cells):
@@ -93,9 +95,11 @@ def test_a_stored_campaign_says_where_its_levels_are_from(name, tmp_path):
 def test_a_starter_marks_some_levels_and_leaves_every_parameter_an_unmarked_one(name):
     state = started(name)
     for varied in STARTERS[name].parameters:
-        expected = state.parameter(varied.name).expected
-        assert expected == dict.fromkeys(varied.good, 1) | dict.fromkeys(varied.poor, -1)
-        assert len(expected) < len(varied.levels)
+        parameter = state.parameter(varied.name)
+        good = [level for level in parameter.levels if parameter.near(level, varied.good)]
+        marks = dict.fromkeys([*varied.good, *good], 1) | dict.fromkeys(varied.poor, -1)
+        assert parameter.expected == marks
+        assert len(marks) < len(parameter.levels)
     assert sum(len(parameter.expected) for parameter in state.parameters) >= 4
 
 

@@ -71,7 +71,7 @@ def test_kelvin_and_a_step_in_kelvin():
         ("time (min)", "3 mL", "“3 mL” cannot be converted to min"),
         ("time", "3 h", "No unit is known"),
         ("salt C", "300 K", "No unit is known"),
-        ("time (min)", "5 to 50", "a step"),
+        ("time (min)", "5 to 50 mL", "“5 mL” cannot be converted to min"),
     ],
 )
 def test_an_amount_that_does_not_fit_is_refused(header, typed, message):
@@ -126,12 +126,11 @@ def test_lists_of_levels(text, choices, numeric):
     assert (list(parameter.choices), parameter.numeric) == (choices, numeric)
 
 
-@pytest.mark.parametrize("text", ["25 to 95", "25 to 95 °C", "25–95"])
-def test_a_range_without_a_step_asks_for_one(text):
+def test_a_range_beside_other_values_needs_a_step():
     with pytest.raises(InputError, match="a step"):
-        typed_in(text)
+        typed_in("5, 25 to 95")
     with pytest.raises(InputError, match="a step"):
-        Campaign.from_levels({"x": [text]}, {"yield": "max"})
+        set_settings(column("temp", 20, 50), "temp", "5; 25 to 95")
 
 
 def test_a_program_gives_lists_and_ranges_as_the_page_does():

@@ -12,6 +12,7 @@ from gollum_core.campaign.edits.parameters import set_settings
 from gollum_core.campaign.edits.setup import set_blank_rows
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.plans import Goal
+from gollum_core.campaign.records.setup import Span
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.reports.export import run_table
 from gollum_core.campaign.roles.round_settings import propose_settings
@@ -87,7 +88,7 @@ def test_neither_replicates_nor_measured_values_make_one_parameter_follow_anothe
     ("values", "settings"),
     [
         ([2.499, 2.501, 2.504, 1.02, 0.998, 0.5, 0.503], (0.5, 1, 2.5)),
-        ([31.7, 44.21, 58.93, 63.55, 77.08, 85.12, 99.47], (40, 50, 60, 70, 80, 90)),
+        ([31.7, 44.21, 58.93, 63.55, 77.08, 85.12, 99.47], Span(32, 99, 1)),
         ([0.057, 0.1, 0.153], None),
         ([0.01, 0.02, 0.05, 0.1, 1, 10], None),
         ([0.3, 0.1 + 0.2, 0.5, 0.7], None),
@@ -95,12 +96,12 @@ def test_neither_replicates_nor_measured_values_make_one_parameter_follow_anothe
         ([100, 101, 102], None),
         (
             [30, 30, 30.1, *(41.3 + 4.71 * i for i in range(13)), 109.9, 110, 110],
-            (30, 40, 60, 80, 100, 110),
+            Span(30, 110, 1),
         ),
         ([5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 720, 1440], None),
         (
             [0.01003, 0.04982, 0.1003, 0.2502, 0.5011, 1.002, 5.003],
-            (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5),
+            Span(0.01, 5, 0.01),
         ),
     ],
 )

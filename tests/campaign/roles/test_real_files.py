@@ -9,6 +9,7 @@ from gollum_core import Campaign, InputError
 from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.plans import Goal
+from gollum_core.campaign.records.setup import Span
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.sheets.read import read_sheet
 
@@ -89,6 +90,11 @@ def suggested(name, count=8):
     return campaign.suggest(count)
 
 
+def test_a_flow_screens_logged_amounts_are_ranges():
+    spans = [each.span for each in opened("reizman_suzuki_case_4.csv").parameters]
+    assert spans == [None, Span(60, 600, 1), Span(30, 110, 1), Span(0.5, 2.5, 0.01)]
+
+
 def test_the_full_factorial_has_nothing_left():
     with pytest.raises(InputError, match="No candidates are left"):
         suggested("aap9112_Data_File_S1.xlsx")
@@ -107,7 +113,8 @@ def test_suggestions_are_complete_and_use_round_settings_within_the_sheets_range
     for column in state.setup.columns:
         if column.role == "parameter" or column.formula or column.follows or column.constant:
             assert batch[column.name].notna().all(), column.name
-        if column.settings:
+        if column.offered:
             used = [float(run.cells[column.name]) for run in state.runs]
             assert batch[column.name].between(0.95 * min(used), 1.05 * max(used)).all()
-            assert all(float(f"{value:.3g}") == value for value in batch[column.name])
+            assert set(batch[column.name]) <= set(column.offered)
+            assert all(float(f"{value:.3g}") == value for value in column.offered)

@@ -17,7 +17,7 @@ from gollum_core.campaign.edits.parameters import set_settings
 from gollum_core.campaign.edits.setup import rename, set_advanced, set_template
 from gollum_core.campaign.history.events import last_undoable, logged, undo
 from gollum_core.campaign.records.plans import Goal
-from gollum_core.campaign.records.setup import Formula, MarkedRange
+from gollum_core.campaign.records.setup import Formula, MarkedRange, Span
 from gollum_core.campaign.snapshot.snapshot import Pick, snapshot_of
 from gollum_core.campaign.state import Measurement, Prediction
 from gollum_core.campaign.storage import store
@@ -294,6 +294,36 @@ def test_a_file_of_format_6_opens_whole():
     assert (earlier.splits, earlier.units) == (("aryl halide",), {"Yield (%)": "%"})
     assert taught(state) == {"background: earlier": [3, 8, 35, 41, 60, 77]}
     assert undo(state, last_undoable(state)).setup.remembers
+
+
+def test_a_file_of_format_7_opens_whole():
+    campaign = Campaign.open(SAMPLES / "format-7.gollum")
+    setup = campaign.state.setup
+    temp, conc, time = map(setup.column, ("temp (°C)", "conc (M)", "time (h)"))
+    assert (temp.span, temp.step, temp.settings) == (Span(40, 100, 5), 5, (40, 70, 100))
+    assert (conc.span, time.former.span) == (Span(0.001, 10, 0.001, 2), Span(1, 24, 0.1))
+    assert (temp.tolerance, conc.in_window) == (2, False)
+    assert (setup.threshold.describe(), setup.window_probability) == ("yield ≥ 75", 0.8)
+    assert campaign.state.values() == [81, 12, 55]
+    assert [campaign.undo() for _ in range(4)][-1] == "Changed the range of temp (°C)"
+    assert campaign.state.parameter("temp (°C)").choices == ("40", "70", "100")
+    assert campaign.state.parameter("time (h)").span == Span(1, 24, 0.1)
+
+
+def test_undoing_an_earlier_renaming_does_not_drop_a_later_range():
+    campaign = Campaign.from_levels({"t": [1, 2]}, {"yield": "max"})
+    campaign.rename("t", "time")
+    campaign.set_range("time")
+    with pytest.raises(InputError, match="a later change builds on it"):
+        undo(campaign.state, 1)
+
+
+def test_a_change_of_role_from_format_4_can_be_undone_after_a_renaming():
+    campaign = Campaign.open(SAMPLES / "format-4.gollum")
+    events = enumerate(campaign.state.events)
+    place = next(place for place, event in events if '"former"' in (event.changes or ""))
+    campaign.rename("salt", "brine")
+    assert undo(campaign.state, place).setup.column("bake").role == "parameter"
 
 
 def test_a_downloaded_campaign_gives_a_colleague_the_same_state_and_suggestions(example, tmp_path):

@@ -14,18 +14,23 @@ _MOST_CASES = 60_000
 _MOST_STEPS = (200, 100, 50, 20, 10)
 
 
-def widest_range(parameters: Sequence[Parameter], choices: Mapping[str, Sequence[str]]) -> str:
-    """The name of the one that can best make up a total, or a blank if none can vary."""
-    widths = {p.name: p.span.width for p in parameters if p.span and len(choices[p.name]) > 1}
+def balancing(parts: Sequence[Parameter], choices: Mapping[str, Sequence[str]]) -> str:
+    """The name of the part that can best make up a total, or a blank where no range varies.
+
+    That is the widest range, unless the last part's choices were worked out for this.
+    """
+    widths = {p.name: p.span.width for p in parts if p.span and len(choices[p.name]) > 1}
+    if widths and not set(choices[parts[-1].name]) <= set(parts[-1].choices):
+        return parts[-1].name
     return max(widths, key=widths.__getitem__, default="")
 
 
 def thinned(
     rule: Sum, parameters: Mapping[str, Parameter], choices: Mapping[str, Sequence[str]]
 ) -> dict[str, tuple[str, ...]]:
-    """The parts that get fewer choices. The widest range keeps all, to make up the total."""
+    """The parts that get fewer choices. The one that makes up the total keeps all."""
     parts = [parameters[name] for name in rule.parameters]
-    whole = widest_range(parts, choices)
+    whole = balancing(parts, choices)
     others = [part for part in parts if part.name != whole]
     fewer: dict[str, tuple[str, ...]] = {}
     for most in _MOST_STEPS if whole else ():
