@@ -1,0 +1,1 @@
+"""The operating window, and the setting that stands tolerances best."""
