@@ -19,7 +19,7 @@ from gollum_core.utils.rounding import without_noise
 MOST_NAMES = 200
 _CURVE_STOPS = 41
 _PLANE_STOPS = 25
-_LOG_RATIO = 50
+_LOG_RATIO = 100
 _MOST_TRIES = 40
 """For each part of a sum, in the search for settings that make it up."""
 
@@ -56,6 +56,8 @@ class Dial:
 
     @cached_property
     def is_logarithmic(self) -> bool:
+        if span := self.parameter.span:
+            return span.over_decades
         return len(self.amounts) > 2 and 0 < _LOG_RATIO * self.amounts[0] <= self.amounts[-1]
 
     def position(self, amount: float) -> float:
