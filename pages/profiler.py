@@ -1,3 +1,4 @@
+from gollum_core.ui import window
 from gollum_core.ui.common import fitting, session
 from gollum_core.ui.profiler.page import profiler
 
@@ -8,3 +9,5 @@ campaign = fitting.ready_campaign()
 session.show_title(campaign)
 settings = profiler(campaign)
 fitting.follow(campaign_id, drawn)
+if settings:
+    window.show(campaign, settings)

@@ -10,6 +10,7 @@ from gollum_core.ui.common.fitting import CHECKING, show_obstacles, warn_of_long
 from gollum_core.ui.common.session import Opened, lab, start
 from gollum_core.ui.common.widgets import row, say
 from gollum_core.ui.profiler.pictures import pictures
+from gollum_core.ui.profiler.settings import position_in
 
 _ABOUT = "The profiler shows what the model predicts as you move one setting at a time."
 _OLDER = "Results or settings have changed since the model was fitted."
@@ -22,6 +23,7 @@ def profiler(campaign: Opened) -> Conditions | None:
         found = _ready(campaign)
         if found is None or not _passes(campaign):
             return None
+    position_in(campaign).of_window = None
     return pictures(campaign, found)
 
 

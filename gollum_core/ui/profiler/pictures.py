@@ -12,6 +12,7 @@ from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.dials import Dials
 from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.snapshot import Aim
+from gollum_core.campaign.snapshot.window import window_request
 from gollum_core.campaign.space.hazards import flag_texts
 from gollum_core.errors import FitNotAtHandError, GollumError
 from gollum_core.figures.profiler import captions
@@ -20,8 +21,10 @@ from gollum_core.figures.profiler.curves import curves_html
 from gollum_core.figures.profiler.scales import is_proven
 from gollum_core.figures.style import plot_config
 from gollum_core.insight.profiler.profiles import Profiler
+from gollum_core.insight.window.asking import why_impossible, why_unproven
 from gollum_core.insight.wording import caveat
 from gollum_core.outputs import Profile
+from gollum_core.ui import window
 from gollum_core.ui.common.session import Opened, lab, opened, start
 from gollum_core.ui.common.widgets import component, paged, row, say
 from gollum_core.ui.profiler.settings import Position, position_in
@@ -34,7 +37,8 @@ _HOW = "Drag or click a column, or use the arrow keys."
 
 
 @st.fragment
-def pictures(campaign: Opened, profiler: Profiler) -> Conditions:
+def pictures(campaign: Opened, profiler: Profiler) -> Conditions | None:
+    """Return the settings, if the fitter has answered for them."""
     if opened(campaign.id) is not campaign:
         st.rerun()
     position, dials = position_in(campaign), profiler.dials
@@ -44,6 +48,7 @@ def pictures(campaign: Opened, profiler: Profiler) -> Conditions:
     if st.session_state.get(_BACK):
         position.set(None)
     settings = position.settings(profiler)
+    position.of_window = position.of_window or settings
     _buttons(campaign, profiler, position, settings)
 
     leading = dials.leading_pair(profiler.order)
@@ -72,13 +77,26 @@ def pictures(campaign: Opened, profiler: Profiler) -> Conditions:
         if right:
             with right:
                 _contour(campaign, asked, profile, aim, pair)
+    if _is_window_behind(campaign, position.of_window, settings):
+        with row():
+            say("The window below is for settings that you have since changed.", "label")
+            if st.button("Find it for these"):
+                st.rerun()
     if problem:
         with row():
             say(problem, "warning", lead="The picture is not up to date." if position.shown else "")
             if st.button("Try again"):
                 start(lab().study, campaign.id)
                 st.rerun()
-    return settings
+    return None if problem or campaign.active_jobs - {"map"} else settings
+
+
+def _is_window_behind(campaign: Opened, then: Conditions, now: Conditions) -> bool:
+    """A search after each move would hold up the next one."""
+    state = campaign.state
+    if why_impossible(state) or why_unproven(state, campaign.view):
+        return False
+    return window_request(state, then) != window_request(state, now)
 
 
 def _ask(
@@ -186,7 +204,11 @@ def _contour(
     if pair is None:
         say("Choose two different amounts, which do not make up a sum by themselves.", "quiet")
     elif (plane := profile.plane) and plane.slice.rows and aim.goal.result in plane.forecasts:
-        figure = contour_figure(profiler.snapshot, profiler.dials, profile.settings, plane, aim)
+        snapshot, settings = profiler.snapshot, profile.settings
+        names = [snapshot.parameters[place].name for place in plane.slice.places]
+        found = window.known(campaign, settings)
+        ends = found.ends if found and found.covers(snapshot.parameters, settings, names) else {}
+        figure = contour_figure(snapshot, profiler.dials, settings, plane, aim, ends)
         config = plot_config("contour") | {"modeBarButtons": [["toImage"]]}
         data = msgspec.json.encode(figure | {"config": config, "pair": plane.slice.places})
         component("contour", isolated=False)(key=f"contour-{campaign.id}", data=data)

@@ -25,6 +25,8 @@ class Position:
     """Why that move was refused, if it was."""
     shown: tuple[Profiler, Profile] | None = None
     """It stays on the page while the fitter is busy."""
+    of_window: Conditions | None = None
+    """The settings at the page's last whole run, for which the operating window was found."""
     is_loading: bool = False
     """Whether a fit has been started unasked, since the last answer."""
 
