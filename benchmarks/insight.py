@@ -1,6 +1,6 @@
 """Whether the map, the verdict and the claims beside them hold on fully measured tables.
 
-    .venv/bin/python benchmarks/insight.py DIR maps|claims|chances [--tasks A,B] [--seeds A-B]
+    .venv/bin/python benchmarks/insight.py DIR PART [--tasks A,B] [--seeds A-B]
 
 A campaign has the results of some random rows, 60 unless it says otherwise, and is judged on all.
 """
@@ -8,9 +8,10 @@ A campaign has the results of some random rows, 60 unless it says otherwise, and
 import argparse
 import logging
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,14 +27,14 @@ from gollum_core.campaign.levels.parameters import Conditions, groups_of
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.campaign.state import State
 from gollum_core.engine.tasks.engine import Engine
-from gollum_core.insight.map.layout import Map
+from gollum_core.insight.map.layout import Layout, Map
 from gollum_core.insight.typing_errors import slips
 from gollum_core.jobs.study import view_of
 from gollum_core.jobs.worker import InProcess, map_worker
 from gollum_core.utils.progress import silent
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from viewing import drawn
+from viewing import drawn, to_draw
 
 RESULTS = 60
 Row = dict[str, object]
@@ -52,37 +53,58 @@ def truth_of(task: Task, state: State) -> dict[Conditions, float]:
     return {state.conditions(run): task.values[run.id] for run in state.runs}
 
 
+def shuffled(task: Task, seed: int) -> Task:
+    return replace(task, values=np.random.default_rng([seed, 1]).permutation(task.values))
+
+
 def map_of(state: State, previous: Map | None = None) -> Map:
-    latent: Map = drawn(mapper, engine.survey(snapshot_of(state), (), None, silent)[0], previous)
+    latent: Map = drawn(mapper, *to_draw(state, engine), previous)
     assert latent.method == "UMAP"
     return latent
 
 
-def maps(task: Task, seed: int) -> Iterator[Row]:
-    """The R² with which the mean of a row's ten neighbours on the map gives its true result."""
+def maps(task: Task, seed: int, others: Sequence[str]) -> Iterator[Row]:
+    """The R² with which the mean of a row's neighbours on the map gives its true result.
+
+    The default's layout is the one that its verdict allows, so the pretrained one if it fails.
+    """
     state = campaign(task, seed)
-    truth, own = truth_of(task, state), map_of(state)
-    assert own.finetuned
-    layouts = {
-        "gollum": own.finetuned,
-        "gollum, after a map of 12 results": map_of(
-            state, map_of(campaign(task, seed, 12))
-        ).finetuned,
+    truth, view = truth_of(task, state), view_of(state, fitter)
+    own, later = map_of(state), map_of(state, map_of(campaign(task, seed, 12)))
+    layouts: dict[str, Layout | None] = {
+        "gollum": replace(view, map=own).layout(task.goal.result),
+        "gollum, after a map of 12 results": replace(view, map=later).layout(task.goal.result),
         "gollum, before any result": own.pretrained,
     }
-    for method in ("frozen", "paper-projection"):
+    for method in others:
         layouts[method] = map_of(campaign(task, seed, method=method)).finetuned
     values = np.array([truth[point] for point in own.points])
     for name, layout in layouts.items():
         assert layout
-        near = NearestNeighbors(n_neighbors=10).fit(layout.positions).kneighbors()[1]
-        yield {
-            "case": name,
-            "R²": 1 - np.mean((values[near].mean(1) - values) ** 2) / values.var(),
-            "cells of 10 × 10 with points": np.mean(
-                np.histogram2d(*np.array(layout.positions).T)[0] > 0
-            ),
+        near = NearestNeighbors(n_neighbors=50).fit(layout.positions).kneighbors()[1]
+        misses = {count: values[near[:, :count]].mean(1) - values for count in (10, 50)}
+        yield {"case": name} | {
+            f"R², {count} neighbours": 1 - np.mean(miss**2) / values.var()
+            for count, miss in misses.items()
         }
+
+
+def labels(task: Task, seed: int) -> Iterator[Row]:
+    """Whether a region is named as the best, and how good the 20 rows at its label truly are."""
+    for name, each in (("true", task), ("shuffled", shuffled(task, seed))):
+        state = campaign(each, seed)
+        truth, view = truth_of(each, state), replace(view_of(state, fitter), map=map_of(state))
+        assert view.map
+        values = pd.Series([each.goal.merit(truth[point]) for point in view.map.points])
+        index = NearestNeighbors(n_neighbors=20).fit(view.layout(each.goal.result).positions)
+        row: Row = {"case": name, "a best region is named": False}
+        for region in view.regions(each.goal.result):
+            if region.standing in ("best", "worst"):
+                near = index.kneighbors([[region.x, region.y]])[1][0]
+                row[f"true rank at the {region.standing}"] = values.rank(pct=True)[near].mean()
+            if region.standing == "best":
+                row["a best region is named"] = True
+        yield row
 
 
 def true_effects(task: Task, state: State) -> dict[object, float]:
@@ -99,8 +121,7 @@ def true_effects(task: Task, state: State) -> dict[object, float]:
 def claims(task: Task, seed: int) -> Iterator[Row]:
     """The verdict and the effects with true and with shuffled results, and slips of the hand."""
     generator, result = np.random.default_rng(seed), task.goal.result
-    shuffled = replace(task, values=np.random.default_rng([seed, 1]).permutation(task.values))
-    for name, each in (("true", task), ("shuffled", shuffled)):
+    for name, each in (("true", task), ("shuffled", shuffled(task, seed))):
         state = campaign(each, seed)
         view = view_of(state, fitter)
         found = view.claims(result)
@@ -163,15 +184,21 @@ def chances(task: Task, seed: int) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Task, int], Iterator[Row]]] = {
-        part.__name__: part for part in (maps, claims, chances)
-    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("part", choices=parts)
+    parser.add_argument("part", choices=("maps", "labels", "claims", "chances"))
     parser.add_argument("--tasks", default="bh1,bh2,bh3,bh4,bh5")
     parser.add_argument("--seeds", default="1-5")
+    parser.add_argument(
+        "--others", nargs="*", default=["frozen", "paper-projection"], help="methods to map"
+    )
     options = parser.parse_args()
+    parts: dict[str, Callable[[Task, int], Iterator[Row]]] = {
+        "maps": partial(maps, others=options.others),
+        "labels": labels,
+        "claims": claims,
+        "chances": chances,
+    }
     logging.disable(logging.WARNING)
     first, last = map(int, options.seeds.split("-"))
     with closing(mapper):

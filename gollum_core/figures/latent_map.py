@@ -1,14 +1,21 @@
 """The map of the latent space. It is plain data, since checking thousands of points is slow."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
+from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.snapshot import Snapshot
+from gollum_core.campaign.snapshot.standings import to_beat, within_limits
 from gollum_core.campaign.state import State
 from gollum_core.figures.map_colours import Colouring, Paint, paint
-from gollum_core.figures.style import GREY, INK, PALE_GREY, Spec, literal
+from gollum_core.figures.style import GREEN, GREY, INK, ORANGE, PALE_GREY, Spec, literal
+from gollum_core.insight.map.callouts import KEEP_CLEAR, X_RANGE, Y_RANGE, Callout, callouts
 from gollum_core.insight.map.layout import Layout
 from gollum_core.insight.map.markers import Kind, Marker, markers
+from gollum_core.insight.map.regions import Standing
 from gollum_core.insight.rounds import Round
 from gollum_core.insight.view import View
 from gollum_core.sheets.cells.numbers import write_number
@@ -21,13 +28,14 @@ _STYLES: dict[Kind, tuple[str, int]] = {
     "suggested": ("star", 17),
     "this round": ("diamond", 13),
 }
-_OUTLINES: dict[Kind, str] = {"running": "#ff8c00", "suggested": "#ff2d6f", "this round": "#ff2d6f"}
-_LABEL: Spec = {
-    "showarrow": False,
-    "font": {"size": 12, "color": INK},
-    "bgcolor": "rgba(255,255,255,0.92)",
-    "borderpad": 1,
-}
+_PINK = "#ff2d6f"
+_OUTLINES: dict[Kind, str] = {"running": "#ff8c00", "suggested": _PINK, "this round": _PINK}
+_BORDERS: dict[Standing, str] = {"best": GREEN, "worst": ORANGE, "least known": GREY}
+_MARGIN = {"l": 2, "r": 2, "t": 58, "b": 20}
+"""The legend has a line of its own below the tools."""
+_NARROWEST, _LOWEST = 360, 505
+"""The pixels that labels can count on: the width beside the colour bar, and the whole height."""
+_BEND = 0.12
 
 
 def map_figure(
@@ -40,31 +48,36 @@ def map_figure(
 ) -> Spec:
     """One panel for each colouring, one above the other. `customdata` is each point's place."""
     assert view.map
-    points, placed = markers(view.map.points, state, so_far), view.layout(snapshot.goal.result)
+    result = snapshot.goal.result
+    points, placed = markers(view.map.points, state, so_far), view.layout(result)
+    regions, best = view.regions(result), _best_run(points, state)
     if so_far is not None:
         # The model has seen later results, so nothing that it says is shown.
-        view = View()
+        view, regions, best = View(), [each for each in regions if not each.standing], None
     hovers = _hovers(points, state, snapshot, view)
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemwidth": 30}
     layout: Spec = {
         "height": height,
-        # The legend has a line of its own below the tools.
-        "margin": {"l": 2, "r": 2, "t": 58, "b": 20},
+        "margin": _MARGIN,
         "legend": legend | {"itemclick": False, "itemdoubleclick": False},
         "hoverlabel": {"align": "left", "bgcolor": "white", "font": {"color": INK}},
         "hovermode": "closest",
         "dragmode": "pan",
         "annotations": [],
     }
-    labels = list(_labels(placed, points, None if len(colourings) == 1 else 4))
-    traces: list[Spec] = []
     share = 1 / len(colourings)
+    plot = _NARROWEST, int((min(height, _LOWEST) - _MARGIN["t"] - _MARGIN["b"]) * (share - 0.03))
+    regions = regions[: None if len(colourings) == 1 else 3]
+    labels = list(callouts(regions, np.array(placed.positions), _costs(points, best), plot))
+    traces: list[Spec] = []
+    marks: list[Spec] = []
     room = (len(points) * len(colourings)) ** -0.5
     for panel, colouring in enumerate(colourings):
         axis = str(panel + 1) if panel else ""
         bottom, top = 1 - (panel + 1) * share, 1 - panel * share - 0.03 * panel
-        for letter, more in (("x", {"anchor": f"y{axis}"}), ("y", {"domain": [bottom, top]})):
-            layout[f"{letter}axis{axis}"] = {"visible": False, "range": [-0.04, 1.04]} | more
+        across = {"range": X_RANGE, "anchor": f"y{axis}"}
+        for letter, own in (("x", across), ("y", {"range": Y_RANGE, "domain": [bottom, top]})):
+            layout[f"{letter}axis{axis}"] = {"visible": False} | own
             if panel:
                 layout[f"{letter}axis{axis}"]["matches"] = letter
         painted = paint(colouring, points, state, snapshot, view)
@@ -85,21 +98,67 @@ def map_figure(
                 | {"name": kind.capitalize(), "showlegend": False}
                 | {"hovertext": [hovers[p] for p in places], "hoverinfo": "text"}
             )
-        layout["annotations"] += [
-            each | {"xref": f"x{axis}", "yref": f"y{axis}"} for each in labels
-        ]
+        layout["annotations"] += [_annotation(label, axis) for label in labels]
+        marks += [] if best is None else _way(placed, points, best, axis)
     kinds = {point.kind for point in points}
-    return {"data": traces + [_legend_entry(k) for k in _STYLES if k in kinds], "layout": layout}
+    legends = [_legend_entry(kind) for kind in _STYLES if kind in kinds]
+    return {"data": traces + legends + marks, "layout": layout}
 
 
-def _labels(placed: Layout, points: Sequence[Marker], most: int | None) -> Iterator[Spec]:
-    """Each moves up or down until it hides no run that is to be made, or else is left out."""
-    stars = [xy for xy, p in zip(placed.positions, points, strict=True) if p.kind in _OUTLINES]
-    for region in placed.regions[:most]:
-        under = [y for x, y in stars if abs(x - region.x) < region.width / 2 + 0.02]
-        heights = (region.y + step for step in (0, -0.02, 0.02, -0.04, 0.04, -0.06, 0.06))
-        if free := [each for each in heights if all(abs(y - each) > 0.04 for y in under)]:
-            yield _LABEL | {"text": literal(region.label), "x": region.x, "y": free[0]}
+def _best_run(points: Sequence[Marker], state: State) -> int | None:
+    """Its place on the map. There is none over a scope, nor among results that are all equal."""
+    if to_beat(state) is None or len(set(state.values())) < 2:
+        return None
+    row = state.conditions(within_limits(state)[0])
+    return next((place for place, point in enumerate(points) if point.conditions == row), None)
+
+
+def _costs(points: Sequence[Marker], best: int | None) -> NDArray[np.float64]:
+    """What it costs a label to hide each point."""
+    usual = 400 / len(points)
+    by_kind = {"candidate": usual, "measured": 3 * usual, "lost": usual}
+    costs = np.array([by_kind.get(point.kind, KEEP_CLEAR) for point in points])
+    if best is not None:
+        costs[best] = 10 * KEEP_CLEAR
+    return costs
+
+
+def _annotation(label: Callout, axis: str) -> Spec:
+    region, text = label.region, "<br>".join(map(literal, label.lines))
+    look: Spec = {"font": {"size": 11, "color": "#464c57"}, "bgcolor": "rgba(255,255,255,0.85)"}
+    look |= {"arrowcolor": GREY, "arrowwidth": 1, "borderpad": 0}
+    if region.standing:
+        colour = _BORDERS[region.standing]
+        text = "<b>" + text.replace(":", ":</b>", 1)
+        look = {"font": {"size": 12, "color": INK}, "bgcolor": "white", "borderpad": 2}
+        look |= {"bordercolor": colour, "borderwidth": 1.5, "arrowcolor": colour, "arrowwidth": 1.5}
+    place = {"x": label.x, "y": label.y, "showarrow": False}
+    if label.is_apart:
+        place = {"x": region.x, "y": region.y, "ax": label.x, "ay": label.y, "arrowhead": 6}
+        look |= {"axref": f"x{axis}", "ayref": f"y{axis}", "arrowsize": 0.8}
+    return look | place | {"text": text, "xref": f"x{axis}", "yref": f"y{axis}"}
+
+
+def _way(placed: Layout, points: Sequence[Marker], best: int, axis: str) -> list[Spec]:
+    """A ring around the best run, and a bow from there to each suggestion."""
+    x, y = placed.positions[best]
+    ends = [xy for xy, p in zip(placed.positions, points, strict=True) if p.kind == "suggested"]
+    xs: list[float | None] = []
+    ys: list[float | None] = []
+    for to_x, to_y in ends:
+        xs += [x, (x + to_x) / 2 - _BEND * (to_y - y), to_x, None]
+        ys += [y, (y + to_y) / 2 + _BEND * (to_x - x), to_y, None]
+    shared = {"type": "scatter", "xaxis": f"x{axis}", "yaxis": f"y{axis}"}
+    shared |= {"hoverinfo": "skip", "showlegend": False}
+    line = {"color": _PINK, "width": 1.3 if len(ends) <= 24 else 0.6, "shape": "spline"}
+    bows = {"mode": "lines", "x": xs, "y": ys, "line": line, "opacity": 0.7}
+    marker = {"symbol": "circle-open", "size": 20, "color": _PINK, "line": {"width": 2.5}}
+    ring = {"mode": "markers", "x": [x], "y": [y], "marker": marker}
+    # Play hides them by the start of their `uid`.
+    return [
+        shared | bows | {"name": "Way", "uid": f"way{axis}"},
+        shared | ring | {"name": "Best run", "uid": f"waystart{axis}"},
+    ]
 
 
 def _grouped(points: Sequence[Marker], painted: Paint) -> dict[tuple[Kind, str], list[int]]:
@@ -132,11 +191,12 @@ def _legend_entry(kind: Kind) -> Spec:
 def _hovers(points: Sequence[Marker], state: State, snapshot: Snapshot, view: View) -> list[str]:
     scale, result, survey = snapshot.scale, snapshot.goal.result, view.survey
     forecast = survey.forecasts.get(result) if survey else None
-    name = literal(result)
+    name = literal(readable(snapshot.aims[0]).words)
     wordings = []
     for index, parameter in enumerate(snapshot.parameters):
         levels = {point.conditions[index] for point in points}
-        wordings.append({level: f"{literal(parameter.name)}: {literal(level)}" for level in levels})
+        heading = literal(str(readable(parameter)))
+        wordings.append({level: f"{heading}: {literal(level)}" for level in levels})
     found = []
     for point in points:
         runs = f", run {', '.join(str(run.id) for run in point.runs[:6])}" if point.runs else ""
@@ -156,20 +216,22 @@ def _hovers(points: Sequence[Marker], state: State, snapshot: Snapshot, view: Vi
 def map_caption(snapshot: Snapshot, view: View) -> str:
     assert view.map
     latent = view.map
-    parts = [
-        f"{latent.method} of the latent space: neighbours look alike to the model, while the axes "
-        "and long distances mean nothing."
-    ]
-    verdict = view.verdict(snapshot.goal.result)
-    if view.remembers(snapshot.goal.result):
-        parts.append("Predicted colours rest on earlier campaigns, and are not checked here yet.")
+    result = snapshot.goal.result
+    verdict, name = view.verdict(result), readable(snapshot.aims[0]).words
+    rests_on = "how alike the conditions look before any result"
+    if view.layout(result) is not latent.pretrained:
+        rests_on = f"the {name} that the model expects, and by like conditions"
+    parts = [f"{latent.method} of the latent space, laid out by {rests_on}. The axes mean nothing."]
+    if view.remembers(result):
+        parts.append("Predictions rest on earlier campaigns, and are not checked here yet.")
     elif latent.finetuned and verdict and verdict.kind != "predicts":
         parts.append(
             "Predicted colours are muted, and the measured runs may be sorted by construction."
             if verdict.kind == "unchecked"
-            else "Until the model predicts, the layout is the pretrained one and predicted "
-            "colours are muted."
+            else "Until the model predicts, its colours are muted and no region is called good."
         )
+    if any(region.standing for region in view.regions(result)):
+        parts.append("Labels give typical predictions.")
     if len(latent.points) < latent.total:
         parts.append(
             f"A sample: {len(latent.points):,} of {latent.total:,} points, with every run."

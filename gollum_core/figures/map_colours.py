@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 
 from plotly.colors import find_intermediate_color, hex_to_rgb, label_rgb, sequential
 
+from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.campaign.state import State
-from gollum_core.figures.style import PALE_GREY, VIRIDIS, Spec, literal, result_colours, with_unit
+from gollum_core.figures.style import PALE_GREY, VIRIDIS, Spec, literal, result_colours
 from gollum_core.insight.map.markers import Marker
 from gollum_core.insight.view import View
 from gollum_core.insight.wording import has_chances, has_worths
@@ -127,24 +128,24 @@ def _from_model(colouring: Colouring, survey: Survey, result: str) -> Sequence[f
 def _look(
     colouring: Colouring, aim: Aim, values: Sequence[float | None]
 ) -> tuple[str, Sequence[str]]:
+    name = literal(str(readable(aim)), 40)
     if colouring.kind == "uncertainty":
-        return f"uncertainty, ±{aim.scale.unit or ' ' + literal(aim.goal.result, 30)}", _UNCERTAINTY
+        return f"uncertainty, ±{aim.scale.unit or ' ' + name}", _UNCERTAINTY
     if colouring.kind == "worth":
         return "acquisition value (% of the highest)", VIRIDIS
     if colouring.kind == "chance":
         return "chance to beat the best (%)", VIRIDIS
     source = "" if colouring.kind == "result" else f"{colouring.kind} "
-    return source + with_unit(aim), result_colours(aim, values)
+    return source + name, result_colours(aim, values)
 
 
 def _by_parameter(name: str, points: Sequence[Marker], snapshot: Snapshot) -> Paint:
     index = [parameter.name for parameter in snapshot.parameters].index(name)
     parameter, levels = snapshot.parameters[index], [point.conditions[index] for point in points]
-    title = literal(name, 30)
+    title = literal(str(readable(parameter)), 40)
     if parameter.numeric:
         numbers = {level: parameter.number(level) for level in set(levels)}
-        unit = f" ({literal(parameter.unit)})" if parameter.unit not in name else ""
-        return Paint([numbers[level] for level in levels], title + unit, sequential.Plasma)
+        return Paint([numbers[level] for level in levels], title, sequential.Plasma)
     # There are colours for only a few, which go to those with the best results.
     best: defaultdict[str, float] = defaultdict(lambda: -math.inf)
     for row, value in zip(snapshot.measured, snapshot.values, strict=True):

@@ -8,6 +8,7 @@ from gollum_core.campaign.records.setup import Setup
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.campaign.state import Prediction, Run, State
 from gollum_core.insight.map.layout import Layout, Map
+from gollum_core.insight.map.regions import Region
 from gollum_core.insight.verdict import Verdict
 from gollum_core.outputs import Examination, Replay, Survey
 
@@ -87,7 +88,7 @@ class View:
         return None
 
     def layout(self, result: str) -> Layout:
-        """The pretrained one for a model that fails: finetuning can sort even random results."""
+        """The pretrained one for a model that fails, since a fit sorts even random results."""
         assert self.map
         verdict = self.verdict(result)
         stands = verdict is not None and verdict.kind in ("predicts", "unchecked")
@@ -95,6 +96,11 @@ class View:
         if self.map.finetuned and (stands or nothing_to_sort):
             return self.map.finetuned
         return self.map.pretrained
+
+    def regions(self, result: str) -> list[Region]:
+        """Those of the layout. None is called good or bad on the word of an unproven model."""
+        stands = self.trusts(result) or self.remembers(result)
+        return [each for each in self.layout(result).regions if stands or not each.standing]
 
 
 @dataclass(frozen=True)

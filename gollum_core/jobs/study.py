@@ -15,6 +15,7 @@ from gollum_core.campaign.records.model_settings import is_vectors
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.campaign.snapshot.standings import to_beat
 from gollum_core.campaign.state import State
+from gollum_core.insight.map.extremes import outlook_of
 from gollum_core.insight.map.layout import pca_map
 from gollum_core.insight.verdict import to_examine, verdicts
 from gollum_core.insight.view import Checks, View
@@ -86,8 +87,8 @@ class Study:
         space, survey = found
         with self.lock:
             if not self.work.jobs[name].cancelled:
+                self._draw(space, survey)
                 self._examine(survey)
-                self._draw(space)
                 self._keep(survey=survey)
 
     def _examine(self, survey: Survey) -> None:
@@ -103,19 +104,20 @@ class Study:
         judged = verdicts(self.state, self.snapshot, survey, found)
         self._keep(checks=Checks(self.snapshot.digest, judged, found))
 
-    def _draw(self, space: LatentSpace) -> None:
+    def _draw(self, space: LatentSpace, survey: Survey) -> None:
         previous = self.view.map
         same = previous and (previous.digest, previous.points) == (space.digest, space.points)
         if self.mapper is None or (previous and same and previous.method == "UMAP"):
             return
+        arguments = (space, outlook_of(self.state, self.snapshot, survey, space.points), previous)
         if not same and not self.umap_ready():
-            self._keep(map=pca_map(space, previous))
+            self._keep(map=pca_map(*arguments))
 
         def fall_back(problem: str) -> None:
             log.warning("UMAP failed, so the map is a PCA. %s", problem)
-            self._keep(map=pca_map(space, previous))
+            self._keep(map=pca_map(*arguments))
 
-        job = Job("draw", (space, previous), lambda drawn: self._keep(map=drawn), fall_back)
+        job = Job("draw", arguments, lambda drawn: self._keep(map=drawn), fall_back)
         self.work.start("map", self.mapper, job)
 
 

@@ -1,10 +1,9 @@
 """What a fit says of the whole space: each point's predictions, and its nearest neighbours."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -12,6 +11,7 @@ from gollum_core.campaign.levels.parameters import Conditions, cost_of
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.acquisition.models import Models
 from gollum_core.engine.gp.point_kernel import PointKernel
+from gollum_core.engine.gp.posterior import Posterior
 from gollum_core.engine.methods.base import can_fit
 from gollum_core.engine.methods.fit import Fit, Predictive
 from gollum_core.engine.threads import one_thread
@@ -21,9 +21,12 @@ from gollum_core.utils.rounding import to_digits
 
 MAX_MAP_POINTS = 6_000
 _NEAREST = 3
-_NEIGHBOURS = 15
+_NEIGHBOURS = 30
+_PRETRAINED_NEIGHBOURS = 15
+_KERNEL_SHARE = 0.2
+"""Of the kernel's own distance, without which the map is one band from bad to good."""
 _LANDMARKS = 300
-_COMPONENTS = 16
+_COMPONENTS = 48
 _CELLS = 1_500_000
 
 
@@ -41,12 +44,13 @@ def survey(
     found = Survey(snapshot.digest, names, rows, len(snapshot.values))
     with torch.no_grad(), one_thread():
         points = features.indices(shown)
-        pretrained, finetuned = neighbours(features.prior_kernel(), points, progress), None
+        pretrained, finetuned = pretrained_space(features.prior_kernel(), points, progress), None
         everywhere = features.indices(rows)
         runs = {name: fit.predictive(everywhere) for name, fit in models.fits.items()}
         found = replace(found, forecasts={name: _forecast(runs[name]) for name in models.trained})
         if models.main:
-            finetuned = neighbours(models.main.posterior.kernel, points, progress)
+            means = runs[snapshot.goal.result].means[: len(shown)]
+            finetuned = fitted_space(models.main.posterior, points, means, progress)
             found = _judged(found, models, runs, best)
             if snapshot.values:
                 found = replace(found, nearest=_nearest_runs(models.main, found, points, progress))
@@ -127,51 +131,80 @@ def _nearest_runs(fit: Fit, found: Survey, points: Tensor, progress: Progress) -
     measured = dict(zip(fit.aim.measured, fit.posterior.train_x.tolist(), strict=True))
     places = torch.tensor([found.places[row] for row in measured])
     among = torch.tensor(list(measured.values()))
-    _, closest = nearest(fit.posterior.kernel, points, among, _NEAREST, progress)
-    return places[closest].tolist()
+    closest = [
+        fit.posterior.kernel.map_distances(part, among).topk(min(_NEAREST, len(among)), 1, False)
+        for part in _in_parts(points, len(among), progress)
+    ]
+    return places[torch.cat([each.indices for each in closest])].tolist()
 
 
 def _rounded(values: Tensor) -> list[float]:
     return [to_digits(value, 7) for value in values.tolist()]
 
 
-def nearest(
-    kernel: PointKernel, points: Tensor, among: Tensor, count: int, progress: Progress
-) -> tuple[Tensor, Tensor]:
-    """Each point's nearest in `among`, as squared distances and places, a few points at a time."""
-    generator = np.random.default_rng(0)
-    found, size = [], max(64, _CELLS // len(among))
-    # Factorial spaces are full of ties, which would otherwise all go to the same few points.
-    jitter = torch.from_numpy(1 + 1e-7 * generator.random((min(size, len(points)), len(among))))
-    for start in range(0, len(points), size):
-        progress("Placing the conditions", start / len(points))
-        distances = kernel.map_distances(points[start : start + size], among)
-        found.append(
-            distances.mul_(jitter[: len(distances)]).topk(min(count, len(among)), largest=False)
-        )
-    return torch.cat([each.values for each in found]), torch.cat([each.indices for each in found])
+def _in_parts(rows: Tensor, columns: int, progress: Progress) -> Iterator[Tensor]:
+    """A few rows at a time, for a table that would be too large as a whole."""
+    size = max(64, _CELLS // max(1, columns))
+    for start in range(0, len(rows), size):
+        progress("Placing the conditions", start / len(rows))
+        yield rows[start : start + size]
 
 
-def neighbours(kernel: PointKernel, points: Tensor, progress: Progress) -> Neighbours:
-    count = min(_NEIGHBOURS, max(3, len(points) // 3))
-    distances, places = nearest(kernel, points, points, count, progress)
-    # A point comes first in its own list, also where another lies in the same spot.
-    own = torch.arange(len(points))
-    places = torch.where(places == own[:, None], places[:, :1], places)
-    places[:, 0], distances[:, 0] = own, 0
-    return Neighbours(
-        places.int().numpy(), distances.sqrt().float().numpy(), _components(kernel, points).numpy()
-    )
+def pretrained_space(kernel: PointKernel, points: Tensor, progress: Progress) -> Neighbours:
+    """By the kernel's own distance."""
+    chosen = _landmarks(len(points))
+    products = kernel.map_distances(points, points[chosen]) / -2
+    return _neighbours(_components(products, chosen), _PRETRAINED_NEIGHBOURS, progress)
 
 
-def _components(kernel: PointKernel, points: Tensor) -> Tensor:
-    """Landmark MDS (de Silva and Tenenbaum, 2004), as points × components."""
-    chosen = torch.randperm(len(points), generator=torch.Generator().manual_seed(0))[:_LANDMARKS]
-    distances = kernel.map_distances(points, points[chosen])
-    centred = distances - distances[chosen].mean(0)
+def fitted_space(
+    posterior: Posterior, points: Tensor, means: Tensor, progress: Progress
+) -> Neighbours:
+    """By how much two runs are expected to differ, and a share s of the kernel's own distance.
+
+    The squared distance (μ - μ')² + Var(f - f') + s (k(x, x) + k(x', x') - 2 k(x, x')) is that of
+    the inner product μμ' + Cov(f, f') + s k(x, x'), with the posterior's covariance k - vᵀv. The
+    `means` are of all members together, and the rest is the first one's.
+    """
+    central, chosen = posterior.central, _landmarks(len(points))
+    landmarks = points[chosen]
+    v = central.conditioned(landmarks)[1][0]
+    rest = [
+        (1 + _KERNEL_SHARE) * central.kernel.covariance(part, landmarks)
+        - central.conditioned(part)[1][0].T @ v
+        for part in _in_parts(points, len(v), progress)
+    ]
+    products = torch.outer(means, means[chosen]) + torch.cat(rest)
+    return _neighbours(_components(products, chosen), _NEIGHBOURS, progress)
+
+
+def _landmarks(count: int) -> Tensor:
+    return torch.randperm(count, generator=torch.Generator().manual_seed(0))[:_LANDMARKS]
+
+
+def _components(products: Tensor, chosen: Tensor) -> Tensor:
+    """Landmark MDS (de Silva and Tenenbaum, 2004), from the inner products with the `chosen`."""
+    centred = products - products[chosen].mean(0)
     centred = centred - centred.mean(1, keepdim=True)
-    values, vectors = torch.linalg.eigh(-centred[chosen] / 2)
+    values, vectors = torch.linalg.eigh(centred[chosen])
     values, vectors = values.flip(0)[:_COMPONENTS], vectors.flip(1)[:, :_COMPONENTS]
     factors = torch.where(values > 1e-9 * values[0].clamp_min(1e-9), values.rsqrt(), 0)
-    components: Tensor = -centred @ vectors * factors / 2
+    components: Tensor = centred @ vectors * factors
     return components
+
+
+def _neighbours(components: Tensor, most: int, progress: Progress) -> Neighbours:
+    """Going by the components, which is far quicker than the kernel on every pair."""
+    rows, total = components.float(), len(components)
+    count, norms = min(most, max(3, total // 3), total), rows.square().sum(1)
+    nearest = [
+        torch.addmm(norms, part, rows.T, alpha=-2).topk(count, largest=False)
+        for part in _in_parts(rows, total, progress)
+    ]
+    places = torch.cat([each.indices for each in nearest])
+    distances = (torch.cat([each.values for each in nearest]) + norms[:, None]).clamp_min(0).sqrt()
+    # A point comes first in its own list, also where another lies in the same spot.
+    own = torch.arange(total)
+    places = torch.where(places == own[:, None], places[:, :1], places)
+    places[:, 0], distances[:, 0] = own, 0
+    return Neighbours(places.int().numpy(), distances.numpy(), components.numpy())

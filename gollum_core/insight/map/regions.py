@@ -1,25 +1,26 @@
 """Short labels for the parts of the map, each true of nearly all points around it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gollum_core.insight.map.filling import Positions
+from gollum_core.insight.map.spacing import Positions, nearest_to
 from gollum_core.insight.map.traits import Trait
 
-_PURITY = 0.85
+Standing = Literal["best", "worst", "least known"]
+
+PURITY = 0.85
 """The least share of a region's points that its label holds of."""
+FEWEST_POINTS = 5
 _COMMONEST = 0.55
 """What holds of more of the map than this says little about a part."""
 _SIZES = (6, 12, 24, 48)
 """A region has one in so many of the points."""
-_FEWEST_POINTS = 5
-_CENTRES = 200
+_CENTRES = 120
 _MOST = 9
-_LETTER, _LINE = 0.015, 0.075
-"""The room that a label takes, as a share of the plot."""
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,18 @@ class Region:
     label: str
     x: float
     y: float
+    standing: Standing | None = None
+    """Without one, the label says nothing of the results."""
+    figure: str = ""
+    """What goes with the standing, such as `about 40%`."""
 
     @property
-    def width(self) -> float:
-        return len(self.label) * _LETTER
+    def text(self) -> str:
+        return ", ".join(filter(None, (self.label, self.figure)))
+
+
+def label_of(traits: Iterable[Trait]) -> str:
+    return " · ".join(trait.label for trait in sorted(traits, key=lambda trait: trait.parameter))
 
 
 def regions(positions: Positions, traits: Sequence[Trait]) -> list[Region]:
@@ -41,49 +50,46 @@ def regions(positions: Positions, traits: Sequence[Trait]) -> list[Region]:
     """
     count = len(positions)
     traits = [trait for trait in traits if trait.holds.mean() <= _COMMONEST]
-    if not traits or count < 2 * _FEWEST_POINTS:
+    if not traits or count < 2 * FEWEST_POINTS:
         return []
-    table = np.column_stack([trait.holds for trait in traits])
+    table = np.array([trait.holds for trait in traits])
+    by_point = np.ascontiguousarray(table.T)
+    sizes = sorted({max(FEWEST_POINTS, count // share) for share in _SIZES})
     centres = positions[np.random.default_rng(0).permutation(count)[:_CENTRES]]
-    neighbours = np.square(centres[:, None] - positions).sum(-1).argsort(1)
     offers = []
-    for size in sorted({max(_FEWEST_POINTS, count // share) for share in _SIZES}):
-        for members in neighbours[:, :size]:
-            if chosen := _telling(table, members):
-                chosen.sort(key=lambda index: traits[index].parameter)
-                holds = np.logical_and.reduce(table[:, chosen], 1)
-                score = size**0.7 * float(holds[members].mean()) ** 4 * -np.log(holds.mean())
-                offers.append((score, " · ".join(traits[i].label for i in chosen), members))
-    found: list[Region] = []
+    for around in nearest_to(centres, positions, sizes[-1]):
+        for members in (around[:size] for size in sizes):
+            if chosen := _telling(traits, table, by_point[members]):
+                holds = table[chosen].all(0)
+                purity, prevalence = holds[members].mean(), np.count_nonzero(holds) / count
+                score = len(members) ** 0.7 * purity**4 * -np.log(prevalence)
+                offers.append((score, label_of(traits[index] for index in chosen), members))
+    found: dict[str, Region] = {}
     covered = np.zeros(count, dtype=bool)
     for _, label, members in sorted(offers, key=lambda offer: -offer[0]):
-        x, y = np.median(positions[members], axis=0).round(4).tolist()
-        margin = min(0.5, len(label) * _LETTER / 2 - 0.02)
-        region = Region(label, min(max(x, margin), 1 - margin), y)
-        if covered[members].mean() < 0.25 and not any(_clash(region, other) for other in found):
-            found.append(region)
+        if label not in found and covered[members].mean() < 0.25:
+            found[label] = Region(label, *positions[members[0]].round(4).tolist())
             covered[members] = True
-    return found[:_MOST]
+    return list(found.values())[:_MOST]
 
 
-def _telling(table: NDArray[np.bool_], members: NDArray[np.intp]) -> list[int]:
-    """In (points, traits), the members' rarest shared trait, and one that narrows it if any."""
-    inside = table[members]
-    shared = np.flatnonzero(inside.mean(0) >= _PURITY)
-    if not len(shared):
+def _telling(
+    traits: Sequence[Trait], table: NDArray[np.bool_], inside: NDArray[np.bool_]
+) -> list[int]:
+    """The members' rarest shared trait, and one that narrows it if any.
+
+    The `table` is (traits, points), and `inside` is (members, traits).
+    """
+    least = PURITY * len(inside)
+    shared = np.flatnonzero(inside.sum(0, dtype=np.int16) >= least).tolist()
+    if not shared:
         return []
-    prevalence = table[:, shared].mean(0)
-    first = int(shared[prevalence.argmin()])
+    first = min(shared, key=lambda index: np.count_nonzero(table[index]))
     joint = {
-        int(other): (table[:, first] & table[:, other]).mean()
+        other: np.count_nonzero(table[first] & table[other])
         for other in shared
-        if (inside[:, first] & inside[:, other]).mean() >= _PURITY
+        if (other == first or traits[other].goes_with(traits[first]))
+        and np.count_nonzero(inside[:, first] & inside[:, other]) >= least
     }
     second = min(joint, key=joint.__getitem__)
-    return [first, second] if joint[second] < 0.7 * prevalence.min() else [first]
-
-
-def _clash(one: Region, other: Region) -> bool:
-    width = (one.width + other.width) / 2 + _LETTER
-    touching = abs(one.x - other.x) < width and abs(one.y - other.y) < _LINE
-    return touching or one.label == other.label
+    return [first, second] if joint[second] < 0.7 * joint[first] else [first]

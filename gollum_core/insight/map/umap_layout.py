@@ -4,16 +4,20 @@ import warnings
 
 import numpy as np
 import umap
+from scipy.spatial import KDTree
 
-from gollum_core.insight.map.filling import Positions
+from gollum_core.insight.map.extremes import Outlook
 from gollum_core.insight.map.layout import Map, lay_out, pca_map, principal_plane
+from gollum_core.insight.map.spacing import Positions
 from gollum_core.outputs import LatentSpace, Neighbours
 from gollum_core.utils.memo import Memo
 from gollum_core.utils.progress import Progress
 
 _FEWEST_POINTS = 8
-_EPOCHS = {2_000: 500, 6_000: 200}
-"""By the number of points."""
+_EPOCHS = {200: 200, 800: 60}
+"""By the number of points. From the principal plane, more make the map slower and no better."""
+_SMALL_AND_LARGE = (100, 4_200)
+"""Numbers of points, for which UMAP has different code."""
 
 
 class Mapper:
@@ -22,25 +26,22 @@ class Mapper:
     def __init__(self) -> None:
         self._memo = Memo()
 
-    def draw(self, space: LatentSpace, previous: Map | None, progress: Progress) -> Map:
+    def draw(
+        self, space: LatentSpace, outlook: Outlook | None, previous: Map | None, progress: Progress
+    ) -> Map:
         if len(space.points) < _FEWEST_POINTS:
-            return pca_map(space, previous)
-
-        def place(near: Neighbours, facing: Positions | None) -> Positions:
-            if near is not space.pretrained:
-                return _place(near, facing)
-            # Results make no difference to this one.
-            source = (near.indices.tobytes(), near.distances.tobytes())
-            return self._memo.get("pretrained", source, lambda: _place(near, facing))
-
-        return lay_out(space, previous, "UMAP", place)
+            return pca_map(space, outlook, previous)
+        return lay_out(space, outlook, previous, "UMAP", _place, self._memo)
 
     def warm_up(self, progress: Progress) -> None:
         """Compile everything that a real map needs."""
-        points = np.random.default_rng(0).random((600, 4))
-        distances = np.linalg.norm(points[:, None] - points, axis=-1).astype(np.float32)
-        indices = distances.argsort(1)[:, :15].astype(np.int32)
-        _place(Neighbours(indices, np.take_along_axis(distances, indices, 1), points), None)
+        for count in _SMALL_AND_LARGE:
+            points = np.random.default_rng(0).random((count, 4))
+            distances, indices = KDTree(points).query(points, 8)
+            _place(
+                Neighbours(np.array(indices, np.int32), np.array(distances, np.float32), points),
+                None,
+            )
 
 
 def _place(near: Neighbours, facing: Positions | None) -> Positions:

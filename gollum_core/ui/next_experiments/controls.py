@@ -4,8 +4,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gollum_core.campaign.edits.bench.plates import add_own
+from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.questions.asked import open_questions
 from gollum_core.campaign.records.plans import MAX_BATCH
+from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.scope import scope_of
 from gollum_core.campaign.space.candidates import counted_candidates
 from gollum_core.insight.scope import best_overall, most_tried
@@ -21,7 +23,10 @@ from gollum_core.utils.wording import counted
 def heading(campaign: Opened) -> None:
     state, snapshot, view = campaign.state, campaign.snapshot, campaign.view
     results = counted(len(state.values()), "result")
-    candidates = counted_candidates(snapshot.space.count())
+    space = snapshot.space
+    candidates = (
+        "any setting in the ranges" if space.has_ranges else counted_candidates(space.count())
+    )
     say(f"· {results} · {candidates}", "title", lead=state.setup.name)
     with st.container(key="standing", gap=None):
         if scope := scope_of(snapshot):
@@ -93,14 +98,22 @@ def _own_idea(campaign: Opened) -> None:
         for index, parameter in enumerate(parameters):
             with row():
                 with st.container(width=140):
-                    say("", lead=parameter.name)
-                st.selectbox(
-                    f"Level of parameter {index + 1}",
-                    in_order(parameter.usable, parameter),
-                    0 if len(parameter.usable) == 1 else None,
-                    labels(parameter.usable),
-                    key=f"{key} {index}",
-                    accept_new_options=parameter.numeric,
-                    label_visibility="collapsed",
-                )
+                    say("", lead=str(readable(parameter)))
+                _level_box(parameter, f"Level of parameter {index + 1}", f"{key} {index}")
         st.form_submit_button("Add to the plate", on_click=add)
+
+
+def _level_box(parameter: Parameter, label: str, key: str) -> None:
+    if (span := parameter.span) and parameter.given is None:
+        ends = f"{span.lowest:g} to {span.highest:g}"
+        st.text_input(label, placeholder=ends, key=key, label_visibility="collapsed")
+        return
+    st.selectbox(
+        label,
+        in_order(parameter.usable, parameter),
+        0 if len(parameter.usable) == 1 else None,
+        labels(parameter.usable),
+        key=key,
+        accept_new_options=parameter.numeric,
+        label_visibility="collapsed",
+    )

@@ -63,8 +63,10 @@ def latent_map(campaign: Opened) -> None:
     colourings = _colourings(campaign, view)
     plot = st.container()
     until = _slider(campaign)
+    # The next map is a moment away, and drawing new colours on the old one would only delay it.
+    shown = latent if drawing and lab().umap_ready() else view
     figures = campaign.state.memo.get(
-        "maps", (campaign, view), lambda: lru_cache(_MOST_KEPT)(partial(_figure, campaign, view))
+        "maps", (campaign, shown), lambda: lru_cache(_MOST_KEPT)(partial(_figure, campaign, view))
     )
     drawn = figures(colourings, until)
     key = f"map-{campaign.id}"

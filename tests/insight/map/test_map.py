@@ -1,6 +1,7 @@
 import json
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import torch
 from conftest import campaign_from
 from coupling import replace_drafts
 from scipy.spatial import KDTree
-from viewing import drawn, view_of
+from viewing import drawn, to_draw, view_of
 
 from gollum_core.campaign.edits import example as playing
 from gollum_core.campaign.edits.bench.plates import add_own
@@ -17,67 +18,77 @@ from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.chemistry.functional_groups import groups_in
 from gollum_core.engine.analysis import survey as surveying
-from gollum_core.engine.analysis.survey import neighbours
+from gollum_core.engine.analysis.survey import fitted_space, pretrained_space
 from gollum_core.engine.gp import kernel as kernels
 from gollum_core.engine.methods.catalogue import features_of
 from gollum_core.engine.tasks.engine import Engine
 from gollum_core.figures.latent_map import map_caption, map_figure
 from gollum_core.figures.map_colours import Colouring, colourings_of
 from gollum_core.figures.style import VIRIDIS, result_colours
-from gollum_core.insight.map.filling import filled
 from gollum_core.insight.map.layout import pca_map
 from gollum_core.insight.map.markers import markers
 from gollum_core.insight.map.regions import regions
+from gollum_core.insight.map.spacing import spaced
 from gollum_core.insight.map.traits import in_common, traits_of
-from gollum_core.jobs.study import further_runs
 from gollum_core.jobs.worker import map_worker
 from gollum_core.utils.progress import silent
 
 
 def fitted(state, size=4):
-    state = replace_drafts(state, Engine().suggest(snapshot_of(state), Request(size), silent).picks)
-    return state, space_of(state)
-
-
-def space_of(state):
-    snapshot = snapshot_of(state)
-    return Engine().survey(snapshot, further_runs(state), None, silent)[0]
+    engine = Engine()
+    state = replace_drafts(state, engine.suggest(snapshot_of(state), Request(size), silent).picks)
+    return state, to_draw(state, engine)
 
 
 def viewed(state):
-    return replace(view_of(state), map=pca_map(space_of(state), None))
+    return replace(view_of(state), map=pca_map(*to_draw(state, Engine()), None))
 
 
 @pytest.fixture(scope="module")
 def umap_map():
     """UMAP runs in a process of its own, as in the app: it can clash with torch's threads."""
     with closing(map_worker()) as worker:
-        yield lambda space, previous=None: drawn(worker, space, previous)
+        yield partial(drawn, worker)
 
 
-def test_neighbours_on_the_map_have_like_yields_and_fill_the_plot(example, all_yields, umap_map):
-    latent = umap_map(fitted(example)[1])
+def test_good_and_bad_yields_form_regions_that_are_named(example, all_yields, umap_map):
+    latent = umap_map(*fitted(example)[1])
     truth = all_yields.set_index(latent.parameters)["yield"]
     yields = np.array([truth[point] for point in latent.points])
     xy = np.array(latent.finetuned.positions)
-    apart, near = KDTree(xy).query(xy, 11)
+    apart, near = KDTree(xy).query(xy, 51)
     assert latent.method == "UMAP"
-    assert np.mean((yields[near[:, 1:]].mean(1) - yields) ** 2) < 0.6 * yields.var()
-    assert (np.histogram2d(*xy.T, bins=12)[0] > 0).mean() > 0.75
+    for count in (10, 50):
+        assert np.mean((yields[near[:, 1 : count + 1]].mean(1) - yields) ** 2) < 0.45 * yields.var()
+    assert np.corrcoef(xy[:, 1], yields)[0, 1] > 0.6
     assert np.quantile(apart[:, 1], 0.05) > 0.015
     assert np.abs(xy - latent.pretrained.positions).mean() > 0.03
     assert len(latent.finetuned.regions) > 3
+    best, worst = latent.finetuned.regions[:2]
+    assert (best.standing, worst.standing) == ("best", "worst")
+    assert "chlor" in worst.label
+    around = KDTree(xy).query([[best.x, best.y], [worst.x, worst.y]], 20)[1]
+    assert yields[around[0]].mean() > np.quantile(yields, 0.75)
+    assert yields[around[1]].mean() < np.quantile(yields, 0.3)
+
+
+def test_the_pretrained_layout_stays_as_it_is_from_fit_to_fit(example, umap_map):
+    state, space = fitted(example)
+    first = umap_map(*space)
+    second = umap_map(*fitted(playing.reveal(state))[1], first)
+    assert second.pretrained == first.pretrained
+    assert second.finetuned != first.finetuned
 
 
 @pytest.mark.parametrize("method", ["UMAP", "PCA"])
 def test_the_next_map_is_the_same_way_up(example, umap_map, method):
     draw = umap_map if method == "UMAP" else pca_map
     state, space = fitted(example)
-    first = draw(space, None)
+    first = draw(*space, None)
     # However the last map lay, the next one follows it.
     mirrored = [[y, x] for x, y in first.finetuned.positions]
     first = replace(first, finetuned=replace(first.finetuned, positions=mirrored))
-    second = draw(fitted(playing.reveal(state))[1], first)
+    second = draw(*fitted(playing.reveal(state))[1], first)
     for axis in (0, 1):
         before, after = (np.array(each.finetuned.positions)[:, axis] for each in (first, second))
         assert np.corrcoef(before, after)[0, 1] > 0.7
@@ -86,7 +97,7 @@ def test_the_next_map_is_the_same_way_up(example, umap_map, method):
 @pytest.mark.parametrize("count", [3, 9])
 def test_a_handful_of_points_with_one_numeric_parameter(umap_map, count):
     rows = [f"{10 * i},{i if i < 2 else ''}" for i in range(count)]
-    latent = umap_map(fitted(campaign_from("\n".join(["temp,yield", *rows])))[1])
+    latent = umap_map(*fitted(campaign_from("\n".join(["temp,yield", *rows])))[1])
     assert latent.method == ("UMAP" if count > 7 else "PCA")
     assert len(np.unique(latent.finetuned.positions, axis=0)) == count
     assert np.isfinite(latent.finetuned.positions).all()
@@ -102,9 +113,21 @@ def test_looking_levels_up_gives_the_covariance_that_was_trained(example, monkey
         monkeypatch.setattr(kernels, "_MOST_TABLED", most)
         anew = kernels.ConditionsKernel(kernel.terms, kernel.scales)
         torch.testing.assert_close(anew.covariances(points, points, 5), plain)
-    near = neighbours(kernel, points, silent)
-    expected = (2 * (variances[0].sum() - plain[0])).clamp_min(0).sort().values[:, :15].sqrt()
-    np.testing.assert_allclose(near.distances, expected, atol=1e-5)
+
+
+def test_neighbours_go_by_the_expected_difference_of_two_runs_and_the_kernel(example):
+    # With fewer points than components, nothing is approximated.
+    points = torch.arange(0, 791, 20)
+    posterior = features_of(snapshot_of(example), silent).fit(silent).posterior
+    means, covariances = posterior.joint(points)
+    mean, variances = means.mean(0), covariances[0].diagonal()
+    difference = (mean[:, None] - mean) ** 2 + variances[:, None] + variances - 2 * covariances[0]
+    own = posterior.kernel.map_distances(points, points)
+    for near, squared in (
+        (fitted_space(posterior, points, mean, silent), difference + 0.2 * own),
+        (pretrained_space(posterior.kernel, points, silent), own),
+    ):
+        np.testing.assert_allclose(near.distances**2, squared.sort().values[:, :13], atol=1e-4)
 
 
 @pytest.mark.parametrize("most", [100, 20])
@@ -121,12 +144,14 @@ def test_a_sampled_map_keeps_every_run_and_says_that_it_is_a_sample(example, mon
     assert len(view.survey.points) == 792
 
 
-def test_filling_opens_up_tight_islands_and_keeps_them_apart():
-    generator = np.random.default_rng(0)
-    island = np.repeat(range(6), 100)
-    xy = filled(generator.normal(size=(6, 2))[island] + generator.normal(0, 0.01, (600, 2)))
-    assert (np.histogram2d(*xy.T, bins=8)[0] > 0).mean() > 0.7
-    assert (island[KDTree(xy).query(xy, 5)[1]] == island[:, None]).mean() > 0.95
+def test_spacing_opens_up_tight_islands_and_keeps_them_apart():
+    island = np.repeat(range(4), 150)
+    tight = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])[island]
+    xy = spaced(tight + np.random.default_rng(0).normal(0, 0.01, (600, 2)), range(8))
+    apart, near = KDTree(xy).query(xy, 5)
+    assert np.quantile(apart[:, 1], 0.05) > 0.012
+    assert (island[near] == island[:, None]).all()
+    assert KDTree(xy[:8]).query(xy[:8], 2)[0][:, 1].min() > 0.03
 
 
 def test_labels_name_what_a_region_holds_and_scattered_levels_get_none():
@@ -148,12 +173,12 @@ def test_labels_name_what_a_region_holds_and_scattered_levels_get_none():
         corner = (
             f"{'iodide' if region.x > 0.5 else 'chloride'} · {'MTBD' if region.y > 0.5 else 'DBU'}"
         )
-        assert region.label == corner or "temp" in region.label
-    assert sum("temp" not in region.label for region in found) == 4
+        assert region.label == corner or "°C" in region.label
+    assert sum("°C" not in region.label for region in found) == 4
 
-    hot = [i for i, (_, base, temp) in enumerate(points) if base == "DBU" and int(temp) >= 44]
+    hot = [i for i, (_, base, temp) in enumerate(points) if base == "DBU" and int(temp) >= 40]
     assert in_common(hot, traits) == (
-        "All have temp ≥ 44 (27% of the map); all have base DBU (50% of the map)."
+        "All have temperature ≥ 40 °C (33% of the map); all have base DBU (50% of the map)."
     )
     assert in_common(range(0, 240, 7), traits) == "No level stands out among them."
 
@@ -189,7 +214,10 @@ def test_the_figure_marks_colours_and_names_each_point():
     assert sorted(by_yield[1]["marker"]["color"]) == [10, 80]
     assert max(by_uncertainty[1]["marker"]["color"]) < min(by_uncertainty[0]["marker"]["color"])
     hover = json.dumps(by_yield[1]["hovertext"], ensure_ascii=False)
-    assert "&lt;i&gt;ligand: &lt;b&gt;x&lt;/b&gt;<br>temp: 40<br><b>measured yield: 10" in hover
+    assert (
+        "&lt;i&gt;ligand: &lt;b&gt;x&lt;/b&gt;<br>temperature (°C): 40<br><b>measured yield: 10"
+        in hover
+    )
     assert "uncertainty: ±" in hover
 
 
@@ -198,7 +226,7 @@ def test_each_colouring_has_its_own_values_and_a_title(example):
     for colouring in colourings_of(snapshot, view):
         figure = map_figure(example, snapshot, view, [colouring], 500)
         title = figure["layout"]["coloraxis"]["colorbar"]["title"]["text"]
-        seen[title] = repr([trace["marker"]["color"] for trace in figure["data"]])
+        seen[title] = repr([trace["marker"]["color"] for trace in figure["data"][:2]])
     assert list(seen) == [
         *("measured yield (%)", "predicted yield (%)", "uncertainty, ± points"),
         *("acquisition value (% of the highest)", "chance to beat the best (%)"),
@@ -210,9 +238,14 @@ def test_each_colouring_has_its_own_values_and_a_title(example):
 def test_a_model_that_cannot_predict_has_muted_colours_and_the_pretrained_layout(example, shuffled):
     for state, muted in ((example, False), (shuffled, True)):
         view, colouring = viewed(state), Colouring("result", "yield")
-        candidates, measured = map_figure(state, snapshot_of(state), view, [colouring], 500)[
-            "data"
-        ][:2]
+        figure = map_figure(state, snapshot_of(state), view, [colouring], 500)
+        candidates, measured = figure["data"][:2]
         assert measured["marker"]["coloraxis"] == "coloraxis"
         assert candidates["marker"]["coloraxis"] == ("coloraxis2" if muted else "coloraxis")
         assert view.layout("yield") is (view.map.pretrained if muted else view.map.finetuned)
+        # The fit has its favourite region even among random results.
+        assert view.map.finetuned.regions[0].standing == "best"
+        labels = repr(figure["layout"]["annotations"])
+        assert ("Best:" in labels, "Worst:" in labels) == (not muted, not muted)
+        rests_on = "before any result" if muted else "the yield that the model expects"
+        assert rests_on in map_caption(snapshot_of(state), view)
