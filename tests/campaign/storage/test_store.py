@@ -270,6 +270,10 @@ def test_a_campaign_without_a_background_has_the_digest_that_0_6_0_gave_it(name,
     assert snapshot_of(store.load(SAMPLES / f"format-{name}.gollum")).digest.startswith(digest)
 
 
+def test_a_campaign_of_format_6_has_the_digest_that_0_7_0_gave_it():
+    assert snapshot_of(store.load(SAMPLES / "format-6.gollum")).digest.startswith("c8fed1df2a2148")
+
+
 @pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.gollum")), ids=lambda path: path.stem)
 def test_a_change_brings_any_format_to_the_present_one_and_loses_nothing(sample, tmp_path):
     path = Path(shutil.copy(sample, tmp_path))
