@@ -9,8 +9,8 @@ import pandas as pd
 
 from gollum_core.api import arguments, backgrounds
 from gollum_core.api.bench import BenchCalls
-from gollum_core.api.model import ModelCalls
 from gollum_core.api.space import SpaceCalls
+from gollum_core.api.window import WindowCalls
 from gollum_core.campaign.edits import background
 from gollum_core.campaign.edits import parameters as edits
 from gollum_core.campaign.edits.bench import runs
@@ -42,7 +42,7 @@ from gollum_core.utils.progress import Progress, log, silent
 from gollum_core.utils.wording import counted, listing
 
 
-class Campaign(SpaceCalls, BenchCalls, ModelCalls):
+class Campaign(SpaceCalls, BenchCalls, WindowCalls):
     """Runs, their results and the goals, in memory. A call that raises changes nothing.
 
     Remarks on the data go to the `gollum_core` logger as warnings.

@@ -92,9 +92,9 @@ def contents(starter: Starter) -> None:
         say(f"{substrate.equivalents:g} equiv", "line", lead=f"{substrate.name}:")
     for varied in starter.parameters:
         signs = dict.fromkeys(varied.good, " ▲") | dict.fromkeys(varied.poor, " ▼")
+        levels = " · ".join(level + signs.get(level, "") for level in varied.levels)
         # A range's marks are on amounts within it.
-        shown = dict.fromkeys([*varied.levels, *signs])
-        levels = " · ".join(level + signs.get(level, "") for level in shown)
+        levels += "".join(f", near {at}{signs[at]}" for at in signs if at not in varied.levels)
         say(levels, "line", lead=f"{_heading(varied, starter)}:")
     for rule in starter.exclusions:
         say(f"{rule.describe()}.", "line", lead="rule:")

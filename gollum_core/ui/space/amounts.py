@@ -54,9 +54,10 @@ def _step(campaign: Opened, parameter: Parameter, span: Span) -> None:
     if span.digits:
         say(f"It spans decades, so settings have {span.digits} significant digits.", "quiet")
     done = campaign.state.with_status("done")
-    aims = (parameter.aimed_at(parameter.level(run.cells.get(name, ""))) for run in done)
-    numbers = (n for n in map(parameter.number, aims) if n is not None)
-    if outside := sum(not span.lowest <= number <= span.highest for number in numbers):
+    numbers = (parameter.number(parameter.level(run.cells.get(name, ""))) for run in done)
+    # A measured 0.49 was a try at 0.5.
+    low, high = span.lowest - 0.01 * span.width, span.highest + 0.01 * span.width
+    if outside := sum(number is not None and not low <= number <= high for number in numbers):
         say(f"The model still learns from {counted(outside, 'result')} outside it.", "quiet")
 
 
