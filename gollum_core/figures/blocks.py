@@ -40,7 +40,7 @@ class Table:
 
     def html(self) -> str:
         rows = zip(*self.columns.values(), strict=True)
-        return _macro("table", list(self.columns), list(rows))
+        return macro("table", list(self.columns), list(rows))
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Recipe:
             (p.name, level or "(blank)", picture(p.smiles.get(level, ""), width))
             for p, level in zip(self.parameters, self.row, strict=True)
         ]
-        return _macro("recipe", ingredients)
+        return macro("recipe", ingredients)
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Grid:
     rows: Sequence[tuple[Sequence[str], Sequence[Cell]]]
 
     def html(self) -> str:
-        return _macro("grid", self.headers, self.levels, self.rows, file="scope.html")
+        return macro("grid", self.headers, self.levels, self.rows, file="scope.html")
 
 
 @dataclass(frozen=True)
@@ -100,5 +100,5 @@ def templates() -> jinja2.Environment:
     return jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
 
 
-def _macro(name: str, *arguments: object, file: str = "blocks.html") -> str:
+def macro(name: str, *arguments: object, file: str = "blocks.html") -> str:
     return str(getattr(templates().get_template(file).module, name)(*arguments))

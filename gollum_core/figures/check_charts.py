@@ -1,6 +1,8 @@
 """Predictions against results, progress by round, a replay, and the paper's diagnostics."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import accumulate
 
 import numpy as np
 import plotly.graph_objects as go
@@ -15,16 +17,21 @@ from gollum_core.figures.style import (
     GREY,
     GUIDE_LINE,
     ORANGE,
+    Spec,
     error_bars,
     framed,
-    named_ticks,
     with_unit,
 )
 from gollum_core.insight.replays import searchers
-from gollum_core.insight.rounds import Round
+from gollum_core.insight.rounds import Round, entries_of
 from gollum_core.outputs import Replay, Separation
 
 _MOST_BARS = 200
+_MOST_NAMES = 12
+_BAND: Spec = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+_BAND |= {"fillcolor": "rgba(138,143,152,0.12)", "line": {"width": 0}}
+_BAND_NAME: Spec = {"yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
+_BAND_NAME |= {"font": {"size": 10, "color": GREY}}
 
 
 def parity_figure(pairs: Sequence[tuple[float, Prediction]], aim: Aim) -> go.Figure:
@@ -52,34 +59,48 @@ def parity_figure(pairs: Sequence[tuple[float, Prediction]], aim: Aim) -> go.Fig
 
 
 def progress_figure(state: State, rounds: Sequence[Round], aim: Aim) -> go.Figure:
-    allowed = {run.id for run in within_limits(state)}
-    x, y, ids, bests = [], [], [], []
-    best = None
-    for place, each in enumerate(rounds):
-        for number, run in enumerate(each.runs):
-            value = state.measurement(run).value or 0
-            x.append(place + 0.4 * ((number + 0.5) / len(each.runs) - 0.5))
-            y.append(value)
-            ids.append(run.id)
-            if run.id in allowed:
-                best = value if best is None else max(best, value, key=aim.goal.merit)
-        bests.append(best)
-    figure = go.Figure()
-    figure.add_scatter(
-        x=x,
-        y=y,
-        customdata=ids,
-        hovertemplate="Run %{customdata}: %{y}<extra></extra>",
-        marker={"color": GREY, "size": 6},
-        mode="markers",
-        name="Result",
-    )
-    name = "Best so far within the limits" if state.setup.limits else "Best so far"
-    figure.add_scatter(y=bests, line={"color": BLUE}, mode="lines+markers", name=name)
-    xaxis = named_ticks((each.name for each in rounds), 20) | {"range": [-0.5, len(rounds) - 0.5]}
-    step = 1 + len(rounds) // 12
-    xaxis |= {key: xaxis[key][::step] for key in ("tickvals", "ticktext")}
-    return framed(figure, 300, xaxis, {"title": with_unit(aim)})
+    """Each result at its entry number, with the best so far. Every other plate is shaded."""
+    entries, allowed = entries_of(state), {run.id for run in within_limits(state)}
+    runs = sorted((run for each in rounds for run in each.runs), key=lambda run: entries[run.id])
+    values = {run.id: state.measurement(run).value or 0 for run in runs}
+    figure, size = go.Figure(), 6 if len(runs) <= _MOST_BARS else 3
+    others = "Outside the limits" if state.setup.limits else "Not for the given level"
+    for name, inside, symbol in (("Result", True, "circle"), (others, False, "circle-open")):
+        ids = [run.id for run in runs if (run.id in allowed) == inside]
+        figure.add_scatter(
+            x=[entries[each] for each in ids],
+            y=[values[each] for each in ids],
+            customdata=ids,
+            hovertemplate="Entry %{x}, run %{customdata}: %{y}<extra></extra>",
+            marker={"color": GREY, "size": size, "symbol": symbol},
+            mode="markers",
+            name=name,
+        )
+    if counting := [run.id for run in runs if run.id in allowed]:
+        bests = list(
+            accumulate(map(values.__getitem__, counting), partial(max, key=aim.goal.merit))
+        )
+        figure.add_scatter(
+            x=[*(entries[each] for each in counting), entries[runs[-1].id]],
+            y=[*bests, bests[-1]],
+            line={"color": BLUE, "shape": "hv"},
+            mode="lines",
+            name="Best so far",
+        )
+    if aim.goal.target is not None:
+        figure.add_hline(aim.goal.target, line=GUIDE_LINE)
+    shapes, names = [], []
+    for place, each in enumerate(rounds if len(rounds) > 1 else ()):
+        own = [entries[run.id] for run in each.runs]
+        left, right = min(own) - 0.5, max(own) + 0.5
+        if place % 2:
+            shapes.append(_BAND | {"x0": left, "x1": right})
+        if right - left > len(entries) / _MOST_NAMES:
+            names.append(_BAND_NAME | {"x": (left + right) / 2, "text": each.name})
+    xaxis = {"title": "runs made", "range": [0, 1.02 * len(entries) + 0.5], "showgrid": False}
+    xaxis |= {"dtick": 1} if len(entries) < 10 else {}
+    figure.update_layout(shapes=[*figure.layout.shapes, *shapes], annotations=names)
+    return framed(figure, 300, xaxis, {"title": with_unit(aim)}).update_layout(legend_y=1.08)
 
 
 def separation_figure(before: Separation, after: Separation) -> go.Figure:

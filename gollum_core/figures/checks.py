@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.scope import scope_of
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.campaign.state import Prediction
@@ -69,8 +70,8 @@ def typing_errors(subject: Subject) -> Iterator[Block]:
     )
     yield Table(
         {
-            "Run": [str(slip.run.id) for slip in shown],
-            subject.result: [slip.run.typed(subject.result) for slip in shown],
+            "Run ID": [str(slip.run.id) for slip in shown],
+            str(readable(subject.aim)): [slip.run.typed(subject.result) for slip in shown],
             "Why": [slip.why for slip in shown],
         }
     )
@@ -79,13 +80,12 @@ def typing_errors(subject: Subject) -> Iterator[Block]:
 def progress(subject: Subject) -> Iterator[Block]:
     """Of the main goal."""
     aim = subject.whole.aims[0]
-    yield Heading("Progress")
     if not (rounds := rounds_of(subject.state)):
         yield Text("There are no results yet.", "quiet")
         return
     yield Chart("progress", progress_figure(subject.state, rounds, aim))
     if scope := scope_of(subject.whole):
-        name = scope.parameter.name
+        name = readable(scope.parameter).words
         yield Text(
             f"These are single runs, which say little of the best for every {name}.", "quiet"
         )

@@ -1,13 +1,15 @@
 """What matters: each parameter's share, each level's effect, and two parameters together."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
+from gollum_core.campaign.snapshot.names import Name, readable
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.figures import style
 from gollum_core.insight.coverage import MOST_LEVELS, Pairs
 from gollum_core.outputs import Effect, Examination, Influence
+from gollum_core.utils.wording import shortened
 
 _ROW = 21
 _PALE = "rgba(0,114,178,0.25)"
@@ -18,8 +20,9 @@ _EFFECT_STYLES = {
 }
 
 
-def importance_figure(found: Examination) -> go.Figure:
-    names = [*(each.parameter for each in found.influences), "(combinations)"]
+def importance_figure(found: Examination, called: Mapping[str, str]) -> go.Figure:
+    """`called` has each parameter's name in words."""
+    names = [*(called[each.parameter] for each in found.influences), "(combinations)"]
     shares = [*(each.share for each in found.influences), found.interactions]
     look = {"y": list(range(len(names))), "orientation": "h", "hovertemplate": "%{x:.0f}%"}
     bars = [
@@ -42,7 +45,8 @@ def shown_effects(influence: Influence, aim: Aim, *, numeric: bool) -> list[Effe
     return ranked if len(ranked) <= MOST_LEVELS else ranked[:half] + ranked[-half:]
 
 
-def effects_figure(effects: Sequence[Effect], aim: Aim) -> go.Figure:
+def effects_figure(effects: Sequence[Effect], aim: Aim, ends: tuple[float, float]) -> go.Figure:
+    """The `ends` are those of all parameters' effects, so that the charts can be compared."""
     figure = go.Figure()
     by_kind: dict[str, dict[int, Effect]] = {name: {} for name in _EFFECT_STYLES}
     for row, effect in enumerate(effects):
@@ -60,9 +64,11 @@ def effects_figure(effects: Sequence[Effect], aim: Aim) -> go.Figure:
             mode="markers",
             name=name,
         )
-    unit = f" ({aim.scale.unit.strip()})" if aim.scale.unit else ""
-    title = f"effect on {style.literal(aim.goal.result, 30)}{unit}"
+    words, unit = readable(aim)
+    title = style.literal(f"effect on {Name(shortened(words, 30), aim.scale.unit.strip() or unit)}")
     xaxis = {"title": title, "zeroline": True, "zerolinecolor": style.GREY}
+    margin = (ends[1] - ends[0]) / 30
+    xaxis["range"] = [ends[0] - margin, ends[1] + margin]
     yaxis = style.named_ticks((effect.level for effect in effects), 46)
     yaxis["range"] = [len(effects) - 0.5, -0.5]
     return style.framed(figure, 100 + _ROW * len(effects), xaxis, yaxis, showlegend=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.scope import scope_of
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.state import Prediction
@@ -36,13 +37,13 @@ def standing(subject: Subject) -> Iterator[Block]:
     if not (best := best_overall(scope, view.survey)):
         yield Text(
             "The table comes with a fit to results that differ, and has the conditions that can be "
-            f"run with every {scope.parameter.name}.",
+            f"run with every {readable(scope.parameter).words}.",
             "info",
             "No ranking yet.",
         )
     elif view.trusts(snapshot.goal.result) or view.remembers(snapshot.goal.result):
         best += caveat(view, snapshot.goal.result)
-        yield Text(best, lead=f"Best predicted for every {scope.parameter.name}:")
+        yield Text(best, lead=f"Best predicted for every {readable(scope.parameter).words}:")
     elif view.verdict(snapshot.goal.result):
         why = "The model has not shown that it can predict, so go by the measured cells."
         yield Text(why, "warning", "The order is a guess.")
@@ -50,8 +51,9 @@ def standing(subject: Subject) -> Iterator[Block]:
 
 def legend(snapshot: Snapshot, ranking: Ranking) -> Text:
     said = (
-        f"Each cell is {snapshot.goal.result} with one {ranking.across}. Bold and boxed is "
-        f"measured, and ~ is predicted. The {FIGURE_NAMES[ranking.by]} counts both"
+        f"Each cell is {readable(snapshot.aims[0])} with one {readable(ranking.across).words}. "
+        f"Bold and boxed is measured, and ~ is predicted. The {FIGURE_NAMES[ranking.by]} counts "
+        "both"
     )
     if ranking.by == "worst":
         said += ", and allows for a predicted cell turning out worse"
@@ -83,7 +85,7 @@ def grid(
             )
         return Cell(scale.text(value), "measured", shade, "Measured")
 
-    headers = ["", *(p.name for p in snapshot.parameters if p.name != ranking.across)]
+    headers = ["", *(str(readable(p)) for p in snapshot.parameters if p.name != ranking.across)]
     headers += [f"{FIGURE_NAMES[ranking.by].capitalize()} (90%)", "Measured"]
     if judges_limits(snapshot):
         headers.append("Meets the limits")

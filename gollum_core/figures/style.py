@@ -8,6 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.colors import sequential
 
+from gollum_core.campaign.snapshot.names import Name, readable
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.campaign.state import Prediction
 from gollum_core.utils.wording import shortened
@@ -28,9 +29,9 @@ def literal(text: str, longest: int = 60) -> str:
 
 
 def with_unit(aim: Aim) -> str:
-    """The result's name, for an axis. Any unit but per cent is in the header already."""
-    name = literal(aim.goal.result, 30)
-    return f"{name} (%)" if aim.scale.unit and "%" not in name else name
+    """The result's name, for an axis."""
+    words, unit = readable(aim)
+    return literal(str(Name(shortened(words, 30), unit)))
 
 
 def result_colours(aim: Aim, values: Iterable[float | None]) -> list[str]:

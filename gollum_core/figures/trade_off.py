@@ -3,8 +3,9 @@
 import plotly.graph_objects as go
 
 from gollum_core.campaign.snapshot import standings
+from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.state import State
-from gollum_core.figures.style import framed, literal
+from gollum_core.figures.style import framed, literal, with_unit
 
 _CROSS = {"color": "#999", "symbol": "x-thin", "size": 8, "line": {"width": 1.5, "color": "#999"}}
 _DOT = {"color": "#0072B2", "size": 8}
@@ -42,4 +43,5 @@ def trade_off_figure(state: State, across: str) -> go.Figure:
         for end in (limit.lowest, limit.highest):
             if draw and end is not None:
                 draw(end, line={"dash": "dash", "color": "#999", "width": 1})
-    return framed(figure, 360, {"title": literal(across)}, {"title": literal(up)}, showlegend=True)
+    names = {aim.goal.result: with_unit(aim) for aim in snapshot_of(state).aims}
+    return framed(figure, 360, {"title": names[across]}, {"title": names[up]}, showlegend=True)

@@ -1,12 +1,14 @@
 """Which levels and pairs of levels have been tried, and what they gave."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
 
-from gollum_core.campaign.levels.parameters import Conditions, groups_of
+from gollum_core.campaign.levels.groups import groups_of
+from gollum_core.campaign.levels.parameters import Conditions
+from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 
 MOST_LEVELS = 24
@@ -26,11 +28,18 @@ class Pairs:
     """How many levels there was no room for: those with the fewest results."""
 
 
+def names_of(snapshot: Snapshot) -> dict[str, str]:
+    """By header, each parameter's name and unit. Two that read the same keep their headers."""
+    names = {parameter.name: str(readable(parameter)) for parameter in snapshot.parameters}
+    uses = Counter(names.values())
+    return {header: name if uses[name] == 1 else header for header, name in names.items()}
+
+
 class _Levels:
     """One parameter's levels as charts show them, where many amounts are gathered into groups."""
 
-    def __init__(self, snapshot: Snapshot, index: int) -> None:
-        self.parameter = snapshot.parameters[index].name
+    def __init__(self, snapshot: Snapshot, index: int, names: Mapping[str, str]) -> None:
+        self.parameter = names[snapshot.parameters[index].name]
         offered = [row[index] for row in snapshot.candidates]
         self.group_of = groups_of(snapshot.parameters[index], set(offered))
         self.names = list(dict.fromkeys(self.group_of.values()))
@@ -43,11 +52,16 @@ class _Levels:
         return [name for name in self.names if name in kept]
 
 
+def _all_levels(snapshot: Snapshot) -> list[_Levels]:
+    names = names_of(snapshot)
+    return [_Levels(snapshot, index, names) for index in range(len(names))]
+
+
 def pairs_of(
     snapshot: Snapshot, first: int, second: int, values: Iterable[tuple[Conditions, float]]
 ) -> Pairs:
     """The mean of the `values` for each pair of levels. The longer side goes down."""
-    down, across = _Levels(snapshot, first), _Levels(snapshot, second)
+    down, across = (_Levels(snapshot, index, names_of(snapshot)) for index in (first, second))
     if len(across.most_tried()) > len(down.most_tried()):
         first, second, down, across = second, first, across, down
     gathered = defaultdict(list)
@@ -64,8 +78,7 @@ def pairs_of(
 def untried_levels(snapshot: Snapshot) -> dict[str, list[str]]:
     """By parameter, the levels that candidates have and no result has."""
     found = {}
-    for index in range(len(snapshot.parameters)):
-        levels = _Levels(snapshot, index)
+    for levels in _all_levels(snapshot):
         if untried := set(levels.offered) - set(levels.measured):
             found[levels.parameter] = [name for name in levels.names if name in untried]
     return found
@@ -73,9 +86,8 @@ def untried_levels(snapshot: Snapshot) -> dict[str, list[str]]:
 
 def untried_pairs(snapshot: Snapshot) -> dict[Cell, list[Cell]]:
     """By pair of parameters, the levels that have each been tried, and could be together."""
-    levels = [_Levels(snapshot, index) for index in range(len(snapshot.parameters))]
     found = {}
-    for a, b in combinations(levels, 2):
+    for a, b in combinations(_all_levels(snapshot), 2):
         tried_a, tried_b = set(a.measured), set(b.measured)
         missing = set(zip(a.offered, b.offered, strict=True))
         missing -= set(zip(a.measured, b.measured, strict=True))

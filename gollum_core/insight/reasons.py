@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.plans import COST
+from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.scope import scope_of
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.state import State
@@ -124,7 +125,7 @@ def _nearest(survey: Survey, place: int, state: State, snapshot: Snapshot) -> tu
 
 def _differences(own: Conditions, other: Conditions, snapshot: Snapshot) -> str:
     return ", ".join(
-        f"{parameter.name} {short_level(parameter, theirs, 60)}"
+        f"{readable(parameter).words} {short_level(parameter, theirs, 60)}"
         for parameter, mine, theirs in zip(snapshot.parameters, own, other, strict=True)
         if mine != theirs
     )

@@ -1,10 +1,12 @@
 """A campaign's results in the order that they came in."""
 
-from collections import defaultdict
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gollum_core.campaign.history.events import changes_of
 from gollum_core.campaign.state import Run, State, per_state
+from gollum_core.utils.grouping import grouped
 
 
 @dataclass(frozen=True)
@@ -16,21 +18,40 @@ class Round:
 @per_state
 def rounds_of(state: State) -> list[Round]:
     """The results at the start, then each plate. A run made on the side joins the latest plate."""
-    done, arrivals = state.with_status("done"), _arrivals(state)
-    plates = {run.id: run.plate for run in done if run.plate and run.well_name}
+    by_plate = _by_plate(state, state.with_status("done"))
+    return [Round(f"Plate {plate}" if plate else "Start", runs) for plate, runs in by_plate]
+
+
+@per_state
+def entries_of(state: State) -> dict[int, int]:
+    """By run ID, the entry numbers of the runs that were made, the lost and excluded ones too."""
+    made = state.with_status("done", "lost", "excluded")
+    goal = state.setup.goal.result
+    made = [r for r in made if not r.excluded or not state.is_pending(goal, r.typed(goal))]
+    order = (
+        run
+        for _, runs in _by_plate(state, made)
+        for run in sorted(runs, key=lambda run: (run.well_name and run.well) or math.inf)
+    )
+    return {run.id: entry for entry, run in enumerate(order, start=1)}
+
+
+def _by_plate(state: State, runs: Sequence[Run]) -> list[tuple[int, list[Run]]]:
+    arrivals = _arrivals(state)
     began: dict[int, int] = {}
-    for run_id, plate in plates.items():
-        began[plate] = min(began.get(plate, len(state.events)), arrivals.get(run_id, 0))
-    by_plate = defaultdict(list)
-    for run in done:
-        earlier = (plate for plate, time in began.items() if time <= arrivals.get(run.id, -1))
-        by_plate[plates.get(run.id) or max(earlier, default=0)].append(run)
-    return [
-        Round(f"Plate {plate}" if plate else "Start", runs)
-        for plate, runs in sorted(by_plate.items())
-    ]
+    for run in state.with_status("done"):
+        if run.plate and run.well_name:
+            began[run.plate] = min(began.get(run.plate, len(state.events)), arrivals.get(run.id, 0))
+
+    def plate_of(run: Run) -> int:
+        if run.plate and run.well_name:
+            return run.plate
+        return max((p for p, time in began.items() if time <= arrivals.get(run.id, -1)), default=0)
+
+    return sorted(grouped((plate_of(run), run) for run in runs).items())
 
 
+@per_state
 def _arrivals(state: State) -> dict[int, int]:
     """The place in the history at which each run got its first result, if that is on record."""
     found: dict[int, int] = {}

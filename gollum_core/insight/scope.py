@@ -4,13 +4,14 @@ from statistics import fmean
 
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.reports.export import cell_value, prediction_columns
+from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.scope import Scope, scope_of
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.campaign.state import State
+from gollum_core.insight.wording import describe_levels
 from gollum_core.outputs import Ranked, Ranking, Survey
 from gollum_core.sheets.write import Value
 from gollum_core.utils.grouping import grouped
-from gollum_core.utils.wording import shortened
 
 FIGURE_NAMES = {"mean": "mean", "worst": "worst case"}
 
@@ -72,16 +73,6 @@ def ranking_table(
     return table
 
 
-def describe_set(scope: Scope, conditions: Conditions, longest: int = 30) -> str:
-    """As in `XPhos · DBU · temp 80`."""
-    return " · ".join(
-        f"{parameter.name} {level}"
-        if parameter.amount(level) is not None
-        else shortened(level, longest) or "(blank)"
-        for parameter, level in zip(scope.others, conditions, strict=True)
-    )
-
-
 def most_tried(scope: Scope) -> str:
     """What stands in for the best measured run: the conditions measured on most of the scope."""
     snapshot, levels = scope.snapshot, set(scope.levels)
@@ -95,7 +86,7 @@ def most_tried(scope: Scope) -> str:
 
     best, values = max(results.items(), key=lambda e: (len(e[1]), goal.merit(figure(e[1]))))
     return (
-        f"{describe_set(scope, best)}, on {len(values)} of {len(levels)}: "
+        f"{describe_levels(scope.others, best)}, on {len(values)} of {len(levels)}: "
         f"{FIGURE_NAMES[snapshot.across_by]} {goal.result} {snapshot.scale.text(figure(values))}"
     )
 
@@ -107,9 +98,9 @@ def best_overall(scope: Scope, survey: Survey | None) -> str | None:
         return None
     first = ranking.rows[0]
     said = (
-        f"{FIGURE_NAMES[ranking.by]} {snapshot.goal.result} "
+        f"{FIGURE_NAMES[ranking.by]} {readable(snapshot.aims[0]).words} "
         f"{snapshot.scale.interval(first.overall)} over all {len(ranking.levels)}, with "
-        f"{describe_set(scope, first.conditions)}"
+        f"{describe_levels(scope.others, first.conditions)}"
     )
     if judges_limits(snapshot):
         said += f" ({first.within_limits:.0%} chance to meet the limits)"

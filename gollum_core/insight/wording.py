@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from gollum_core.campaign.levels.parameters import Conditions, Parameter
+from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.campaign.snapshot.standings import contenders, result_of, within_limits
 from gollum_core.campaign.state import Prediction, State
 from gollum_core.insight.map.markers import Marker
 from gollum_core.insight.view import View
 from gollum_core.outputs import Survey
-from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.sheets.cells.numbers import read_quantity, write_number
 from gollum_core.utils.rounding import to_digits
 from gollum_core.utils.wording import counted, listing, shortened
 
@@ -28,14 +29,20 @@ def short_level(parameter: Parameter, level: str, longest: int) -> str:
     return shortened(level, longest) or "(blank)"
 
 
+def describe_levels(parameters: Sequence[Parameter], row: Conditions, longest: int = 30) -> str:
+    """As in `XPhos · DBU · temperature 80 °C`: only an amount needs its parameter's name."""
+
+    def described(parameter: Parameter, level: str) -> str:
+        if parameter.amount(level) is None:
+            return shortened(level, longest) or "(blank)"
+        name, quantity = readable(parameter), read_quantity(level)
+        return f"{name.words} {name.amount(level) if quantity and not quantity.unit else level}"
+
+    return " · ".join(map(described, parameters, row))
+
+
 def describe_conditions(snapshot: Snapshot, row: Conditions, longest: int = 30) -> str:
-    """As in `XPhos · DBU · temp 80`: only an amount needs its parameter's name."""
-    return " · ".join(
-        f"{parameter.name} {level}"
-        if parameter.amount(level) is not None
-        else shortened(level, longest)
-        for parameter, level in zip(snapshot.parameters, row, strict=True)
-    )
+    return describe_levels(snapshot.parameters, row, longest)
 
 
 def _predicted(snapshot: Snapshot, survey: Survey, place: int) -> str:

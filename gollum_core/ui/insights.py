@@ -1,6 +1,7 @@
 """The Insights page: the scope, what matters, whether to trust it, the replay and the report."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 
 import streamlit as st
@@ -9,8 +10,11 @@ from streamlit.delta_generator import DeltaGenerator
 from gollum_core.campaign.records.plans import MAX_BATCH
 from gollum_core.figures import checks, matters, scope
 from gollum_core.figures.blocks import Block, Chart, Heading, Text
+from gollum_core.figures.report.runs_table import FILES, runs_file
 from gollum_core.figures.style import plot_config
+from gollum_core.insight.coverage import names_of
 from gollum_core.insight.predictions_table import predictions_table
+from gollum_core.insight.rounds import entries_of
 from gollum_core.insight.scope import ranking_in, ranking_table
 from gollum_core.insight.view import Subject
 from gollum_core.sheets.write import to_csv_file
@@ -57,6 +61,12 @@ def heading(campaign: Opened) -> tuple[Subject, DeltaGenerator]:
 def _downloads(campaign: Opened, *, busy: bool) -> None:
     state, view = campaign.state, campaign.view
     report_button(campaign, busy=busy)
+    with st.popover("Table of runs", icon=":material/table:", disabled=not entries_of(state)):
+        say("For a paper's supporting information.", "quiet")
+        for program, ending in FILES.items():
+            download_button(
+                campaign, program, "runs", ending[1:], partial(runs_file, state, ending)
+            )
     download_button(
         campaign,
         "All predictions",
@@ -121,7 +131,7 @@ def what_matters(subject: Subject) -> None:
 
 
 def _pairs(subject: Subject) -> None:
-    names = [parameter.name for parameter in subject.snapshot.parameters]
+    names = list(names_of(subject.whole).values())
     if len(names) < 2:
         return
     _show([Heading("Two parameters together")])
@@ -141,7 +151,7 @@ def trust(subject: Subject) -> None:
     with left:
         _show(checks.cross_validation(subject), checks.typing_errors(subject))
     with right:
-        _show(checks.progress(subject), checks.track_record(subject))
+        _show([Heading("Progress")], checks.progress(subject), checks.track_record(subject))
 
 
 def replay(campaign: Opened, subject: Subject) -> None:

@@ -16,7 +16,7 @@ from gollum_core import Campaign, InputError
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.goals import set_limit, set_trade_off
 from gollum_core.campaign.edits.parameters import add_levels, set_available
-from gollum_core.campaign.levels.parameters import groups_of
+from gollum_core.campaign.levels.groups import groups_of
 from gollum_core.campaign.records.plans import COST, Goal, Limit
 from gollum_core.campaign.snapshot.replay_pool import pool_of, rules_for
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
@@ -311,7 +311,7 @@ def test_a_report_without_refitting_has_the_new_best_and_marks_the_predictions()
     assert "older than the data" not in text_of(report_page(state, view))
     later = record_results(state, "yield", {state.with_status("candidate")[0].id: "97"})
     text = text_of(report_page(later, view))
-    assert "Best measured: yield 97 with" in text
+    assert "The best of 26 runs gave yield 97.0%, with" in text
     assert "The predictions are older than the data" in text
     assert "Best predicted (older than the data)" in text
     assert "has not been fitted yet" in text_of(report_page(later, View()))

@@ -159,7 +159,7 @@ def test_insights_and_a_report_that_needs_no_network(page, app, browser, tmp_pat
         reader.on("pageerror", lambda error: faults.append(error))
         reader.on("console", lambda line: line.type == "error" and faults.append(line.text))
         reader.goto(report.as_uri())
-        shows(reader, "Best measured: yield 97 with </script><b>x</b>")
+        shows(reader, "The best of 24 runs gave yield 97%, with ligand </script><b>x</b>")
         shows(reader, "The predictions are older than the data")
         expect(reader.get_by_role("heading", level=2)).to_have_text(
             ["Best conditions", "The map", "What matters", "Can I trust it", "Replay", "Methods"]

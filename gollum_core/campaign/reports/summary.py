@@ -5,11 +5,12 @@
 
 from dataclasses import dataclass
 
+from gollum_core.campaign.levels.spans import range_in_words
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Column, ColumnKind, Setup
 from gollum_core.campaign.reports.data_checks import findings
 from gollum_core.campaign.space.candidates import space_of
-from gollum_core.campaign.space.inferred_rules import active_ties
+from gollum_core.campaign.space.inferred_rules import active_ties, made_up_by_others
 from gollum_core.campaign.state import State
 from gollum_core.campaign.template import parse_template
 from gollum_core.sheets.cells.numbers import write_number
@@ -116,10 +117,12 @@ def summary_lines(state: State) -> list[str]:
         if c.role in ("ignored", "result") and c.name not in setup.aimed() and not c.doubt
     ]:
         lines.append(f"Not used by the model: {listing(unused, 40)}.")
-    making_up = {tie.mixture.rule.parameters[-1] for tie in ties if tie.mixture}
+    making_up = made_up_by_others(state)
     for parameter in parameters:
         if parameter.measured and space.listed is None and parameter.name not in making_up:
-            lines.append(f"Suggesting “{parameter.name}” from {listing(parameter.choices, 12)}.")
+            span, unit = parameter.span, parameter.measured_in
+            how = range_in_words(span, unit) if span else f"from {listing(parameter.choices, 12)}"
+            lines.append(f"Suggesting “{parameter.name}” {how}.")
     if setup.template and (left_out := parse_template(setup).left_out(parameters)):
         lines.append(f"The template leaves out {listing(left_out)}.")
     return lines

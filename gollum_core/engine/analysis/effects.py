@@ -1,21 +1,22 @@
 """What each parameter and level does, and what is left to gain, read off draws of the posterior."""
 
 import math
-import random
 from collections import Counter
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
-from gollum_core.campaign.levels.parameters import Conditions, Parameter, groups_of
+from gollum_core.campaign.levels.groups import groups_of
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.state import Prediction
+from gollum_core.engine.analysis.even_design import tied_amounts
 from gollum_core.engine.methods.base import Features
 from gollum_core.engine.methods.fit import Fit
 from gollum_core.outputs import Effect, Influence, Share
 
-_MOST_POINTS = 1_500
+_MOST_POINTS, _MOST_FURTHER = 1_500, 300
 _CONTENDERS = 300
 _DRAWS = 400
 _RIDGE = 0.01
@@ -23,13 +24,15 @@ _SURE = 0.99
 """The share of the draws that have to agree on a level's direction for it to be clear."""
 
 
-def influences(features: Features, fit: Fit) -> tuple[list[Influence], Share]:
-    """Each draw is split into a part for each parameter and a rest, whose share comes second.
+def influences(
+    features: Features, fit: Fit, design: Sequence[Conditions]
+) -> tuple[list[Influence], Share]:
+    """Each draw over the design is split into a part for each parameter, and a rest.
 
     The split is by least squares, so a level is not credited with the company that it keeps.
     With Z the points × levels indicators, the levels' effects are Zᵀ (Z Zᵀ + ridge)⁻¹ draws.
     """
-    snapshot, rows = features.snapshot, _sample(features.snapshot)
+    snapshot, rows = features.snapshot, _sample(features.snapshot, design)
     draws = fit.draws(features.indices(rows), _DRAWS, snapshot.settings.seed)
     draws = draws - draws.mean(0)
     groups = [
@@ -62,7 +65,7 @@ def influences(features: Features, fit: Fit) -> tuple[list[Influence], Share]:
     *shares, rest = map(Share, (100 * shown).tolist(), (100 * most).tolist())
     sizes = split(draws + _leakage(parts[-1], list(map(len, names)), snapshot.settings.seed))
 
-    found, tied = [], _tied(snapshot.parameters, rows)
+    found, tied = [], tied_amounts(snapshot.parameters, rows)
     for index, parameter in enumerate(snapshot.parameters):
         size = sizes[index] - sizes[index].mean(0)
         results = Counter(groups[index][row[index]] for row in snapshot.measured)
@@ -95,37 +98,22 @@ def _leakage(rest: Tensor, sizes: Sequence[int], seed: int) -> Tensor:
     return z * (missing * rest.square().sum(0) / free).sqrt()
 
 
-def _tied(parameters: Sequence[Parameter], rows: Sequence[Conditions]) -> list[bool]:
-    """For each parameter, whether its amount is a linear function of the others'."""
-    columns = zip(parameters, zip(*rows, strict=True), strict=True)
-    table = torch.tensor([[p.number(level) or 0.0 for level in levels] for p, levels in columns])
-    table = torch.nn.functional.normalize(table - table.mean(1, keepdim=True))
-
-    def rank(without: int) -> int:
-        return int(torch.linalg.matrix_rank(table[torch.arange(len(table)) != without], atol=0.01))
-
-    return [bool(table[index].any()) and rank(index) == rank(-1) for index in range(len(table))]
-
-
-def _sample(snapshot: Snapshot) -> list[Conditions]:
-    """The runs and candidates or, of many, up to a third measured ones and the rest at random.
-
-    Beside a grid of settings, runs at measured amounts would only unbalance it.
-    """
-    generator = random.Random(snapshot.settings.seed)
-    others = sorted({*snapshot.candidates, *snapshot.running} - set(snapshot.measured))
-    offered = list(map(set, zip(*others, strict=True)))
-
-    def is_needed(row: Conditions) -> bool:
-        levels = zip(snapshot.parameters, row, offered, strict=True)
-        absent = [parameter for parameter, level, own in levels if level not in own]
-        return not absent or not all(parameter.measured for parameter in absent)
-
-    on_grid = bool(others) and snapshot.space.listed is None
-    measured = sorted(row for row in set(snapshot.measured) if not on_grid or is_needed(row))
-    room = max(_MOST_POINTS // 3, _MOST_POINTS - len(others))
-    measured = generator.sample(measured, min(len(measured), room))
-    return measured + generator.sample(others, min(len(others), _MOST_POINTS - len(measured)))
+def _sample(snapshot: Snapshot, design: Sequence[Conditions]) -> list[Conditions]:
+    """The design's first points and, of a library, further ones with the levels that were tried."""
+    rows = list(dict.fromkeys(design))
+    first = rows[:_MOST_POINTS]
+    lacking = {
+        index: {row[index] for row in snapshot.measured} - {row[index] for row in first}
+        for index, parameter in enumerate(snapshot.parameters)
+        if not parameter.numeric
+    }
+    further = []
+    for row in rows[_MOST_POINTS:]:
+        if any(row[index] in own for index, own in lacking.items()):
+            further.append(row)
+            for index, own in lacking.items():
+                own.discard(row[index])
+    return first + further[:_MOST_FURTHER]
 
 
 def _summaries(draws: Tensor) -> list[Prediction]:

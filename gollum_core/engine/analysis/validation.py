@@ -14,12 +14,14 @@ from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.campaign.state import Prediction
 from gollum_core.engine.acquisition.models import Models
 from gollum_core.engine.analysis.effects import headroom, influences
+from gollum_core.engine.analysis.even_design import even_design
 from gollum_core.engine.gp.point_kernel import PointKernel
 from gollum_core.engine.methods.base import Features, can_fit
 from gollum_core.engine.methods.fit import Fit
 from gollum_core.engine.threads import one_thread
-from gollum_core.outputs import FOLDS, Examination, HeldOut, Separation
+from gollum_core.outputs import FOLDS, EvenDesign, Examination, HeldOut, Separation
 from gollum_core.utils.progress import Progress
+from gollum_core.utils.rounding import to_digits
 
 _UNLIKELY = 0.0025
 _FALSE_ALARMS = 0.3
@@ -35,13 +37,18 @@ def examine(models: Models, aim: Aim, best: float | None, progress: Progress) ->
     snapshot, gain = features.snapshot, None
     held_out = cross_validate(features, progress)
     odd = suspects(features, held_out, progress)
+    design = even_design(models.features)
+    spread = models.including(design, progress)
     with torch.no_grad(), one_thread():
         if fit is models.main and best is not None:
             rows = filter(snapshot.is_given, [*models.candidates, *snapshot.running])
             points = models.within_limits(features.indices(rows))
             gain = headroom(fit, points, best, snapshot.settings.seed) if len(points) else None
-        parts, rest = influences(features, fit)
-        return Examination(held_out, odd, parts, rest, gain, separations(features, fit))
+        placed = spread.placed[aim.goal.result]
+        parts, rest = influences(spread.features.aimed_at(aim), placed, design)
+        values = placed.predictive(spread.features.indices(design)).intervals()[:, 0].tolist()
+        averaged = EvenDesign(design, [to_digits(value, 7) for value in values])
+        return Examination(held_out, odd, parts, rest, gain, separations(features, fit), averaged)
 
 
 def suspects(features: Features, held_out: Sequence[HeldOut], progress: Progress) -> list[HeldOut]:

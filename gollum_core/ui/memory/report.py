@@ -21,7 +21,7 @@ def report_button(campaign: Opened, *, busy: bool) -> None:
         "Report with names" if ticked else "Report",
         "report",
         "html",
-        lambda: report_page(state, view, with_others=ticked).encode(),
+        lambda: report_page(state, view, campaign.ask, with_others=ticked).encode(),
         help="One file that opens in any browser, offline, and prints.",
         disabled=busy,
     )
