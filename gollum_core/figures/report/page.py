@@ -14,6 +14,7 @@ from plotly.offline import get_plotlyjs
 from gollum_core.campaign.snapshot.snapshot import snapshot_of
 from gollum_core.campaign.snapshot.standings import pareto_front, within_limits
 from gollum_core.campaign.state import State
+from gollum_core.errors import FitNotAtHandError, GollumError
 from gollum_core.figures import checks, matters, scope
 from gollum_core.figures.blocks import Block, Chart, Heading, Text, templates
 from gollum_core.figures.latent_map import map_caption, map_figure
@@ -28,12 +29,14 @@ from gollum_core.figures.report.scheme import Scheme, scheme_of
 from gollum_core.figures.style import plot_config
 from gollum_core.figures.trade_off import trade_off_figure
 from gollum_core.insight.view import Subject, View
+from gollum_core.insight.window.asking import window_sentence
 from gollum_core.outputs import Ask
 from gollum_core.utils.wording import counted
 
 _BEST_RUNS, _BEST_COMPROMISES = 5, 10
 _MOST_ENTRIES, _BEST_ENTRIES = 400, 100
 """Of more runs than the first, so many of the best are printed."""
+_NO_FIT = "The operating window is left out. Open the Profiler page, and save the report again."
 
 Part = Block | Scheme | RunsTable
 
@@ -140,6 +143,16 @@ def _map(main: Subject) -> Iterator[Block]:
 
 def _surroundings(main: Subject, ask: Ask | None) -> Iterator[Block]:
     yield from profiler_section(main.state, main.view)
+    try:
+        said = window_sentence(main.state, main.view, ask) if ask else None
+    except FitNotAtHandError:
+        yield Text(_NO_FIT, "quiet")
+    except GollumError as problem:
+        yield Text(str(problem), "quiet", "No operating window:")
+    else:
+        if said:
+            yield Heading("The operating window")
+            yield Text(said)
 
 
 def _matters(subject: Subject) -> Iterator[Block]:
