@@ -88,11 +88,15 @@ def contour_figure(
     colours = style.result_colours(aim, [low, high])
     scale = [[place / (len(colours) - 1), colour] for place, colour in enumerate(colours)]
     step = round_step(high - low, 12)
+    title = {"text": literal(str(readable(aim)), 30), "side": "right"}
+    # Plotly hangs if a contour and markers share a `coloraxis`.
+    colouring = {"colorscale": scale, "cmin": low, "cmax": high}
     traces = [
         grid.of(result)
         | {
             "name": "Predicted",
-            "coloraxis": "coloraxis",
+            "colorscale": scale,
+            "colorbar": {"title": title, "thickness": 10, "outlinewidth": 0, "xpad": 4},
             "contours": {"start": low, "end": high, "size": step, "showlabels": True},
             "autocontour": False,
             "line": {"width": 0.5, "color": "rgba(20,20,30,0.5)"},
@@ -101,19 +105,12 @@ def contour_figure(
         *_limits(snapshot, grid),
         *_areas(grid, result),
         *_window(axes, window or {}),
-        *_runs(snapshot, list(spots(dials, settings, pair, aim)), aim),
+        *_runs(snapshot, list(spots(dials, settings, pair, aim)), aim, colouring),
         _setting([dials[place].parameter.number(settings[place]) for place in pair]),
     ]
-    title = {"text": literal(str(readable(aim)), 30), "side": "right"}
     layout = {
         "xaxis": _axis(axes[0]),
         "yaxis": _axis(axes[1]),
-        "coloraxis": {
-            "colorscale": scale,
-            "cmin": low,
-            "cmax": high,
-            "colorbar": {"title": title, "thickness": 10, "outlinewidth": 0, "xpad": 4},
-        },
         "showlegend": True,
         "legend": {
             "orientation": "h",
@@ -197,7 +194,7 @@ def _window(axes: Sequence[Dial], ends: Mapping[str, tuple[float, float]]) -> It
         }
 
 
-def _runs(snapshot: Snapshot, found: Sequence[Spot], aim: Aim) -> Iterator[Spec]:
+def _runs(snapshot: Snapshot, found: Sequence[Spot], aim: Aim, colouring: Spec) -> Iterator[Spec]:
     """Of very many, an even sample. Far runs that lie on each other are drawn once."""
     near = [spot for spot in found if spot.is_near]
     far = list({(spot.x, spot.y): spot for spot in found if not spot.is_near}.values())
@@ -206,7 +203,7 @@ def _runs(snapshot: Snapshot, found: Sequence[Spot], aim: Aim) -> Iterator[Spec]
         marker: Spec = {"size": 5, "color": "rgba(255,255,255,0.55)"}
         marker["line"] = {"color": "rgba(20,20,30,0.55)", "width": 0.7}
         if own and own[0].is_near:
-            marker = {"size": 11, "color": [spot.value for spot in own], "coloraxis": "coloraxis"}
+            marker = {"size": 11, "color": [spot.value for spot in own], **colouring}
             marker["line"] = {"color": style.INK, "width": 1.5}
         yield {
             "name": name,
