@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import zipfile
 
 import pandas as pd
 from driving import (
@@ -151,6 +152,12 @@ def test_insights_and_a_report_that_needs_no_network(page, app, browser, tmp_pat
     type_results(page, ["97"])
     go(page, "Insights")
     shows(page, "The predictions are older than the data")
+    button(page, "Table of runs").press("Enter")
+    with download(page, "Excel").open("rb") as workbook:
+        runs = pd.read_excel(workbook)
+    assert list(runs) == ["Entry", "Ligand", "Base", "Temperature (°C)", "Yield (%)"]
+    assert (len(runs), runs["Yield (%)"].max()) == (24, 97)
+    page.keyboard.press("Escape")
     report = shutil.copy(download(page, "Report"), tmp_path / "report.html")
 
     with browser.new_context(offline=True) as offline:
@@ -162,15 +169,21 @@ def test_insights_and_a_report_that_needs_no_network(page, app, browser, tmp_pat
         shows(reader, "The best of 24 runs gave yield 97%, with ligand </script><b>x</b>")
         shows(reader, "The predictions are older than the data")
         expect(reader.get_by_role("heading", level=2)).to_have_text(
-            ["Best conditions", "The map", "What matters", "Can I trust it", "Replay", "Methods"]
+            [
+                *("Structures", "Best conditions", "Progress", "The map", "What matters"),
+                *("All runs", "Methods", "Can I trust it", "Replay"),
+            ]
         )
         figures = reader.locator(".plot")
-        assert figures.count() == reader.locator(".plot .cartesianlayer").count() == 10
+        assert figures.count() == reader.locator(".plot .cartesianlayer").count() == 9
         expect(reader.locator(".ytick").get_by_text("{{7*7}}").first).to_be_visible()
         assert reader.locator("[data-title*=Share]").count() == 0
         figures.first.hover()
         with reader.expect_download() as saving:
             figures.first.locator("[data-title*=Download]").click()
         assert saving.value.path().read_bytes().startswith(b"\x89PNG")
+        with reader.expect_download() as saving:
+            reader.get_by_role("link", name="Word").click()
+        assert "word/document.xml" in zipfile.ZipFile(saving.value.path()).namelist()
         assert [url for url in asked if not url.startswith(("file:", "blob:", "data:"))] == []
         assert faults == []

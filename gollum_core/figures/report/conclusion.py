@@ -87,7 +87,7 @@ def _which(
     if state.setup.limits:
         among = f"of the {len(allowed):,} runs with {naming.limits(state)}"
     if len(allowed) == 1:
-        return "The only run" + (f" with {naming.limits(state)}" if state.setup.limits else "")
+        return f"The only run with {naming.limits(state) or 'a result'}"
     if len(set(map(state.conditions, front))) > 1:
         return (
             f"None {among} is best in every goal: of the {len(front):,} best compromises, the one "

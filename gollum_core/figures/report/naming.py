@@ -39,7 +39,8 @@ def spoken(column: Parameter | Aim | str) -> Name:
 
 def labelled(name: Name, text: str) -> str:
     """As in `base DBU`, and `solvent 2: water`."""
-    return f"{name.words}{':' if name.words[-1:].isdigit() else ''} {text}"
+    runs_on = len(name.words) < 2 or name.words[-1].isdigit()
+    return f"{name.words}{':' if runs_on else ''} {text}"
 
 
 def capitalised(text: str) -> str:
@@ -134,8 +135,8 @@ def result_cell(state: State, run: Run, result: str) -> str:
 
 
 def measured(state: State, run: Run, result: str) -> str:
-    """With its unit, as in `94.6%` and `>10000 nM`."""
-    cell = result_cell(state, run, result)
+    """With its unit and without a remark in brackets, as in `94.6%` and `>10000 nM`."""
+    cell = result_cell(state, run, result).partition(" (")[0]
     return result_name(state, result).amount(cell) if read_quantity(cell.lstrip("<>≤≥")) else cell
 
 

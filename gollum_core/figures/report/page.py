@@ -142,6 +142,8 @@ def _map(main: Subject) -> Iterator[Block]:
 
 
 def _surroundings(main: Subject, ask: Ask | None) -> Iterator[Block]:
+    if _age(main):
+        return
     yield from profiler_section(main.state, main.view)
     try:
         said = window_sentence(main.state, main.view, ask) if ask else None
