@@ -107,6 +107,9 @@ def result_name(state: State, result: str) -> Name:
         return Name(result, "")
     main = snapshot_of(state).aims[0]
     words, unit = spoken(replace(main, goal=Goal(result, "max"), scale=scale_of(state, result)))
+    if unit == "%" and main.scale.highest < 100 and max(state.values(result), default=0) <= 1:
+        # Beside a goal in fractions, these are fractions too.
+        return Name(words, "")
     if not unit and not headers.names_percentage(result):
         unit = rule_of(state, result).unit
     return Name(words, unit)

@@ -20,7 +20,7 @@ from gollum_core.sheets.write import Tab, Value, to_excel
 
 FILES = {"Word": ".docx", "Excel": ".xlsx"}
 _MARKS = "ᵃᵇᶜᵈᵉ"
-_PAGE = 115
+_PAGE = 124
 """The characters that fit across a page of the report."""
 _MOST_ABBREVIATIONS = 60
 _SPELLED_OUT = re.compile(r"[a-z]{8}|[a-z]{4} [a-z]{4}")
