@@ -95,8 +95,17 @@ class ModelCalls(CampaignBase):
         from gollum_core.figures.report import report_page
 
         check_replaceable(Path(path))
-        page = report_page(self.state, self.view(progress), with_others=with_others)
+        view, ask = self.view(progress), self._asking(progress)
+        page = report_page(self.state, view, ask, with_others=with_others)
         write_whole(Path(path), page.encode())
+
+    def write_runs(self, path: str | os.PathLike[str]) -> None:
+        """Write the table of runs for a paper, as .docx or .xlsx. Nothing is fitted."""
+        from gollum_core.figures.report.runs_table import runs_file
+
+        content = runs_file(self.state, Path(path).suffix)
+        check_replaceable(Path(path))
+        write_whole(Path(path), content)
 
     def view(self, progress: Progress = silent) -> View:
         """The fit's predictions, map and checks, which are kept until the campaign changes."""

@@ -22,7 +22,7 @@ from gollum_core.utils.rounding import to_digits
 T = TypeVar("T")
 _MOST_SPOTS = 200
 _LIMIT_COLOURS = (style.ORANGE, "#cc79a7", "#56b4e9", "#e69f00")
-_BEYOND = "rgba(40,40,50,0.28)"
+_BEYOND = "rgba(40,40,50,0.2)"
 _PADDING = 0.03
 
 
@@ -97,7 +97,7 @@ def contour_figure(
             "name": "Predicted",
             "colorscale": scale,
             "colorbar": {"title": title, "thickness": 10, "outlinewidth": 0, "xpad": 4},
-            "contours": {"start": low, "end": high, "size": step, "showlabels": True},
+            "contours": {"start": low, "end": high, "size": step},
             "autocontour": False,
             "line": {"width": 0.5, "color": "rgba(20,20,30,0.5)"},
             "hovertemplate": f"%{{x}}, %{{y}}: %{{z:.{aim.scale.decimals}f}}<extra></extra>",
@@ -135,7 +135,7 @@ def _axis(dial: Dial) -> Spec:
         low, high = math.log10(low), math.log10(high)
     room = _PADDING * (high - low)
     return {
-        "title": {"text": literal(str(readable(dial.parameter)), 40), "standoff": 6},
+        "title": {"text": literal(str(readable(dial.parameter)), 40)},
         "type": "log" if dial.is_logarithmic else "linear",
         "range": [low - room, high + room],
         "showgrid": False,

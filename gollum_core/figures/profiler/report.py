@@ -31,6 +31,8 @@ def profiler_section(state: State, view: View) -> Iterator[Block]:
     yield Text(caption, "quiet")
     if profile.plane and profile.plane.slice.rows:
         figure = contour_figure(snapshot, dials, profile.settings, profile.plane, snapshot.aims[0])
+        # On the page, Plotly would take as long to place these as to draw all the rest.
+        figure["data"][0]["contours"]["showlabels"] = True
         yield Heading("The two amounts that matter most, with the rest held there")
         yield Chart("contour", figure)
         yield Text(captions.CONTOUR, "quiet")

@@ -11,7 +11,7 @@ from gollum_core.outputs import Section
 
 NEAR = 0.15
 """A run is near a plane if each other amount is within this share of its range."""
-_LITTLE_KNOWN = 0.5
+_LITTLE_KNOWN = 0.4
 """In SDs of the measured results, the doubt about the mean from which the model knows little."""
 
 
