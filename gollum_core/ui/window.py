@@ -25,6 +25,7 @@ from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.ui.common.saving import AMOUNT_WIDTH, Field, edit_button
 from gollum_core.ui.common.session import Opened, address, page
 from gollum_core.ui.common.widgets import say, showing_errors
+from gollum_core.ui.profiler.settings import move_to
 
 _THRESHOLD = "Changed the window's threshold"
 _PROBABILITY = "Changed the window's probability"
@@ -113,7 +114,7 @@ def _answer(campaign: Opened, answer: WindowAnswer) -> None:
 
 
 def _confirming(campaign: Opened, window: Window) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.html(Table(wording.confirming_table(campaign.snapshot, window)).html(), width="content")
         if edits.unplanned(campaign.state, window.confirming):
             adding = ("Added runs to confirm a window", edits.add_confirming, window.confirming)
@@ -122,6 +123,9 @@ def _confirming(campaign: Opened, window: Window) -> None:
             st.button(label, help=help, on_click=campaign.change_and_refill, args=adding)
         else:
             st.page_link(page("next"), label="These runs are on the plate", query_params=address())
+        st.button(
+            "Move the profiler to its centre", on_click=move_to, args=(campaign, window.centre)
+        )
 
 
 def _robustness(campaign: Opened, setting: Conditions) -> None:
@@ -149,3 +153,5 @@ def _robustness(campaign: Opened, setting: Conditions) -> None:
             say(wording.robust_claim(snapshot, found), "info")
             request = window_request(state, setting)
             st.html(Table(wording.robust_table(snapshot, request, found)).html())
+            moving = (campaign, found.robust.conditions)
+            st.button("Move the profiler to the most robust", on_click=move_to, args=moving)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from gollum_core.campaign.levels.parameters import Conditions, Parameter
+from gollum_core.campaign.levels.parameters import BLANK, Conditions, Parameter
 from gollum_core.campaign.records.plans import Limit
 from gollum_core.campaign.snapshot.snapshot import Snapshot, snapshot_of
 from gollum_core.campaign.state import State, per_state
@@ -126,14 +126,16 @@ def varied_amounts(state: State) -> tuple[str, ...]:
 def window_request(state: State, at: Conditions) -> WindowRequest:
     """By the campaign's settings. The parameters that do not vary are held `at` these levels."""
     setup, parameters = state.setup, state.parameters
-    varied, threshold = varied_amounts(state), threshold_of(state)
+    levels, threshold = dict(zip(state.parameters_by_name, at, strict=True)), threshold_of(state)
+    # The amount of a reagent that is left out stays blank.
+    varied = tuple(name for name in varied_amounts(state) if levels[name] != BLANK)
     tolerances = {p.name: setup.column(p.name).tolerance for p in parameters if p.numeric}
     return WindowRequest(
         threshold,
         tuple(filter(None, (_beside(threshold, limit) for limit in setup.limits))),
         setup.window_probability,
         varied,
-        {p.name: level for p, level in zip(parameters, at, strict=True) if p.name not in varied},
+        {name: level for name, level in levels.items() if name not in varied},
         {name: size for name, size in tolerances.items() if size},
     )
 

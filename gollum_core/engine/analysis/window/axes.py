@@ -63,7 +63,7 @@ class Axes:
                 self.free.remove(largest)
                 self.making_up.append((largest, rule))
         if not self.free:
-            raise InputError("An amount in a fixed sum cannot vary alone. Let another vary too.")
+            raise InputError("No amount is free to vary. One in a fixed sum cannot vary alone.")
 
     @cached_property
     def sizes(self) -> list[int]:
