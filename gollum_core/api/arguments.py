@@ -25,7 +25,7 @@ from gollum_core.campaign.results.numbers import Enantiomer
 from gollum_core.campaign.state import State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
-from gollum_core.sheets.cells.amounts import is_range, read_ends, with_to
+from gollum_core.sheets.cells.amounts import is_range, read_amount, read_ends, with_to
 from gollum_core.sheets.frames import cell_of
 from gollum_core.sheets.table import Sheet, tidy
 from gollum_core.utils.wording import listing
@@ -102,21 +102,19 @@ def levels_given(levels: Iterable[object]) -> dict[str, str]:
 
 
 def with_range(
-    state: State, name: str, ends: str | tuple[float, float] | None, step: float | None
+    state: State, name: str, ends: str | tuple[float, float] | None, step: float | str | None
 ) -> State:
     state.parameter(name)
-    if step is not None:
-        if not isinstance(step, Real) or not step > 0:
-            raise InputError(f"The finest step has to be a number above 0, not {step}.")
-        # It comes first, since the step so far may not suit the new ends.
-        state = state.with_column(name, step=float(step))
     if ends is None:
         state = set_continuous(state, name, True)
-        return state if step is None else set_step(state, name, float(step))
-    text = ends if isinstance(ends, str) else " to ".join(map(cell_of, ends_of(name, ends)))
-    if not read_ends(text):
-        raise InputError(f"Give the range of “{name}” by its two ends, as in 30 to 110.")
-    return set_settings(state, name, text)
+    else:
+        text = ends if isinstance(ends, str) else " to ".join(map(cell_of, ends_of(name, ends)))
+        if not read_ends(text):
+            raise InputError(f"Give the range of “{name}” by its two ends, as in 30 to 110.")
+        state = set_settings(state, name, text)
+    if step is None:
+        return state
+    return set_step(state, name, read_amount(cell_of(step), state.parameter(name).measured_in))
 
 
 def with_grid(state: State, name: str, amounts: str | Iterable[object] | None) -> State:

@@ -38,7 +38,6 @@ from gollum_core.errors import InputError
 from gollum_core.insight.replays import replay_table
 from gollum_core.jobs.suggestion import Order
 from gollum_core.sheets import write
-from gollum_core.sheets.cells.amounts import read_amount
 from gollum_core.sheets.cells.numbers import read_quantity
 from gollum_core.sheets.formats.delimited import decode
 from gollum_core.sheets.formats.workbook import SeveralSheetsError
@@ -233,9 +232,7 @@ def _with_ranges(state: State, options: Namespace) -> State:
     for name in {**ranges, **steps}:
         if name in grids:
             raise InputError(f"“{name}” cannot be both a range and a grid.")
-        unit = state.parameter(name).measured_in
-        step = read_amount(steps[name], unit) if name in steps else None
-        state = with_range(state, name, ranges.get(name) or None, step)
+        state = with_range(state, name, ranges.get(name) or None, steps.get(name))
     for name, amounts in grids.items():
         state = with_grid(state, name, amounts or None)
     return state

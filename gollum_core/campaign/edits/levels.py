@@ -219,5 +219,5 @@ def as_in_sheet(state: State, name: str) -> State:
     """The parameter as amounts or labels, and with the settings, that its cells give."""
     column = as_parameter(name, meant_cells(state, name), "chosen")
     return state.with_column(
-        name, numeric=column.numeric, settings=column.settings, span=column.span
+        name, numeric=column.numeric, settings=column.settings, span=column.span, step=None
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from gollum_core.campaign.edits.levels import as_in_sheet
@@ -160,20 +161,24 @@ def _with_range(state: State, name: str, span: Span) -> State:
 
 
 def _span_for(state: State, name: str, lowest: float, highest: float) -> Span:
+    """With the chemist's own step, where that suits these ends."""
     if state.has_list():
         raise InputError(f"The sheet lists the candidates, so “{name}” cannot be a range.")
-    unit, step = state.parameter(name).measured_in, state.setup.column(name).step
-    return span_between(lowest, highest, step or usual_step(name, unit, lowest, highest))
+    if step := state.setup.column(name).step:
+        with suppress(InputError):
+            return span_between(lowest, highest, step)
+    unit = state.parameter(name).measured_in
+    return span_between(lowest, highest, usual_step(name, unit, lowest, highest))
 
 
 def set_step(state: State, name: str, step: float | None) -> State:
     """Set the finest step of a range. None brings back the usual one."""
-    if (span := state.parameter(name).span) is None:
+    parameter = state.parameter(name)
+    if (span := parameter.span) is None:
         raise InputError(f"“{name}” is not a range, so it has no finest step.")
-    if step is not None and not step > 0:
-        raise InputError("The finest step has to be above 0.")
-    state = state.with_column(name, step=step)
-    return state.with_column(name, span=_span_for(state, name, span.lowest, span.highest))
+    usual = usual_step(name, parameter.measured_in, span.lowest, span.highest)
+    span = span_between(span.lowest, span.highest, usual if step is None else step)
+    return state.with_column(name, span=span, step=step)
 
 
 def set_continuous(state: State, name: str, continuous: bool) -> State:

@@ -92,6 +92,8 @@ def _range(distinct: Sequence[float], name: str, unit: str) -> Span:
     if low > 0 and middle < high / 10:
         return span_between(lowest, highest, usual_step(name, unit, lowest, highest))
     step = even_step(name, unit, highest - lowest)
+    if all(value.is_integer() for value in distinct):
+        step = max(step, 1.0)
     # A little of a reagent never becomes none, which is another experiment.
     lowest = step * math.ceil(without_noise(lowest / step))
     highest = step * math.floor(without_noise(highest / step))

@@ -94,6 +94,7 @@ def test_neither_replicates_nor_measured_values_make_one_parameter_follow_anothe
         ([0.3, 0.1 + 0.2, 0.5, 0.7], None),
         (list(range(20, 125, 5)), None),
         ([100, 101, 102], None),
+        ([101, 103, 104, 107, 111, 113, 117, 122, 123, 127, 131, 137, 139], Span(101, 139, 1)),
         (
             [30, 30, 30.1, *(41.3 + 4.71 * i for i in range(13)), 109.9, 110, 110],
             Span(30, 110, 1),

@@ -69,7 +69,10 @@ def test_a_range_as_chemists_type_it(name, text, span, unit):
 @pytest.mark.parametrize("text", ["30 to 110 by 40", "30-110 by 40", "30; 70; 110"])
 def test_a_step_or_a_list_makes_a_grid(text):
     assert (typed(text).span, typed(text).choices) == (None, ("30", "70", "110"))
-    assert started(x=[30, 70, 110]).state.parameters[0].choices == typed(text).choices
+    assert (
+        started(x=read_levels(text) if ";" in text else text).state.parameters[0].choices
+        == typed(text).choices
+    )
 
 
 def test_what_only_looks_like_a_range():
@@ -95,7 +98,7 @@ def test_settings_are_the_ends_and_the_multiples_of_the_step():
         ("30 to 110", 0.001, "more than 2,000 steps"),
         ("30 to 110", 100, "at most 80"),
         ("30 to 110", 0, "above 0"),
-        ("30 to 110", float("nan"), "above 0"),
+        ("30 to 110", "fine", "not a number"),
         ("1e-90 to 1e90", None, "more than 2,000 steps"),
         ("1 to 3 mL", None, "cannot be converted"),
         ("warm", None, "by its two ends"),
@@ -156,6 +159,13 @@ def test_going_between_a_grid_and_a_range_loses_nothing():
     for _ in range(5):
         campaign.undo()
     assert campaign.state.setup == first.setup
+
+
+def test_a_step_that_does_not_suit_new_ends_gives_way_to_the_usual_one():
+    campaign = started(temp="20 to 100")
+    campaign.set_range("temp", step=20)
+    campaign.set_range("temp", "60 to 70")
+    assert campaign.state.parameter("temp").span == Span(60, 70, 1)
 
 
 def test_added_amounts_widen_a_range():
