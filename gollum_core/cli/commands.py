@@ -91,13 +91,17 @@ def suggest(options: Namespace) -> str:
 def report(options: Namespace) -> str:
     from gollum_core.insight.predictions_table import predictions_table
 
-    for output in (options.output, options.table):
+    for output in (options.output, options.table, options.runs):
         _check_output(output, *_plate_inputs(options))
     if options.output.suffix.lower() not in (".html", ".htm"):
         raise InputError("The report is a web page, so its name has to end in .html.")
     if options.table and options.table.resolve() == options.output.resolve():
         raise InputError("The report and the table need different names.")
+    if options.table and options.runs and options.table.resolve() == options.runs.resolve():
+        raise InputError("The two tables need different names.")
     campaign, progress = gollum_core.Campaign(_for_plates(options)), _Reporter()
+    if options.runs:
+        campaign.write_runs(options.runs)
     if snapshot_of(campaign.state).space.count() or options.replicates:
         picked = campaign.suggest_runs(_order(options), progress)
         campaign.state = withdraw_runs(campaign.state, [run.id for run in picked])

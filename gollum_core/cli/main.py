@@ -47,6 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_vial_options(suggest)
     suggest.add_argument("--surf", action="store_true", help="write a SURF sheet's own columns")
     report.add_argument("--table", type=Path, metavar="FILE", help="also write all predictions")
+    report.add_argument("--runs", type=Path, metavar="FILE", help="also write the table of runs")
     report.add_argument("--with-others", action="store_true", help="name the backgrounds in it")
     replay.add_argument("--repeats", type=_count, default=REPEATS, metavar="N", help="%(default)s")
 

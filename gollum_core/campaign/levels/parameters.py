@@ -38,8 +38,6 @@ Rows = Sequence[tuple[Mapping[str, str], int | None]]
 """Each run's cells, and its row of the sheet if it has one."""
 Conditions = tuple[str, ...]
 """One level of each parameter. A level is text, and a number has one spelling."""
-_MOST_AMOUNTS = 12
-_RANGES = 6
 _NEAR = 0.1
 """Amounts in a range that differ by no more than this share of it are much the same."""
 MOST_TO_MATCH = 1_000
@@ -230,31 +228,6 @@ def cost_of(parameters: Sequence[Parameter], row: Conditions) -> float:
     """Rounded, so that prices of 0.1 and 0.2 meet a limit of 0.3."""
     prices = (p.price(level) for p, level in zip(parameters, row, strict=True))
     return without_noise(sum(prices))
-
-
-def groups_of(parameter: Parameter, more: Iterable[str] = ()) -> dict[str, str]:
-    """What charts call each level and any `more`: itself, its setting or its range, in order."""
-    levels = {level: parameter.aimed_at(level) for level in (*parameter.levels, *more)}
-    numbers = {
-        level: n for level, aim in levels.items() if (n := parameter.number(aim)) is not None
-    }
-    own = sorted({(numbers[each], levels[each]) for each in parameter.levels if each in numbers})
-    if parameter.measured and 1 < len(parameter.settings) <= _MOST_AMOUNTS:
-        for level, number in numbers.items():
-            levels[level] = f"≈ {parameter.settings[parameter.nearest_setting(number)]}"
-    elif len(own) > _MOST_AMOUNTS:
-        cuts = [len(own) * step // _RANGES for step in range(_RANGES + 1)]
-        ranges = [(own[cuts[step]], own[cuts[step + 1] - 1]) for step in range(_RANGES)]
-        tops = [high[0] for _, high in ranges[:-1]]
-        names = [f"{_short(low)} to {_short(high)}" for low, high in ranges]
-        levels |= {level: names[bisect_left(tops, number)] for level, number in numbers.items()}
-    order = [*sorted(numbers, key=numbers.__getitem__), *levels]
-    return {level: levels[level] or "(blank)" for level in order}
-
-
-def _short(amount: tuple[float, str]) -> str:
-    number, level = amount
-    return level if len(level) < 9 else f"{number:.4g}"
 
 
 def _are_ticks(levels: Iterable[str]) -> bool:

@@ -101,7 +101,7 @@ class Span:
             return without_noise(self.width / self.step) <= MAX_SPAN_STEPS
         if not (self.lowest > 0 and 0 < self.digits < 4):
             return False
-        return math.log10(self.highest / self.lowest) * 10**self.digits <= MAX_SPAN_STEPS
+        return math.log10(self.highest / self.lowest) * math.pow(10, self.digits) <= MAX_SPAN_STEPS
 
 
 @lru_cache(maxsize=256)
