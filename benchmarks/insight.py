@@ -23,7 +23,8 @@ from gollum_core.benchmark.results import Trial
 from gollum_core.benchmark.tasks import Task, load_tasks
 from gollum_core.campaign.edits.bench.plates import place
 from gollum_core.campaign.edits.bench.runs import record_results
-from gollum_core.campaign.levels.parameters import Conditions, groups_of
+from gollum_core.campaign.levels.groups import groups_of
+from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.campaign.state import State
 from gollum_core.engine.tasks.engine import Engine
