@@ -1,7 +1,7 @@
 """BayBE with its defaults, on the benchmark's starts, into the benchmark's results folder.
 
     python -m venv .venv-baybe
-    .venv-baybe/bin/pip install "baybe[chem]" beautifulsoup4 openpyxl platformdirs plotly
+    .venv-baybe/bin/pip install "baybe[chem]" openpyxl platformdirs plotly
     PYTHONPATH=. .venv-baybe/bin/python benchmarks/baybe_baseline.py DIR --tasks bh1
 
 BayBE is no dependency of GOLLuM Lab, so it gets an environment of its own.

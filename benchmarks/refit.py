@@ -24,7 +24,10 @@ import torch
 from joblib import Parallel, delayed
 from loading import tasks_in
 from numpy.typing import NDArray
+from ranges import OwnSearcher
 from scipy import stats
+from surface_searches import search
+from surfaces import BEST, TUNING
 
 from gollum_core import Campaign
 from gollum_core.benchmark import protocol, screens
@@ -104,6 +107,12 @@ def holding(options: argparse.Namespace, seed: int) -> float:
     return fmean((figure(t, "search", 24, seed, "interval_hits") / 100 - 0.9) ** 2 for t in tasks)
 
 
+def climbing(options: argparse.Namespace, seed: int) -> float:
+    """The log of 1 + the points by which a search of ranges ends below the best."""
+    found = (search(each, OwnSearcher(each, seed), seed)["truth"].max() for each in TUNING)
+    return fmean(math.log1p(BEST - best) for best in found)
+
+
 def informed(*variants: str) -> Loss:
     def loss(options: argparse.Namespace, seed: int) -> float:
         """The log of the runs to a near-best result, in these variants of `remembering.py`."""
@@ -150,6 +159,7 @@ KNOBS = {
     "LIST_TEXT": Knob(best_found(LISTS, 1), 1),
     **dict.fromkeys(["LIST_SMOOTHING", "LUCK"], Knob(best_found(LISTS, 1), 1.5, True)),
     **dict.fromkeys(["NUMBER", "NUMBER_TEXT", "NUMBER_IDENTITY"], Knob(predicting, 0.7)),
+    "RANGE": Knob(climbing, 0.7),
     **dict.fromkeys(["ADAPTER_RATE", "ADAPTER_PENALTY"], Knob(predicting, 2, True)),
     **dict.fromkeys(["ODDS_RECURRING", "ODDS_UNIQUE"], Knob(predicting, 2)),
     **dict.fromkeys(["SLIP_ODDS", "CAUTION"], Knob(doubting, 1.5, True)),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from gollum_core.campaign.levels.parameters import Conditions, Parameter
+from gollum_core.campaign.records.plans import MAX_BATCH
 from gollum_core.campaign.snapshot.room import Room, capacity
 from gollum_core.campaign.snapshot.snapshot import Zone
 from gollum_core.utils.grouping import grouped
@@ -23,12 +24,16 @@ def with_picked_levels(
     """
     by_level = grouped((row[index], row) for row in rows)
     sizes = {level: capacity(room, own) for level, own in by_level.items()}
-    found = list(zones)
+    found, parameter = list(zones), parameters[index]
+    if parameter.span:
+        # A range has runs enough at any setting, however few of them the rows have.
+        sizes = dict.fromkeys(sizes, MAX_BATCH)
     free = [place for place, zone in enumerate(zones) if zone.level is None and zone.wells]
     for place in free if rows else ():
         used = grouped((zone.level, well) for zone in found for well in zone.wells)
         left = {level: size - len(used.get(level, ())) for level, size in sizes.items()}
-        taken = {zone.level for zone in found}
+        taken = {zone.level for zone in found if zone.level}
+        taken |= {level for level in sizes if parameter.near(level, taken)}
         enough = min(len(zones[place].wells), max(left.values()))
         roomy = {level for level, size in left.items() if size >= enough}
         roomy = roomy - taken or roomy
@@ -36,7 +41,7 @@ def with_picked_levels(
         found[place] = replace(zones[place], level=first[index])
     for places in grouped((len(zones[place].wells), place) for place in free).values():
         levels = [found[place].level for place in places]
-        levels.sort(key=lambda level: parameters[index].amount(level or "") or 0)
+        levels.sort(key=lambda level: parameter.amount(level or "") or 0)
         for place, level in zip(places, levels, strict=True):
             found[place] = replace(zones[place], level=level)
     return tuple(found)

@@ -53,6 +53,8 @@ class Term:
     def between(self, first: Tensor, second: Tensor) -> Tensor:
         """Squared distances as first × second. By kind: 0 or 1, Tanimoto, or |a - b|²."""
         a, b = self.codes[first], self.codes[second]
+        if self.kind == "range":
+            return (self.features[a] - self.features[b].T).square()
         if len(self.features) <= _TABLE_LEVELS:
             return self._table[:, b].index_select(0, a)
         a, rows = torch.unique(a, return_inverse=True)
@@ -144,7 +146,7 @@ class Levels:
         numbers = self.numbers or []
         if self.span:
             known = [self.span.lowest, self.span.highest]
-            floor = self.span.lowest / _BELOW_LOWEST if self.span.digits else None
+            floor = self.span.lowest / _BELOW_LOWEST if self.span.over_decades else None
         else:
             known = [number for number in numbers[: self.known] if number is not None]
             floor = _log_series_floor(known)
@@ -154,6 +156,13 @@ class Levels:
         low, width = min(known), (max(known) - min(known)) or 1.0
         scaled = [0.5 if number is None else (number - low) / width for number in numbers]
         return torch.tensor(scaled, dtype=torch.float64)[:, None]
+
+
+def squared_distances(features: Tensor) -> Tensor:
+    """Between the rows of each matrix of a batch."""
+    products = features @ features.mT
+    norms = products.diagonal(dim1=1, dim2=2)
+    return (norms[:, None] + norms[..., None] - 2 * products).clamp_min(0)
 
 
 def levels_of(parameter: Parameter, index: int, points: Sequence[Conditions]) -> Levels:

@@ -128,7 +128,7 @@ class ConditionsKernel(PointKernel):
             terms = [self.terms[place] for place in places]
             # A parameter's own terms come after its lines', and tell all of its levels apart.
             codes, count = terms[-1].codes, len(terms[-1].features)
-            if count <= _MOST_TABLED:
+            if count <= _MOST_TABLED and terms[-1].kind != "range":
                 examples = codes.new_zeros(count).scatter(0, codes, torch.arange(len(codes)))
                 distances = term_distances(terms, examples, examples)
                 weighted = torch.tensordot(weights[:, [0, part]][..., places], distances, 1)

@@ -22,6 +22,7 @@ from gollum_core.engine.encoding.adapter import Adapter
 from gollum_core.engine.encoding.encoder import Encoder
 from gollum_core.engine.encoding.frozen import Frozen
 from gollum_core.engine.encoding.texts import standardising
+from gollum_core.engine.gp.distances import squared_distances
 from gollum_core.engine.gp.evidence import HIDDEN, Evidence
 from gollum_core.engine.gp.kernel import matern
 from gollum_core.engine.gp.training import descend
@@ -29,10 +30,9 @@ from gollum_core.engine.memory.screen_gp import ScreenGP
 from gollum_core.engine.threads import one_thread
 from gollum_core.errors import GollumError
 from gollum_core.language.texts import spell
-from gollum_core.utils.paths import data_folder, make_folder, write_whole
-from gollum_core.utils.progress import Progress
+from gollum_core.utils.paths import ADAPTERS, data_folder, make_folder, write_whole
+from gollum_core.utils.progress import LEARNING, Progress
 
-LEARNING = "Learning from earlier campaigns"
 MOST_LINES = 2_000
 """That are read for the adapter. The longest lists of reagents are the ones left out."""
 _RANK = 5
@@ -74,7 +74,7 @@ def lab_adapter(
     facts = [(each.lesson.screen.digest, each.targets[:8].tolist()) for each in screens]
     recipe = (fitted.LAB_EFFECT, fitted.LAB_COORDINATE, fitted.SCREEN_NOISE, _RANK, _FEWEST_STEPS)
     name = hashlib.sha256(repr((facts, recipe, encoder.revision)).encode()).hexdigest()
-    path = data_folder() / "adapters" / f"{name}.safetensors"
+    path = data_folder() / ADAPTERS / f"{name}.safetensors"
     frozen = _read(encoder, lines, progress)
     with suppress(OSError, SafetensorError, KeyError):
         kept = load(path.read_bytes())
@@ -174,12 +174,11 @@ def _trained(
         # Screens × rows × factors × rank.
         outputs = (basis @ (weights * sds))[pad_sequence(list(codes), True, len(lines)).mT]
         coordinates = outputs[..., 1:].flatten(2) * math.exp(fitted.TEXT / 2)
-        products = coordinates @ coordinates.mT
-        norms = products.diagonal(dim1=1, dim2=2)
-        moved = (norms[:, None] + norms[..., None] - 2 * products).clamp_min(0)
         distances, rest = torch.stack(matrices).unbind(1)
         variances = torch.tensor([each.variance for each in chosen])[:, None, None]
-        covariances = torch.addcmul(rest, variances, matern(distances + moved))
+        covariances = torch.addcmul(
+            rest, variances, matern(distances + squared_distances(coordinates))
+        )
         fit = evidence.of(covariances, torch.stack(targets) - outputs[..., 0].sum(2))
         descend(optimiser, weights.square().sum() / 2 - fit * len(samples) / batch)
         schedule.step()

@@ -103,7 +103,7 @@ class Recall:
 
 def _shared(snapshot: Snapshot, memory: Memory) -> Tensor:
     """How much of this campaign's choice each screen had too."""
-    sizes = [math.log(1 + len(parameter.levels)) for parameter in snapshot.parameters]
+    sizes = [math.log(1 + len(p.few_choices if p.span else p.levels)) for p in snapshot.parameters]
     shared = [sum(s for i, s in enumerate(sizes) if i in each.places) for each in memory.lessons]
     return torch.tensor(shared, dtype=torch.float64) / sum(sizes)
 

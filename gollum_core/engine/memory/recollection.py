@@ -12,10 +12,10 @@ from gollum_core.campaign.memory.levels import level_of
 from gollum_core.campaign.records.screens import Level, Memory
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.engine.encoding.encoder import Encoder, load_encoder
-from gollum_core.engine.memory.lab_adapter import LEARNING, lab_adapter
+from gollum_core.engine.memory.lab_adapter import lab_adapter
 from gollum_core.engine.memory.screen_gp import Column, ScreenGP
 from gollum_core.engine.threads import one_thread
-from gollum_core.utils.progress import Progress
+from gollum_core.utils.progress import LEARNING, Progress
 
 _MOST_KEPT = 8
 _MOST_CELLS = 20_000_000

@@ -9,6 +9,7 @@ from torch import Tensor
 from gollum_core.engine import fitted
 from gollum_core.engine.encoding.adapter import RANK, Adapter
 from gollum_core.engine.encoding.texts import LEAST_DISTANCE, EncodedLine, mean_distance
+from gollum_core.engine.gp.distances import squared_distances
 from gollum_core.engine.gp.evidence import HIDDEN, Evidence
 from gollum_core.engine.gp.kernel import ConditionsKernel, combined, term_distances
 from gollum_core.engine.gp.point_kernel import as_inputs
@@ -38,10 +39,7 @@ class _MeasuredLine:
 
     def distances(self, updates: Tensor) -> Tensor:
         """Squared distances as folds × n × n, from updates as folds × renderings × width."""
-        features = torch.addcmul(self._features, updates, self._factor)
-        products = features @ features.mT
-        norms = products.diagonal(dim1=1, dim2=2)
-        distances = (norms[:, None] + norms[..., None] - 2 * products).clamp_min(0)
+        distances = squared_distances(torch.addcmul(self._features, updates, self._factor))
         mean = distances.mean((1, 2), keepdim=True) + LEAST_DISTANCE
         distances = distances * (self._mean_distance / mean)
         return distances.index_select(1, self._codes).index_select(2, self._codes)

@@ -35,7 +35,7 @@ def suggest(fits: FitCache, snapshot: Snapshot, request: Request, progress: Prog
     """Fit, and pick the next runs. Without results that differ, spread them out."""
     snapshot.check(request)
     check_room(snapshot, request)
-    settled = {index: {level} for index, level in set_levels(snapshot, request).items()}
+    parameters, settled = snapshot.parameters, _settled(snapshot, request)
     fit = fits.fit_of(snapshot, progress)
 
     def fill(levels: Mapping[int, Collection[str]], request: Request) -> _Filled:
@@ -50,16 +50,24 @@ def suggest(fits: FitCache, snapshot: Snapshot, request: Request, progress: Prog
             plate = Plate(models, candidates, request, progress)
             return _Filled(plate.fill(), plate.zones, note, plate.notes)
 
-    filled = fill(settled, request)
     is_large = snapshot.space.count() > snapshot.space.most_scored
+    in_ranges = is_large and snapshot.space.has_ranges
+    if in_ranges and request.new and len(settled) < len(request.holds):
+        # A sample has few runs at any one setting, so the best run of all settles the holds.
+        (best,) = fill(settled, Request(1, request.holds)).picks
+        levels = {p.name: level for p, level in zip(parameters, best.conditions, strict=True)}
+        request = replace(request, holds={name: levels[name] for name in request.holds})
+        settled = _settled(snapshot, request)
+    filled = fill(settled, request)
     if is_large and any(zone.level is None for zone in request.zones):
         # Now that the zones have their levels, the space can be searched for each.
         request = replace(request, zones=filled.zones)
         filled = fill(settled, request)
     names = {*request.holds, *request.most_levels}
-    bound = [index for index, each in enumerate(snapshot.parameters) if each.name in names]
-    if len(filled.picks) < request.size and bound and is_large:
-        # The sample has run out of runs with this plate's levels, but the space may not have.
+    bound = [index for index, each in enumerate(parameters) if each.name in names]
+    is_short = len(filled.picks) < request.size or (in_ranges and request.most_levels)
+    if is_short and bound and is_large:
+        # The sample has few runs with this plate's levels, but the space may have more.
         present = [*(pick.conditions for pick in filled.picks), *request.beside]
         filled = fill({index: {row[index] for row in present} for index in bound}, request)
     picks = filled.picks
@@ -75,6 +83,10 @@ def suggest(fits: FitCache, snapshot: Snapshot, request: Request, progress: Prog
         ]
     picks = [replace(pick, predictions=own) for pick, own in zip(picks, predictions, strict=True)]
     return Outcome(snapshot.digest, picks, notes, filled.zones)
+
+
+def _settled(snapshot: Snapshot, request: Request) -> dict[int, set[str]]:
+    return {index: {level} for index, level in set_levels(snapshot, request).items()}
 
 
 def _search(

@@ -12,10 +12,9 @@ from gollum_core import Campaign
 from gollum_core.campaign.edits import rules
 from gollum_core.campaign.edits.goals import set_trade_off
 from gollum_core.campaign.records.plans import COST, Goal, Sum
-from gollum_core.campaign.snapshot import snapshot as snapshots
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
+from gollum_core.campaign.space import candidates
 from gollum_core.engine.acquisition import large_space
-from gollum_core.engine.tasks import suggest as suggesting
 from gollum_core.engine.tasks.engine import Engine
 from gollum_core.engine.tasks.fit_cache import FitCache
 from gollum_core.utils.progress import silent
@@ -36,7 +35,7 @@ def campaign():
 
 
 def sampling(monkeypatch, most):
-    for module in (snapshots, large_space, suggesting):
+    for module in (candidates, large_space):
         monkeypatch.setattr(module, "MAX_SCORED", most)
     monkeypatch.setattr(large_space, "_CHUNK", 700)
 
