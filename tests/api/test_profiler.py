@@ -148,7 +148,7 @@ def test_the_report_draws_only_a_proven_model_of_todays_results_and_text_stays_t
     (contour,) = (block.figure for block in blocks if isinstance(block, Chart))
     traces = {trace["name"]: trace for trace in contour["data"]}
     salt = view.survey.profile.settings[3]
-    assert len(traces["Runs near this slice"]["x"]) == (blends()["salt"] == salt).sum()
+    assert len(traces["Nearby runs"]["x"]) == (blends()["salt"] == salt).sum()
     assert "<img" not in curves + repr(contour)
 
     campaign.exclude([1])

@@ -1,7 +1,9 @@
 """The Template page's work, in real workers."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from conftest import MODEL, SMALL, campaign_from
@@ -11,6 +13,9 @@ from gollum_core import InputError
 from gollum_core.campaign.edits.bench.runs import record_results
 from gollum_core.campaign.edits.example import example_campaign
 from gollum_core.campaign.edits.setup import set_template
+from gollum_core.campaign.snapshot.snapshot import snapshot_of
+from gollum_core.errors import FitNotAtHandError
+from gollum_core.insight.profiler.profiles import Profiler
 from gollum_core.jobs.lab import Lab
 from gollum_core.jobs.worker import Job
 
@@ -101,3 +106,36 @@ def test_a_campaign_with_an_open_question_is_not_tried(lab):
     campaign = lab.shelf.add(campaign_from(SMALL + "L1,K2CO3,80,\n"))
     with pytest.raises(InputError, match="Answer this first"):
         lab.trials.of(campaign)
+
+
+def test_a_quick_question_goes_before_idle_work_but_not_before_a_fit(lab):
+    campaign = lab.shelf.add(example_campaign(8))
+    state = lab.shelf.load(campaign)
+    snapshot = snapshot_of(state)
+    with pytest.raises(FitNotAtHandError, match="loaded again"):
+        lab.ask(snapshot.digest, "builtins:len")
+    with held(lab.fitter):
+        lab.study(campaign)
+        with pytest.raises(FitNotAtHandError, match="being fitted"):
+            lab.ask(snapshot.digest, "builtins:len")
+    until(lambda: not set(lab.round(campaign).active()) - {"map"})
+    survey = lab.views.get(campaign).survey
+    profiler = Profiler(snapshot, survey, partial(lab.ask, snapshot.digest))
+    ask = partial(profiler.profile, profiler.start, [0], None)
+    with ThreadPoolExecutor() as pool:
+        with held(lab.fitter):
+            trial = lab.trials.of(campaign)
+            assert trial.likeness.is_running
+            answer = pool.submit(ask)
+            until(lambda: not trial.likeness.is_running)
+        said = answer.result().point.forecasts["yield"].values
+    assert trial.likeness.found is None
+    assert said == pytest.approx([survey.forecasts["yield"].values[survey.favourite]], rel=1e-5)
+    assert lab.shelf.load(campaign) is state
+    with pytest.raises(FitNotAtHandError, match="loaded again"):
+        lab.ask("another snapshot", "builtins:len")
+
+    lab.fitter.process.kill()
+    until(lambda: not lab.fitter.is_alive)
+    with pytest.raises(FitNotAtHandError, match="loaded again"):
+        ask()

@@ -7,6 +7,6 @@ CURVES = (
     "band or the bar. Orange lines are limits, and what is hatched is ruled out."
 )
 CONTOUR = (
-    "Shade lies on the side where a limit is missed. A run is near this slice if it has the same "
-    f"levels, and its other amounts are within {NEAR:.0%} of their range."
+    "Shade lies on the side where a limit is missed. Nearby runs have the same "
+    f"levels as this slice, and their other amounts are within {NEAR:.0%} of the range."
 )

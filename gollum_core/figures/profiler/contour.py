@@ -87,7 +87,7 @@ def contour_figure(
     low, high = ends_of([*aim.values, *plane.forecasts[result].values])
     colours = style.result_colours(aim, [low, high])
     scale = [[place / (len(colours) - 1), colour] for place, colour in enumerate(colours)]
-    step = round_step(high - low, 12)
+    step = round_step(high - low, 16)
     title = {"text": literal(str(readable(aim)), 30), "side": "right"}
     # Plotly hangs if a contour and markers share a `coloraxis`.
     colouring = {"colorscale": scale, "cmin": low, "cmax": high}
@@ -114,13 +114,18 @@ def contour_figure(
         "showlegend": True,
         "legend": {
             "orientation": "h",
-            "x": 0,
-            "xref": "container",
+            "x": -0.08,
             "y": -0.14,
             "yanchor": "top",
             "font": {"size": 11},
         },
-        "margin": {"l": 58, "r": 62, "t": 6, "b": 110, "autoexpand": False},
+        "margin": {
+            "l": 58,
+            "r": 62,
+            "t": 6,
+            "b": 52 + 19 * math.ceil((len(traces) - 1) / 3),
+            "autoexpand": False,
+        },
         "height": 460,
         "dragmode": False,
         "hovermode": "closest",
@@ -135,9 +140,10 @@ def _axis(dial: Dial) -> Spec:
         low, high = math.log10(low), math.log10(high)
     room = _PADDING * (high - low)
     return {
-        "title": {"text": literal(str(readable(dial.parameter)), 40)},
+        "title": {"text": literal(str(readable(dial.parameter)), 40), "standoff": 6},
         "type": "log" if dial.is_logarithmic else "linear",
         "range": [low - room, high + room],
+        "ticks": "",
         "showgrid": False,
         "zeroline": False,
         "fixedrange": True,
@@ -198,7 +204,7 @@ def _runs(snapshot: Snapshot, found: Sequence[Spot], aim: Aim, colouring: Spec) 
     """Of very many, an even sample. Far runs that lie on each other are drawn once."""
     near = [spot for spot in found if spot.is_near]
     far = list({(spot.x, spot.y): spot for spot in found if not spot.is_near}.values())
-    for name, own in (("Other runs", far), ("Runs near this slice", near)):
+    for name, own in (("Other runs", far), ("Nearby runs", near)):
         own = own[:: 1 + len(own) // _MOST_SPOTS]
         marker: Spec = {"size": 5, "color": "rgba(255,255,255,0.55)"}
         marker["line"] = {"color": "rgba(20,20,30,0.55)", "width": 0.7}

@@ -68,6 +68,11 @@ class _Column:
         return self.section.slice.rows[stop][self.place]
 
     @property
+    def width(self) -> float:
+        """Beside that of an amount. Many names need more."""
+        return 1 if self.dial.amounts else max(1, len(self.stops) / 7)
+
+    @property
     def options(self) -> list[str]:
         return [] if self.dial.amounts else list(dict.fromkeys([*self.dial.levels, self.level]))
 
@@ -163,13 +168,22 @@ def _column(snapshot: Snapshot, dials: Dials, profile: Profile, curve: Section) 
     else:
         shown = _bars(snapshot, curve, levels, level)
         xs = [round(100 * (each + 0.5) / len(shown), 2) for each in range(len(shown))]
-        names = (shortened(levels[stop], _LONGEST_NAME) or "(blank)" for stop in shown)
+        names = _short_names([levels[stop] or "(blank)" for stop in shown])
         ticks = list(zip(xs, names, strict=True))
     stops = list(zip(xs, shown, strict=True))
     at = next((x for x, stop in stops if levels[stop] == level), None)
     name = str(readable(dial.parameter))
     left_out = 0 if dial.amounts else max(len(dial.parameter.choices), len(levels)) - len(shown)
     return _Column(place, dial, name, level, curve, stops, at, ticks, left_out)
+
+
+def _short_names(names: Sequence[str]) -> list[str]:
+    """Names that begin alike keep their ends."""
+    starts = [shortened(name, _LONGEST_NAME) for name in names]
+    return [
+        start if starts.count(start) == 1 else f"{name[:5]}…{name[6 - _LONGEST_NAME :]}"
+        for name, start in zip(names, starts, strict=True)
+    ]
 
 
 def _x(dial: Dial, amount: float) -> float:

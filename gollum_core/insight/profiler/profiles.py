@@ -25,6 +25,8 @@ class Profiler:
             raise InputError(NO_MODEL)
         self.snapshot, self.order, self.start = snapshot, survey.order, survey.profile.settings
         self.dials = dials_of(snapshot, survey)
+        predicted = survey.profile.point.forecasts
+        self.aims = [aim for aim in snapshot.aims if aim.goal.result in predicted]
         self._ask = ask
         self._names = [parameter.name for parameter in snapshot.parameters]
         self._last_plane: tuple[object, Section | None] = (None, None)

@@ -1,7 +1,6 @@
 """The curves, the contour and their buttons. A move runs this part of the page and no other."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 import msgspec
 import streamlit as st
@@ -9,7 +8,6 @@ import streamlit as st
 from gollum_core.campaign.edits.bench.plates import add_own
 from gollum_core.campaign.edits.bench.ruled_out import objections
 from gollum_core.campaign.levels.parameters import Conditions
-from gollum_core.campaign.snapshot.dials import Dials
 from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.campaign.snapshot.window import window_request
@@ -29,7 +27,6 @@ from gollum_core.ui.common.session import Opened, lab, opened, start
 from gollum_core.ui.common.widgets import component, paged, row, say
 from gollum_core.ui.profiler.settings import Position, position_in
 
-T = TypeVar("T")
 _ACROSS = 5
 _A_PAGE = 10
 _BACK = "back-to-the-best"
@@ -61,7 +58,7 @@ def pictures(campaign: Opened, profiler: Profiler) -> Conditions | None:
     pair, aim = None, campaign.snapshot.aims[0]
     if right and leading:
         with right:
-            pair, aim = _choose_contour(campaign, dials, leading, f"{key}-contour")
+            pair, aim = _choose_contour(campaign, profiler, leading, f"{key}-contour")
 
     problem = _ask(campaign, profiler, position, places, pair)
     if position.shown:
@@ -170,32 +167,25 @@ def _caption(profiler: Profiler, places: Sequence[int]) -> str:
 
 
 def _choose_contour(
-    campaign: Opened, dials: Dials, leading: tuple[int, int], key: str
+    campaign: Opened, profiler: Profiler, leading: tuple[int, int], key: str
 ) -> tuple[tuple[int, int] | None, Aim]:
-    snapshot = campaign.snapshot
-    amounts = [place for place in range(len(snapshot.parameters)) if dials[place].amounts]
-    names = {place: str(readable(snapshot.parameters[place])) for place in amounts}
-    assert campaign.view.survey
-    assert campaign.view.survey.profile
-    predicted = campaign.view.survey.profile.point.forecasts
-    aims = {aim.goal.result: aim for aim in snapshot.aims if aim.goal.result in predicted}
-    result = snapshot.goal.result
-    with row("contour-menus"):
+    names, dials = list(campaign.parameters), profiler.dials
+    amounts = [name for place, name in enumerate(names) if dials[place].amounts]
+    aims = {aim.goal.result: aim for aim in profiler.aims}
+    result = campaign.snapshot.goal.result
+    with row():
         if len(aims) > 1:
-            words = {name: readable(aim).words for name, aim in aims.items()}
-            result = st.selectbox("Contour of", list(aims), 0, _labels(words), key=f"{key}-result")
-        across, up = (
-            st.selectbox(label, amounts, amounts.index(place), _labels(names), key=f"{key}-{label}")
-            for label, place in zip(("Across", "Up"), leading, strict=True)
-        )
+            result = _menu("Contour of", list(aims), result, key)
+        across = names.index(_menu("Across", amounts, names[leading[0]], key))
+        up = names.index(_menu("Up", amounts, names[leading[1]], key))
     return (across, up) if dials.can_cross(across, up) else None, aims[result]
 
 
-def _labels(names: Mapping[T, str]) -> Callable[[T], str]:
-    """Streamlit finds the choice by its label, so two that read alike are numbered."""
-    if len(set(names.values())) < len(names):
-        names = {each: f"{count}. {names[each]}" for count, each in enumerate(names, start=1)}
-    return names.__getitem__
+def _menu(label: str, headers: list[str], first: str, key: str) -> str:
+    """Streamlit finds the choice by its label, so headers that read alike stay as they are."""
+    words = {header: readable(header).words for header in headers}
+    said = words.__getitem__ if len(set(words.values())) == len(words) else str
+    return st.selectbox(label, headers, headers.index(first), said, key=f"{key}-{label}")
 
 
 def _contour(
