@@ -90,13 +90,11 @@ def test_settings_are_moved_on_curves_and_a_contour_and_go_to_the_plate(
 
     button(page, "Add to the plate").click()
     shows(page, "of the next plate.")
-    shows(page, "Most robust setting")
     state = saved(page, folder)
     (draft,) = state.with_status("draft")
     assert state.conditions(draft) == ("P1-L2", box("residence time").input_value(), "70", "1.23")
-    said = draft.predictions["yield"]
-    assert float(page.locator(".profiler .value").first.inner_text()) == pytest.approx(
-        said.value, abs=0.5
-    )
+    predicted = page.locator(".profiler .value").first.inner_text()
     button(page, "Back to the best").click()
     expect(box("temperature")).to_have_value(best)
+    go(page, "Next experiments")
+    expect(page.locator(f".frame input[placeholder='{predicted}']").first).to_be_visible()

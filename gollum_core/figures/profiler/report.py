@@ -11,7 +11,7 @@ from gollum_core.figures.profiler.curves import curves_html
 from gollum_core.insight.profiler.profiles import dials_of
 from gollum_core.insight.view import View
 
-_ACROSS = 4
+_FEW_NAMES = 8
 
 
 def profiler_section(state: State, view: View) -> Iterator[Block]:
@@ -21,13 +21,14 @@ def profiler_section(state: State, view: View) -> Iterator[Block]:
         return
     if (profile := survey.profile) is None:
         return
-    dials, caption = dials_of(snapshot, survey), captions.CURVES
-    if len(profile.curves) < len(profile.settings):
-        caption += f" These are the {len(profile.curves)} parameters that matter most here."
+    dials = dials_of(snapshot, survey)
+    caption = captions.of_curves(snapshot, dials, profile)
+    shown = (dials[curve.slice.places[0]] for curve in profile.curves)
+    across = 2 if any(len(d.levels) > _FEW_NAMES and not d.amounts for d in shown) else 4
     if survey.favourite is None:
         caption += " No run is predicted to meet the limits, so this is the best without them."
     yield Heading("One parameter at a time, from the best predicted run")
-    yield Drawing(curves_html(snapshot, view, dials, profile, across=_ACROSS, live=False))
+    yield Drawing(curves_html(snapshot, view, dials, profile, across=across, live=False))
     yield Text(caption, "quiet")
     if profile.plane and profile.plane.slice.rows:
         figure = contour_figure(snapshot, dials, profile.settings, profile.plane, snapshot.aims[0])
@@ -35,4 +36,4 @@ def profiler_section(state: State, view: View) -> Iterator[Block]:
         figure["data"][0]["contours"]["showlabels"] = True
         yield Heading("The two amounts that matter most, with the rest held there")
         yield Chart("contour", figure)
-        yield Text(captions.CONTOUR, "quiet")
+        yield Text(captions.of_contour(snapshot), "quiet")

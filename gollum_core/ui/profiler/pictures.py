@@ -30,6 +30,7 @@ from gollum_core.ui.profiler.settings import Position, position_in
 _ACROSS = 5
 _A_PAGE = 10
 _BACK = "back-to-the-best"
+_WAITING = "The model is being fitted, and the picture will follow."
 _HOW = "Drag or click a column, or use the arrow keys."
 
 
@@ -46,7 +47,7 @@ def pictures(campaign: Opened, profiler: Profiler) -> Conditions | None:
         position.set(None)
     settings = position.settings(profiler)
     position.of_window = position.of_window or settings
-    _buttons(campaign, profiler, position, settings)
+    top = row("profiler-buttons")
 
     leading = dials.leading_pair(profiler.order)
     left, right = st.columns([0.65, 0.35]) if leading else (st.container(), None)
@@ -61,6 +62,8 @@ def pictures(campaign: Opened, profiler: Profiler) -> Conditions | None:
             pair, aim = _choose_contour(campaign, profiler, leading, f"{key}-contour")
 
     problem = _ask(campaign, profiler, position, places, pair)
+    with top:
+        _buttons(campaign, profiler, position, problem)
     if position.shown:
         asked, profile = position.shown
         html = curves_html(
@@ -70,7 +73,7 @@ def pictures(campaign: Opened, profiler: Profiler) -> Conditions | None:
             data = msgspec.json.encode({"html": html, "answered": position.answered})
             component("profiler")(key=key, data=data, on_moves_change=lambda: None)
         with below:
-            say(_caption(profiler, places), "quiet")
+            say(captions.of_curves(asked.snapshot, asked.dials, profile), "quiet")
         if right:
             with right:
                 _contour(campaign, asked, profile, aim, pair)
@@ -79,13 +82,7 @@ def pictures(campaign: Opened, profiler: Profiler) -> Conditions | None:
             say("The window below is for settings that you have since changed.", "label")
             if st.button("Find it for these"):
                 st.rerun()
-    if problem:
-        with row():
-            say(problem, "warning", lead="The picture is not up to date." if position.shown else "")
-            if st.button("Try again"):
-                start(lab().study, campaign.id)
-                st.rerun()
-    return None if problem or campaign.active_jobs - {"map"} else settings
+    return None if problem else settings
 
 
 def _is_window_behind(campaign: Opened, then: Conditions, now: Conditions) -> bool:
@@ -103,12 +100,12 @@ def _ask(
     places: Sequence[int],
     pair: tuple[int, int] | None,
 ) -> str | None:
-    """A fit that the worker has lost, as after a restart, is made again unasked. But only once."""
+    """Get the profile, or say why not. A fit that the worker has lost is made again, once."""
     try:
         position.shown = profiler, profiler.profile(position.settings(profiler), places, pair)
     except FitNotAtHandError as error:
         if campaign.active_jobs - {"map"}:
-            return None
+            return _WAITING
         if position.is_loading:
             return str(error)
         position.is_loading = True
@@ -120,33 +117,36 @@ def _ask(
     return None
 
 
-def _buttons(
-    campaign: Opened, profiler: Profiler, position: Position, settings: Conditions
-) -> None:
-    """The row keeps its height, or what is being dragged would jump."""
-    state, space = campaign.state, campaign.snapshot.space
-    drafts = [run for run in state.with_status("draft") if state.conditions(run) == settings]
+def _buttons(campaign: Opened, profiler: Profiler, position: Position, problem: str | None) -> None:
+    """Their row keeps its height, or what is being dragged would jump."""
+    state, space, settings = campaign.state, campaign.snapshot.space, position.settings(profiler)
+    draft = next((r for r in state.with_status("draft") if state.conditions(r) == settings), None)
     reasons = [] if space.runnable([settings]) else list(objections(space, settings))
-    with row("profiler-buttons"):
-        if position.problem:
-            say(position.problem, "warning")
-        elif reasons:
-            say(f"{'; '.join(reasons)}.", "warning", lead="This run cannot be added:")
-        elif drafts:
-            say(
-                f"This is run {drafts[0].id}, in well {drafts[0].well_name} of the next plate.",
-                "good",
-            )
-        elif flags := flag_texts(state.setup, state.parameters, [settings])[0]:
-            say(f"{'; '.join(flags)}.", "warning")
-        else:
-            say(_standing(campaign) if settings == profiler.start else _HOW, "line")
-        st.button("Back to the best", key=_BACK)
-        if st.button("Add to the plate", type="primary", disabled=bool(reasons or drafts)):
-            cells = dict(zip(campaign.parameters, settings, strict=True))
-            position.set(settings)
-            campaign.change_and_refill("Added a run from the profiler", add_own, cells)
+    if problem and problem != _WAITING:
+        say(problem, "warning", lead="The picture is not up to date." if position.shown else "")
+        if st.button("Try again"):
+            start(lab().study, campaign.id)
             st.rerun()
+    elif position.problem:
+        say(position.problem, "warning")
+    elif reasons:
+        say(f"{'; '.join(reasons)}.", "warning", lead="This run cannot be added:")
+    elif draft:
+        say(f"This is run {draft.id}, in well {draft.well_name} of the next plate.", "good")
+    elif problem:
+        say(problem, "info")
+    elif flags := flag_texts(state.setup, state.parameters, [settings])[0]:
+        say(f"{'; '.join(flags)}.", "warning")
+    else:
+        say(_standing(campaign) if settings == profiler.start else _HOW, "line")
+    st.button("Back to the best", key=_BACK)
+    barred = bool(reasons or draft or problem)
+    # A click can come before the button has been disabled.
+    if st.button("Add to the plate", type="primary", disabled=barred) and not barred:
+        cells = dict(zip(campaign.parameters, settings, strict=True))
+        position.set(settings)
+        campaign.change_and_refill("Added a run from the profiler", add_own, cells)
+        st.rerun()
 
 
 def _standing(campaign: Opened) -> str:
@@ -155,15 +155,6 @@ def _standing(campaign: Opened) -> str:
         return f"No run is predicted to meet the limits. This is the best without them. {_HOW}"
     within = " within the limits" if campaign.snapshot.limits else ""
     return f"This is the best predicted run{within}{caveat(view, result)}. {_HOW}"
-
-
-def _caption(profiler: Profiler, places: Sequence[int]) -> str:
-    parts = [captions.CURVES]
-    if any(profiler.dials.making_up([place]) for place in places):
-        parts.append("The other parts of a sum make up for a move, in their proportions.")
-    if len(places) < len(profiler.order):
-        parts.append("The parameters that matter most at the best predicted run come first.")
-    return " ".join(parts)
 
 
 def _choose_contour(
@@ -203,4 +194,4 @@ def _contour(
         data = msgspec.json.encode(figure | {"config": config, "pair": plane.slice.places})
         component("contour", isolated=False)(key=f"contour-{campaign.id}", data=data)
         lead = "" if is_proven(campaign.view, aim) else "By an unproven model."
-        say(captions.CONTOUR, "quiet", lead=lead)
+        say(captions.of_contour(snapshot), "quiet", lead=lead)
