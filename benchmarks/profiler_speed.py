@@ -58,7 +58,7 @@ def time_moves(page: Page, app: driving.Server, file: Path) -> str:
     page.goto(app.url)
     driving.upload(page, file)
     page.wait_for_url("**/*campaign=*")
-    driving.go(page, "Profiler")
+    page.goto(f"{app.url}/profiler?{page.url.split('?')[1]}")
     driving.button(page, "Fit the model").click()
     page.get_by_text("Most robust setting").wait_for()
     page.locator(".contour-frame .xtitle").wait_for()
