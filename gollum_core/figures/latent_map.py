@@ -101,6 +101,8 @@ def map_figure(
         layout["annotations"] += [_annotation(label, axis) for label in labels]
         marks += [] if best is None else _way(placed, points, best, axis)
     kinds = {point.kind for point in points}
+    if marks:
+        layout["annotations"].append(_key(has_lines="suggested" in kinds))
     legends = [_legend_entry(kind) for kind in _STYLES if kind in kinds]
     return {"data": traces + legends + marks, "layout": layout}
 
@@ -159,6 +161,21 @@ def _way(placed: Layout, points: Sequence[Marker], best: int, axis: str) -> list
         shared | bows | {"name": "Way", "uid": f"way{axis}"},
         shared | ring | {"name": "Best run", "uid": f"waystart{axis}"},
     ]
+
+
+def _key(*, has_lines: bool) -> Spec:
+    """Below the plot, since the legend has no room for it."""
+    lines = ", with lines to the suggestions" if has_lines else ""
+    text = f'<span style="color:{_PINK}"><b>◯</b></span> Best run{lines}'
+    corner = {
+        "x": 1,
+        "y": 0,
+        "xref": "paper",
+        "yref": "paper",
+        "xanchor": "right",
+        "yanchor": "top",
+    }
+    return corner | {"text": text, "showarrow": False, "font": {"size": 12}}
 
 
 def _grouped(points: Sequence[Marker], painted: Paint) -> dict[tuple[Kind, str], list[int]]:
@@ -220,7 +237,7 @@ def map_caption(snapshot: Snapshot, view: View) -> str:
     verdict, name = view.verdict(result), readable(snapshot.aims[0]).words
     rests_on = "how alike the conditions look before any result"
     if view.layout(result) is not latent.pretrained:
-        rests_on = f"the {name} that the model expects, and by like conditions"
+        rests_on = f"the predicted {name} and by like conditions"
     parts = [f"{latent.method} of the latent space, laid out by {rests_on}. The axes mean nothing."]
     if view.remembers(result):
         parts.append("Predictions rest on earlier campaigns, and are not checked here yet.")
@@ -231,7 +248,7 @@ def map_caption(snapshot: Snapshot, view: View) -> str:
             else "Until the model predicts, its colours are muted and no region is called good."
         )
     if any(region.standing for region in view.regions(result)):
-        parts.append("Labels give typical predictions.")
+        parts.append("The labels' figures are predictions.")
     if len(latent.points) < latent.total:
         parts.append(
             f"A sample: {len(latent.points):,} of {latent.total:,} points, with every run."

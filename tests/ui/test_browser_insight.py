@@ -1,5 +1,6 @@
 """Reading the map, the Insights page and the report, in Chromium."""
 
+import itertools
 import re
 import shutil
 import zipfile
@@ -52,12 +53,28 @@ def wait_for_ring(page, x, y):
     page.wait_for_function(f"{ring}?.xanchor == {x} && {ring}.yanchor == {y}")
 
 
+def check_labels(page):
+    """The best region's comes first, and none is cut off or lies on another."""
+    expect(page.locator(".annotation").first).to_contain_text(re.compile(r"^Best:.*about \d+%"))
+    expect(page.locator(".annotation").nth(1)).to_contain_text(re.compile("^Worst:.*chlor"))
+    frame, *boxes = page.locator(".latent-map, .annotation .bg").evaluate_all(
+        "all => all.map(each => each.getBoundingClientRect().toJSON())"
+    )
+    assert len(boxes) > 3
+    for box in boxes:
+        assert frame["left"] <= box["left"] < box["right"] <= frame["right"]
+        assert frame["top"] <= box["top"] < box["bottom"] <= frame["bottom"]
+    for one, other in itertools.combinations(boxes, 2):
+        beside = one["right"] <= other["left"] or other["right"] <= one["left"]
+        assert beside or one["bottom"] <= other["top"] or other["bottom"] <= one["top"]
+
+
 def test_click_lasso_and_slider(page, app, folder):
     page.goto(app.url)
     play_two_plates_of_the_example(page)
     suggest(page)
     card = page.locator(".st-key-card")
-    assert page.locator(".annotation").count() > 3
+    check_labels(page)
 
     run = cell(page, 2, 0).text_content()
     cell(page, 2, 3).click()
@@ -71,24 +88,24 @@ def test_click_lasso_and_slider(page, app, folder):
     page.locator('[data-title="Lasso Select"]').click()
     page.mouse.move(*on_screen(page, -0.02, -0.02))
     page.mouse.down()
-    for corner in ((0.35, -0.02), (0.35, 0.35), (-0.02, 0.35)):
+    for corner in ((1.02, -0.02), (1.02, 0.35), (-0.02, 0.35)):
         page.mouse.move(*on_screen(page, *corner), steps=3)
     page.mouse.up()
     expect(card).to_contain_text(re.compile("In common:.*How they did:", re.S))
     selected = int(re.search(r"(\d+) points selected", card.text_content())[1])
-    within = [sum(max(p[:2]) < edge for p in points(page, None)) for edge in (0.345, 0.355)]
+    within = [sum(p[1] < edge for p in points(page, None)) for edge in (0.345, 0.355)]
     assert 10 < within[0] <= selected <= within[1]
 
     page.locator('[data-title="Zoom"]').click()
-    page.mouse.move(*on_screen(page, 0.3, 0.3))
+    page.mouse.move(*on_screen(page, 0.15, 0.15))
     page.mouse.down()
-    page.mouse.move(*on_screen(page, 0.7, 0.7), steps=3)
+    page.mouse.move(*on_screen(page, 0.85, 0.85), steps=3)
     page.mouse.up()
-    page.wait_for_function(f"{RANGES}[0][0] > 0.2")
+    page.wait_for_function(f"{RANGES}[0][0] > 0.1")
     page.wait_for_timeout(500)  # Any sooner, the next click would make a double click.
     zoomed = page.evaluate(RANGES)
     runs = points(page, "Measured") + points(page, "Suggested")
-    inside = [p for p in points(page, "Candidate") if min(p[:2]) > 0.35 and max(p[:2]) < 0.65]
+    inside = [p for p in points(page, "Candidate") if min(p[:2]) > 0.2 and max(p[:2]) < 0.8]
     x, y, hover = max(inside, key=lambda p: min(abs(p[0] - r[0]) + abs(p[1] - r[1]) for r in runs))
     page.mouse.move(*on_screen(page, x, y))
     expect(page.locator(".hovertext")).to_contain_text("Candidate")
@@ -115,6 +132,7 @@ def test_click_lasso_and_slider(page, app, folder):
     slider.press("ArrowRight")
     wait_for_map(page, Measured=24, **{"This round": 8})
     assert not any("predicted" in point[2] for point in points(page, None))
+    expect(page.locator(".annotation").get_by_text("Best")).to_have_count(0)
     slider.press("ArrowRight")
     wait_for_map(page, Measured=32, **{"This round": 8})
     slider.press("End")

@@ -247,5 +247,5 @@ def test_a_model_that_cannot_predict_has_muted_colours_and_the_pretrained_layout
         assert view.map.finetuned.regions[0].standing == "best"
         labels = repr(figure["layout"]["annotations"])
         assert ("Best:" in labels, "Worst:" in labels) == (not muted, not muted)
-        rests_on = "before any result" if muted else "the yield that the model expects"
+        rests_on = "before any result" if muted else "the predicted yield"
         assert rests_on in map_caption(snapshot_of(state), view)
