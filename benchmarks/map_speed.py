@@ -51,14 +51,14 @@ def suggest(page: Page, size: int) -> list[float]:
     return [each - seconds[0] for each in seconds[1:]]
 
 
-def time_maps(page: Page, url: str, sheet: Path, truth: pd.DataFrame) -> dict[str, float]:
+def time_maps(page: Page, url: str, sheet: Path) -> dict[str, float]:
     page.goto(url)
     driving.upload(page, sheet)
     page.get_by_text("Candidates: suggest only").click()
     page.get_by_text("candidates: the rows of the sheet").wait_for()
     driving.go(page, "Next experiments")
     first, named = suggest(page, 8)
-    driving.type_results(page, [f"{truth['yield'].quantile(0.9):.0f}"])
+    driving.type_results(page, ["70"])
     page.get_by_text("Out of date").wait_for()
     later, _ = suggest(page, 10)
     return {"first map": first, "its regions, after the verdict": named, "later map": later}
@@ -90,7 +90,7 @@ def measure(page: Page, url: str, table: pd.DataFrame, sheet: Path) -> bool:
         rows = table.iloc[repeat:]
         yields = rows["yield"].sample(RESULTS, random_state=repeat)
         rows.assign(**{"yield": yields}).to_csv(sheet, index=False)
-        for name, taken in time_maps(page, url, sheet, rows).items():
+        for name, taken in time_maps(page, url, sheet).items():
             seconds[name].append(taken)
         gaps += time_pan(page)
     target = SMALL_TARGET if len(table) <= SMALL else LARGE_TARGET

@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 
 from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.snapshot import Snapshot
-from gollum_core.campaign.snapshot.standings import to_beat, within_limits
 from gollum_core.campaign.state import State
 from gollum_core.figures.map_colours import Colouring, Paint, paint
 from gollum_core.figures.style import GREEN, GREY, INK, ORANGE, PALE_GREY, Spec, literal
 from gollum_core.insight.map.callouts import KEEP_CLEAR, X_RANGE, Y_RANGE, Callout, callouts
 from gollum_core.insight.map.layout import Layout
-from gollum_core.insight.map.markers import Kind, Marker, markers
-from gollum_core.insight.map.regions import Standing
+from gollum_core.insight.map.markers import Kind, Marker, best_run, markers
+from gollum_core.insight.map.regions import Region, Standing
 from gollum_core.insight.rounds import Round
 from gollum_core.insight.view import View
 from gollum_core.sheets.cells.numbers import write_number
@@ -33,7 +32,7 @@ _OUTLINES: dict[Kind, str] = {"running": "#ff8c00", "suggested": _PINK, "this ro
 _BORDERS: dict[Standing, str] = {"best": GREEN, "worst": ORANGE, "least known": GREY}
 _MARGIN = {"l": 2, "r": 2, "t": 58, "b": 20}
 """The legend has a line of its own below the tools."""
-_NARROWEST, _LOWEST = 360, 505
+_NARROWEST, _LOWEST = 375, 505
 """The pixels that labels can count on: the width beside the colour bar, and the whole height."""
 _BEND = 0.12
 
@@ -50,7 +49,7 @@ def map_figure(
     assert view.map
     result = snapshot.goal.result
     points, placed = markers(view.map.points, state, so_far), view.layout(result)
-    regions, best = view.regions(result), _best_run(points, state)
+    regions, best = view.regions(result), best_run(view.map.points, state)
     if so_far is not None:
         # The model has seen later results, so nothing that it says is shown.
         view, regions, best = View(), [each for each in regions if not each.standing], None
@@ -67,8 +66,7 @@ def map_figure(
     }
     share = 1 / len(colourings)
     plot = _NARROWEST, int((min(height, _LOWEST) - _MARGIN["t"] - _MARGIN["b"]) * (share - 0.03))
-    regions = regions[: None if len(colourings) == 1 else 3]
-    labels = list(callouts(regions, np.array(placed.positions), _costs(points, best), plot))
+    positions, costs = np.array(placed.positions), _costs(points, best)
     traces: list[Spec] = []
     marks: list[Spec] = []
     room = (len(points) * len(colourings)) ** -0.5
@@ -98,6 +96,7 @@ def map_figure(
                 | {"name": kind.capitalize(), "showlegend": False}
                 | {"hovertext": [hovers[p] for p in places], "hoverinfo": "text"}
             )
+        labels = callouts(_for_panel(regions, colouring, len(colourings)), positions, costs, plot)
         layout["annotations"] += [_annotation(label, axis) for label in labels]
         marks += [] if best is None else _way(placed, points, best, axis)
     kinds = {point.kind for point in points}
@@ -107,12 +106,12 @@ def map_figure(
     return {"data": traces + legends + marks, "layout": layout}
 
 
-def _best_run(points: Sequence[Marker], state: State) -> int | None:
-    """Its place on the map. There is none over a scope, nor among results that are all equal."""
-    if to_beat(state) is None or len(set(state.values())) < 2:
-        return None
-    row = state.conditions(within_limits(state)[0])
-    return next((place for place, point in enumerate(points) if point.conditions == row), None)
+def _for_panel(regions: Sequence[Region], colouring: Colouring, panels: int) -> Sequence[Region]:
+    """Half a plot has room for few labels, so each goes with the colours that show its point."""
+    if panels == 1:
+        return regions
+    own = ("least known",) if colouring.kind == "uncertainty" else ("best", "worst")
+    return [region for region in regions if region.standing in (*own, None)][:3]
 
 
 def _costs(points: Sequence[Marker], best: int | None) -> NDArray[np.float64]:
@@ -249,7 +248,9 @@ def map_caption(snapshot: Snapshot, view: View) -> str:
         )
     if any(region.standing for region in view.regions(result)):
         parts.append("The labels' figures are predictions.")
-    if len(latent.points) < latent.total:
+    if len(latent.points) < latent.total and snapshot.space.has_ranges:
+        parts.append("A sample of the ranges, with every run.")
+    elif len(latent.points) < latent.total:
         parts.append(
             f"A sample: {len(latent.points):,} of {latent.total:,} points, with every run."
         )

@@ -34,14 +34,15 @@ class Colouring(NamedTuple):
 
     @property
     def label(self) -> str:
+        name = readable(self.subject)
         return {
-            "result": self.subject,
-            "measured": f"Measured {self.subject}",
-            "predicted": f"Predicted {self.subject}",
-            "uncertainty": f"Uncertainty of {self.subject}",
+            "result": str(name),
+            "measured": f"Measured {name}",
+            "predicted": f"Predicted {name}",
+            "uncertainty": f"Uncertainty of {name}",
             "worth": "Acquisition value",
             "chance": "Chance to beat the best",
-            "parameter": f"Parameter: {self.subject}",
+            "parameter": f"Parameter: {name}",
         }[self.kind]
 
 

@@ -16,6 +16,8 @@ from gollum_core.campaign.snapshot.snapshot import snapshot_of
         ("product_1_area%", "product 1 area (%)"),
         ("concentration_mol_l", "concentration (M)"),
         ("conc_M", "concentration (M)"),
+        ("Mol%", "loading (mol%)"),
+        ("Yield /%", "Yield (%)"),
         ("cat_mol%", "catalyst (mol%)"),
         ("base_equivalents", "base (equiv)"),
         ("Drug_input_(µg/well)", "Drug input (µg/well)"),

@@ -12,6 +12,7 @@ from gollum_core.sheets.cells.units import UNIT, same_unit
 _SPELLED_UNITS = {
     r"\bdeg(?:rees?)? ?c(?:elsius)?\b|\bcelsius\b": "°C",
     r"\bmol ?(?:pct|percent)\b|\bmol %": "mol%",
+    r"^mol ?%$": "loading mol%",
     r"\bmol l$": "(M)",
     r"\b(?:pct|percent)\b": "%",
 }
@@ -82,7 +83,7 @@ def _read(header: str) -> Name:
 
 
 def _without_unit(text: str) -> tuple[str, str]:
-    if found := re.fullmatch(r"(.+?) ?(?:[(\[]|[/,] )([^()\[\]]+)[)\]]?", text):
+    if found := re.fullmatch(r"(.+?) ?(?:[(\[]|[/,] | /)([^()\[\]]+)[)\]]?", text):
         inner = found[2].strip()
         if UNIT.fullmatch(inner):
             return found[1], same_unit(inner)

@@ -12,6 +12,7 @@ from gollum_core.campaign.results.result_range import Scale
 from gollum_core.campaign.snapshot.names import Name, readable
 from gollum_core.campaign.snapshot.snapshot import Snapshot
 from gollum_core.campaign.state import State
+from gollum_core.insight.map.markers import best_run
 from gollum_core.insight.map.regions import FEWEST_POINTS, PURITY, Region, Standing, label_of
 from gollum_core.insight.map.spacing import Positions, nearest_to
 from gollum_core.insight.map.traits import Trait
@@ -53,8 +54,14 @@ class Outlook:
     half_widths: Values
     allowed: Members
     """Whether a point has the given levels, and is predicted to meet the limits."""
-    suggested: Sequence[int]
-    """The places of the drafts."""
+    typical: Members
+    """Those to take a figure over. In a sample, the runs would count for far too much."""
+    marked: Sequence[int]
+    """The places of the drafts and of the best run."""
+
+    def median(self, values: Values, members: Members) -> float:
+        counted = members & self.typical
+        return float(np.median(values[counted if counted.any() else members]))
 
     def text(self, value: float) -> str:
         """A share that the sheet has as a fraction is still said in per cent."""
@@ -80,19 +87,22 @@ def outlook_of(
     merits = np.array([snapshot.goal.merit(value) for value in values.tolist()])
     name, half_widths = readable(snapshot.aims[0]), np.array(forecast.half_widths)[places]
     drafts = state.by_conditions(state.with_status("draft"))
-    suggested = [place for place, point in enumerate(points) if point in drafts]
-    return Outlook(name, snapshot.scale, values, merits, half_widths, allowed, suggested)
+    best = best_run(points, state)
+    marked = [place for place, point in enumerate(points) if point in drafts or place == best]
+    is_whole, candidates = snapshot.space.count() <= len(points), set(snapshot.candidates)
+    typical = np.array([is_whole or point in candidates for point in points])
+    return Outlook(name, snapshot.scale, values, merits, half_widths, allowed, typical, marked)
 
 
 def extremes(positions: Positions, traits: Sequence[Trait], outlook: Outlook) -> list[Region]:
-    """The best first. A region's figure is the median of all the points that its label holds of."""
+    """The best first. A region's figure is the median wherever its label holds."""
     if len(positions) < 2 * FEWEST_POINTS or not np.ptp(outlook.merits):
         return []
     merits, widths, usual = outlook.merits, outlook.half_widths, np.median(outlook.half_widths)
     found, named = [], np.zeros(len(positions), dtype=bool)
 
     def name(standing: Standing, label: str, members: Members, spot: int, figure: str = "") -> None:
-        figure = figure or f"about {outlook.text(float(np.median(outlook.values[members])))}"
+        figure = figure or f"about {outlook.text(outlook.median(outlook.values, members))}"
         x, y = positions[spot].round(4).tolist()
         found.append(Region(label, x, y, standing, figure))
         named[members] = True
@@ -104,7 +114,7 @@ def extremes(positions: Positions, traits: Sequence[Trait], outlook: Outlook) ->
     name("worst", *_highest(positions, traits, -merits, named))
     # Intervals are wide wherever results are high, so the best region would often be named twice.
     vague = _highest(positions, traits, np.where(named, usual, widths), named)
-    if (width := float(np.median(widths[vague.members]))) >= _LEAST_DOUBT * usual:
+    if (width := outlook.median(widths, vague.members)) >= _LEAST_DOUBT * usual:
         name("least known", *vague, f"±{outlook.text(width)}".replace("%", " points"))
     return found
 

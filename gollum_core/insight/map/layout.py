@@ -98,7 +98,7 @@ def lay_out(
     traits = traits_of(space.parameters, space.points)
 
     def finished(positions: Positions, outlook: Outlook | None = None) -> Layout:
-        positions = spaced(positions, outlook.suggested if outlook else ())
+        positions = spaced(positions, outlook.marked if outlook else ())
         named = extremes(positions, traits, outlook) if outlook else []
         said = {region.label for region in named}
         plain = [region for region in regions(positions, traits) if region.label not in said]

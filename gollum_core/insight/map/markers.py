@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Literal
 
 from gollum_core.campaign.levels.parameters import Conditions
+from gollum_core.campaign.snapshot.standings import to_beat, within_limits
 from gollum_core.campaign.state import Run, State
 from gollum_core.insight.rounds import Round
 
@@ -29,6 +30,14 @@ def runs_at(state: State, so_far: Sequence[Round] | None = None) -> dict[Conditi
     if so_far is not None:
         shown = [run for each in so_far for run in each.runs]
     return state.by_conditions(shown)
+
+
+def best_run(points: Sequence[Conditions], state: State) -> int | None:
+    """Its place on the map. There is none over a scope, nor among results that are all equal."""
+    if to_beat(state) is None or len(set(state.values())) < 2:
+        return None
+    row = state.conditions(within_limits(state)[0])
+    return points.index(row) if row in points else None
 
 
 def markers(

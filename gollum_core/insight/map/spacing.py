@@ -12,16 +12,16 @@ _SPACING = 0.68
 """The distance that points keep, as a share of what an even grid would give them."""
 _STEPS = 30
 _STAR, _ALL_STARS = 0.045, 0.16
-"""The distance that suggestions keep from each other, and the most room that they take together."""
+"""The distance that marked points keep, and the most room that they take together."""
 
 
-def spaced(positions: Positions, suggested: Sequence[int] = ()) -> Positions:
-    """The same points, from 0 to 1 on both axes. The `suggested` ones need more room."""
+def spaced(positions: Positions, marked: Sequence[int] = ()) -> Positions:
+    """The same points, from 0 to 1 on both axes. The `marked` ones need more room."""
     if len(positions) < 3:
         return np.array([[0.3, 0.5], [0.7, 0.5]])[: len(positions)]
     jitter = np.random.default_rng(0).normal(scale=1e-4, size=positions.shape)
     positions = _repelled(_min_max_scaled(positions) + jitter, _SPACING / np.sqrt(len(positions)))
-    if stars := list(suggested):
+    if stars := list(marked):
         positions[stars] = _repelled(positions[stars], min(_STAR, _ALL_STARS / np.sqrt(len(stars))))
     return _min_max_scaled(positions)
 
