@@ -108,7 +108,7 @@ def _gain(gain: Prediction, best: float, aim: Aim) -> str:
     perfect = bound if goal.target is None else goal.target
 
     def amount(size: float) -> str:
-        number = scale.text(size)
+        number = scale.difference(size)
         return number + (scale.unit.removesuffix("s") if number == "1" else scale.unit)
 
     if not (room := abs(perfect - best)):

@@ -1,7 +1,7 @@
 """Conditions and results as a paper writes them: with names, units and sensible digits."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from statistics import median
 
@@ -68,22 +68,21 @@ def _decimals(parameter: Parameter, levels: Iterable[str]) -> int:
     return max(min(wanted, _written_decimals(sizes)), _written_decimals(short))
 
 
-def level_cells(parameter: Parameter, levels: Sequence[str]) -> list[str]:
-    """A column below a header that has the unit. Its amounts have the same decimals."""
-    decimals = _decimals(parameter, set(levels))
+def level_cells(parameter: Parameter, levels: Collection[str]) -> dict[str, str]:
+    """By level, its cell below a header that has the unit. Amounts have the same decimals."""
+    decimals = _decimals(parameter, levels)
 
     def cell(level: str) -> str:
         if level in parameter.words or (number := parameter.number(level)) is None:
             return level or "–"
         return f"{number:.{decimals}f}"
 
-    cells = {level: cell(level) for level in set(levels)}
-    return [cells[level] for level in levels]
+    return {level: cell(level) for level in levels}
 
 
 def setting(parameter: Parameter, level: str, longest: int = 60) -> str:
     """As in `ligand XPhos`, `temperature 70 °C` and `no additive`."""
-    name, text = spoken(parameter), level_cells(parameter, [level])[0]
+    name, text = spoken(parameter), level_cells(parameter, [level])[level]
     if is_none(level) and not parameter.numeric:
         return f"no {name.words}"
     if (quantity := read_quantity(text)) and not quantity.unit:

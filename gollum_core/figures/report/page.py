@@ -1,7 +1,7 @@
 """A campaign's report: one web page that holds all that it needs."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import count
@@ -16,7 +16,7 @@ from gollum_core.campaign.snapshot.standings import pareto_front, within_limits
 from gollum_core.campaign.state import State
 from gollum_core.errors import FitNotAtHandError, GollumError
 from gollum_core.figures import checks, matters, scope
-from gollum_core.figures.blocks import Block, Chart, Heading, Text, templates
+from gollum_core.figures.blocks import Block, Chart, Drawing, Heading, Table, Text, macro, templates
 from gollum_core.figures.latent_map import map_caption, map_figure
 from gollum_core.figures.map_colours import Colouring
 from gollum_core.figures.profiler.report import profiler_section
@@ -83,13 +83,24 @@ def report_page(
             f"{date.today().day} {date.today():%B %Y}.",
             conclusion=found[:3],
             warning=_age(main),
-            sections={title: parts for title, parts in sections.items() if parts},
-            files=_files(state),
+            sections={title: _grouped(parts) for title, parts in sections.items() if parts},
             plot=lambda chart: _plot(chart, next(numbers)),
             style=Markup(to_json_plotly(styles["plotly_white"])),
             script=Markup(get_plotlyjs()),
         )
     )
+
+
+def _grouped(parts: Sequence[Part]) -> list[tuple[list[Part], bool]]:
+    """A figure with what leads up to it and its caption, and whether that stays on one page."""
+    groups: list[list[Part]] = [[]]
+    for part in parts:
+        is_caption = isinstance(part, Text) and part.tone == "quiet"
+        has_figure = any(not isinstance(each, Heading | Text) for each in groups[-1])
+        if (has_figure and not is_caption) or (groups[-1] and isinstance(part, Heading)):
+            groups.append([])
+        groups[-1].append(part)
+    return [(own, not any(isinstance(each, Table | RunsTable) for each in own)) for own in groups]
 
 
 def _plot(chart: Chart, number: int) -> Markup:
@@ -180,14 +191,16 @@ def _runs(state: State) -> Iterator[Part]:
         ids = {run.id for run in best}
         runs = [run for run in runs if run.id in ids]
     yield runs_table(state, runs)
+    yield _files(state)
 
 
-def _files(state: State) -> list[tuple[str, str, str]]:
-    """The table of runs for each program: its name, the file's name, and the file in base 64."""
-    return [
+def _files(state: State) -> Drawing:
+    """Links that hold the table's files themselves."""
+    files = [
         (program, f"runs{ending}", base64.b64encode(runs_file(state, ending)).decode())
-        for program, ending in (FILES.items() if made_runs(state) else ())
+        for program, ending in FILES.items()
     ]
+    return Drawing(macro("files", files, file="report_parts.html"))
 
 
 def _checks(subject: Subject) -> Iterator[Block]:

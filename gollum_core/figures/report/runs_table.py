@@ -69,12 +69,14 @@ def _add_column(table: dict[str, list[str]], header: str, cells: list[str]) -> N
 
 
 def _condition_columns(state: State, runs: Sequence[Run]) -> Iterator[tuple[str, list[str]]]:
-    rows = [state.conditions(run) for run in runs]
+    """The digits are those that suit all runs, also in a table of a few."""
+    rows, every = ([state.conditions(run) for run in own] for own in (runs, made_runs(state)))
     for index, parameter in enumerate(state.parameters):
-        yield str(readable(parameter)), naming.level_cells(parameter, [row[index] for row in rows])
+        cells = naming.level_cells(parameter, {row[index] for row in every})
+        yield str(readable(parameter)), [cells[row[index]] for row in rows]
     for column in further_columns(state)[1]:
-        cells = [run.cells.get(column.name) or column.constant or "–" for run in runs]
-        yield str(readable(column.name)), cells
+        typed = [run.cells.get(column.name) or column.constant or "–" for run in runs]
+        yield str(readable(column.name)), typed
 
 
 def runs_table(
