@@ -1,23 +1,35 @@
 @echo off
 rem Double-click to start GOLLuM Lab. It needs no admin rights.
 setlocal
-cd /d "%~dp0"
+rem Unlike cd, pushd also works on a network share.
+pushd "%~dp0"
+set "OURS=%USERPROFILE%\.gollum-lab"
+set "SUITS=import sys; sys.exit(sys.version_info.minor not in range(11, 15) or 'AMD64' not in sys.version)"
 
-for %%P in (".venv\Scripts\python.exe" "py -3.13" "py -3.12" "py -3.11" "py -3" "python") do (
-    %%~P -c "import sys; sys.exit(sys.version_info < (3, 11))" >nul 2>nul && (
-        set "PYTHON=%%~P"
-        goto start
-    )
-)
+set "PYTHON="
+for %%V in (3.13 3.12 3.11 3.14) do call :try py -%%V
+call :try python
+call :try .venv\Scripts\python.exe
+call :try "%OURS%\env\Scripts\python.exe"
+if defined PYTHON goto start
 
-echo GOLLuM Lab needs Python 3.11 or newer, and none was found.
-echo Press a key to download one into this folder with uv (astral.sh), or close this window.
+echo GOLLuM Lab needs Python 3.11 to 3.14 for 64-bit Intel or AMD, and none was found.
+echo Press a key to download one with uv (astral.sh), or close this window.
 pause >nul
-set "UV_UNMANAGED_INSTALL=%CD%\.tools"
-set "UV_PYTHON_INSTALL_DIR=%CD%\.tools\python"
-if not exist .tools\uv.exe powershell -NoProfile -ExecutionPolicy Bypass -Command "irm https://astral.sh/uv/install.ps1 | iex"
-set "PYTHON=.tools\uv.exe run --no-project --python 3.11 python"
+set "UV_UNMANAGED_INSTALL=%OURS%\tools"
+set "UV_PYTHON_INSTALL_DIR=%OURS%\tools\python"
+if not exist "%OURS%\tools\uv.exe" powershell -NoProfile -ExecutionPolicy Bypass -Command "irm https://astral.sh/uv/install.ps1 | iex"
+set PYTHON="%OURS%\tools\uv.exe" run --no-project --python cpython-3.11-windows-x86_64-none python
 
 :start
 %PYTHON% run.py %*
-if errorlevel 1 pause
+set "STATUS=%ERRORLEVEL%"
+popd
+if not "%STATUS%"=="0" pause
+exit /b %STATUS%
+
+:try
+if defined PYTHON exit /b
+%* -c "%SUITS%" >nul 2>nul
+if "%ERRORLEVEL%"=="0" set PYTHON=%*
+exit /b
