@@ -1,12 +1,15 @@
 """The ranges in requirements.txt agree with the pins, with each other and with the imports."""
 
 import ast
+import runpy
 import sys
+import tomllib
 from importlib import metadata
 
 import pytest
 from conftest import ROOT
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
@@ -72,3 +75,44 @@ def test_the_requirements_are_the_packages_that_are_imported():
     owners = metadata.packages_distributions()
     imported = {canonicalize_name(owner) for module in modules for owner in owners[module]}
     assert imported == set(RANGES)
+
+
+def pythons():
+    """The first release of each Python that run.py takes."""
+    limits = runpy.run_path(str(ROOT / "run.py"))
+    return [f"3.{n}.0" for n in range(limits["OLDEST_PYTHON"][1], limits["NEWEST_PYTHON"][1] + 1)]
+
+
+def test_the_readme_and_the_start_files_name_the_same_pythons():
+    first, *_, last = (Version(each).minor for each in pythons())
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert project["requires-python"] == f">=3.{first}"
+    for name in ("README.md", "docs/install.md", "start-windows.bat", "start-mac.command"):
+        text = (ROOT / name).read_text("utf-8")
+        assert f"Python 3.{first} to 3.{last}" in text
+        assert name.endswith(".md") or f"range({first}, {last + 1})" in text
+
+
+def test_every_pin_installs_on_each_of_those_pythons():
+    installed = {canonicalize_name(each.name): each for each in metadata.distributions()}
+    assert PINS.keys() - installed.keys() <= {"colorama"}, "only Windows needs it"
+    refused = []
+    for name in PINS.keys() & installed.keys():
+        # Only the installed version's needs are known offline.
+        assert installed[name].version in PINS[name].specifier, name
+        allowed = SpecifierSet(installed[name].metadata.get("Requires-Python") or "")
+        refused += [f"{PINS[name]} on {each}" for each in pythons() if each not in allowed]
+    assert refused == []
+
+
+def test_all_that_windows_needs_is_pinned():
+    windows = {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt"}
+    needed, waiting = set(), set(RANGES)
+    while waiting:
+        needed.add(name := waiting.pop())
+        needs = [] if name == "colorama" else map(Requirement, metadata.requires(name) or [])
+        for need in needs:
+            if need.marker is None or need.marker.evaluate(OLDEST_INSTALL | windows):
+                waiting |= {canonicalize_name(need.name)} - needed
+    assert "colorama" in needed
+    assert needed <= PINS.keys()
