@@ -47,7 +47,7 @@ def summary(folder: Path) -> pd.DataFrame:
                 "seed": seed,
                 "best of 20": BEST - runs["truth"][:20].max(),
                 "best of 40": BEST - runs["truth"].max(),
-                "highest measured": BEST - runs["truth"][runs["yield"].idxmax()],
+                "highest measured": BEST - runs["truth"].iloc[int(runs["yield"].argmax())],
                 "seconds": runs["seconds"][BATCH:].median(),
             }
         )

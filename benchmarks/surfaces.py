@@ -6,11 +6,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.optimize import differential_evolution
+from scipy.optimize import Bounds, differential_evolution
 from scipy.special import expit
 from scipy.stats import ortho_group
 
@@ -122,11 +123,11 @@ class Surface:
 
     @cached_property
     def _highest(self) -> float:
-        def depths(x: Array) -> Array:
+        def depths(x: Array, /) -> Any:
             each = [self._heights(x.T.reshape(-1, self.size), c) for c in range(len(CATALYSTS))]
             return np.asarray(-np.max(each, 0))
 
-        bounds = [(0, 1)] * self.size
+        bounds = Bounds(np.zeros(self.size), np.ones(self.size))
         found = differential_evolution(
             depths, bounds, seed=0, tol=1e-6, polish=False, vectorized=True, updating="deferred"
         )

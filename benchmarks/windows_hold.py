@@ -17,11 +17,13 @@ import time
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
-from scipy.optimize import minimize
+from numpy.typing import NDArray
+from scipy.optimize import NonlinearConstraint, minimize
 from scipy.stats import qmc
 from scope import seed_range
 from surfaces import CATALYSTS, SURFACES, TUNING, Array, Surface
@@ -79,16 +81,19 @@ def true_width(surface: Surface, threshold: float) -> float:
     catalyst = max(heights, key=lambda each: heights[each].max())
     top = shares[heights[catalyst].argmax()]
 
-    def room(ends: Array) -> Array:
+    def room(ends: NDArray[Any], /) -> NDArray[Any]:
         yields = true_yields(surface, catalyst, ends[:size], ends[size:], 32)
         return np.concatenate([(yields - threshold) / 100, ends[size:] - ends[:size] - 1e-3])
 
+    def narrowness(ends: Array, /) -> float:
+        return -float(np.log(np.maximum(ends[size:] - ends[:size], 1e-6)).mean())
+
     found = minimize(
-        lambda ends: -np.log(np.maximum(ends[size:] - ends[:size], 1e-6)).mean(),
+        narrowness,
         np.concatenate([top - 0.02, top + 0.02]).clip(0, 1),
         method="SLSQP",
-        bounds=[(0, 1)] * 2 * size,
-        constraints={"type": "ineq", "fun": room},
+        bounds=[(0.0, 1.0)] * 2 * size,
+        constraints=NonlinearConstraint(room, 0, np.inf),
         tol=1e-3,
     )
     return float(np.exp(-found.fun))
@@ -105,7 +110,9 @@ def fitted(state: State) -> tuple[Models, Conditions] | None:
         return None
     models = fit.latest((), silent)
     points = models.features.points
-    return models, points[models.best_predicted(torch.arange(len(points)))]
+    best = models.best_predicted(torch.arange(len(points)))
+    assert best is not None
+    return models, points[best]
 
 
 @torch.no_grad()
@@ -117,7 +124,9 @@ def trials(surface: Surface, runs: pd.DataFrame, seed: int) -> Iterator[dict[str
     for name, given in THRESHOLDS.items():
         state = set_threshold(campaign.state, given, None)
         threshold = threshold_of(state).lowest
-        row = {"threshold": name, "above": threshold, "predicts": bool(found), "offered": False}
+        assert threshold is not None
+        row: dict[str, object] = {"threshold": name, "above": threshold, "offered": False}
+        row["predicts"] = bool(found)
         if found:
             started, (models, best) = time.process_time(), found
             window = find_window(models, window_request(state, best), progress=silent).window

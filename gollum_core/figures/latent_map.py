@@ -149,7 +149,7 @@ def _way(placed: Layout, points: Sequence[Marker], best: int, axis: str) -> list
     for to_x, to_y in ends:
         xs += [x, (x + to_x) / 2 - _BEND * (to_y - y), to_x, None]
         ys += [y, (y + to_y) / 2 + _BEND * (to_x - x), to_y, None]
-    shared = {"type": "scatter", "xaxis": f"x{axis}", "yaxis": f"y{axis}"}
+    shared: dict[str, object] = {"type": "scatter", "xaxis": f"x{axis}", "yaxis": f"y{axis}"}
     shared |= {"hoverinfo": "skip", "showlegend": False}
     line = {"color": _PINK, "width": 1.3 if len(ends) <= 24 else 0.6, "shape": "spline"}
     bows = {"mode": "lines", "x": xs, "y": ys, "line": line, "opacity": 0.7}

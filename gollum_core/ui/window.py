@@ -91,8 +91,10 @@ def _settings(campaign: Opened) -> None:
 
 
 def _set_end(state: State, end: str, value: float | None) -> State:
-    threshold = replace(threshold_of(state), **{end: value})
-    return edits.set_threshold(state, threshold.lowest, threshold.highest)
+    threshold = threshold_of(state)
+    if end == "lowest":
+        return edits.set_threshold(state, value, threshold.highest)
+    return edits.set_threshold(state, threshold.lowest, value)
 
 
 def _answer(campaign: Opened, answer: WindowAnswer) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
-from torch.quasirandom import SobolEngine
+from scipy.stats import qmc
 
 from gollum_core.campaign.levels.parameters import Conditions, Parameter
 from gollum_core.campaign.snapshot.snapshot import Snapshot
@@ -81,8 +81,7 @@ def _spread(space: Space, seed: int) -> list[Conditions]:
         every = list(block)
         return [every[int(share * len(every))] for share in shares]
 
-    sobol = SobolEngine(len(space.blocks), scramble=True, seed=seed)
-    shares = sobol.draw(count, dtype=torch.float64).T.tolist()
+    shares = qmc.Sobol(len(space.blocks), seed=seed).random(count).T.tolist()
     columns: dict[int, Sequence[str]] = {}
     for block, own in zip(space.blocks, shares, strict=True):
         columns.update(zip(block.indices, zip(*parts(block, own), strict=True), strict=True))

@@ -169,7 +169,7 @@ def _offers(
         beam = sorted(longer, key=lambda each: -longer[each])[:_BEAM]
         scores |= {each: longer[each] for each in beam}
     for chosen in sorted(scores, key=lambda each: -scores[each]):
-        yield [traits[index] for index in sorted(chosen)], table[list(chosen)].all(0)
+        yield [traits[index] for index in sorted(chosen)], table[list(chosen)].prod(0) > 0
 
 
 def _heart(positions: Positions, members: Members, leads: Values) -> int | None:

@@ -60,7 +60,7 @@ def regions(positions: Positions, traits: Sequence[Trait]) -> list[Region]:
     for around in nearest_to(centres, positions, sizes[-1]):
         for members in (around[:size] for size in sizes):
             if chosen := _telling(traits, table, by_point[members]):
-                holds = table[chosen].all(0)
+                holds = np.logical_and.reduce(table[chosen])
                 purity, prevalence = holds[members].mean(), np.count_nonzero(holds) / count
                 score = len(members) ** 0.7 * purity**4 * -np.log(prevalence)
                 offers.append((score, label_of(traits[index] for index in chosen), members))

@@ -12,10 +12,10 @@ Table = dict[str, list[Value]]
 
 
 def curves_table(state: State, curves: Sequence[Section]) -> Table:
-    names = [
+    names: list[Value] = [
         state.parameters[each.slice.places[0]].name for each in curves for _ in each.slice.rows
     ]
-    return {"varied": list(names)} | _table(state, curves)
+    return {"varied": names} | _table(state, curves)
 
 
 def plane_table(state: State, plane: Section) -> Table:

@@ -49,14 +49,16 @@ def window_of(state: State, ask: Ask, at: Conditions) -> WindowAnswer:
     """It is kept until the fit or the question changes."""
     request = replace(window_request(state, at), tolerances={})
     source = (snapshot_of(state).digest, request)
-    return state.memo.get("window", source, lambda: ask(_WINDOW, request))
+    answer: WindowAnswer = state.memo.get("window", source, lambda: ask(_WINDOW, request))
+    return answer
 
 
 def robustness_of(state: State, ask: Ask, at: Conditions) -> Robustness:
     """The campaign has to have a tolerance."""
     request = window_request(state, at)
     source = (snapshot_of(state).digest, request)
-    return state.memo.get("robustness", source, lambda: ask(_ROBUST, request))
+    answer: Robustness = state.memo.get("robustness", source, lambda: ask(_ROBUST, request))
+    return answer
 
 
 def window_sentence(state: State, view: View, ask: Ask) -> str | None:

@@ -77,7 +77,7 @@ def _scores(
     )
     for limit in snapshot.limits:
         if (own := values.get(limit.result)) is not None:
-            miss = np.abs(own - own.clip(limit.lowest, limit.highest))
+            miss = np.abs(own - np.clip(own, limit.lowest, limit.highest))
             merits -= _LIMITS_FIRST * miss / (spreads[limit.result] or 1)
     return np.asarray(merits.reshape(len(rows), -1).min(1))
 
