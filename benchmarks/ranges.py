@@ -18,7 +18,8 @@ class OwnSearcher:
         return self._campaign.suggest(size)
 
     def tell(self, runs: pd.DataFrame) -> None:
-        self._campaign.record(runs)
+        # Without the sign, a plate of yields below 1 raises the question of fractions.
+        self._campaign.record(runs.assign(**{"yield": runs["yield"].astype(str) + "%"}))
 
 
 if __name__ == "__main__":

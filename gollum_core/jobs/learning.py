@@ -14,8 +14,7 @@ from gollum_core.campaign.state import State
 from gollum_core.errors import GollumError
 from gollum_core.jobs.worker import Job, Worker
 from gollum_core.language.model_files import find_on_disk
-
-_STARTING = "Learning from earlier campaigns"
+from gollum_core.utils.progress import LEARNING
 
 
 @dataclass
@@ -69,7 +68,7 @@ class Learning:
                 snapshot = snapshot_of(state)
                 course = self._courses[campaign_id] = _Course(subject)
                 fail = partial(setattr, course, "error")
-                job = Job("learn", (snapshot,), on_failure=fail, step=_STARTING)
+                job = Job("learn", (snapshot,), on_failure=fail, step=LEARNING)
                 course.job = self._fitter.submit(job)
 
     def under_way(self, campaign_id: str) -> Job | None:

@@ -45,6 +45,8 @@ def shared_lab(tmp_path_factory, model_folder):
 
 @pytest.fixture
 def lab(shared_lab):
+    # Nothing is learned ahead while the last test's verdict is being worked out.
+    until(lambda: not shared_lab._is_fitting())
     forget_campaigns(shared_lab.shelf.folder.parent)
     return shared_lab
 
@@ -130,7 +132,7 @@ def test_the_adapter_is_learned_ahead_once_and_gives_way_to_another_fit(lab, exa
         lab.shelf.add(aminations.finished("earlier", seed))
     campaign, before = lab.shelf.add(aminations.new()), adapters(lab)
     go_on = threading.Event()
-    lab.fitter.submit(Job("warm_up", (example.setup.model,), lambda _: go_on.wait()))
+    lab.fitter.submit(Job("warm_up", (example.setup.model,), lambda _: go_on.wait(120)))
     lab.learn(campaign)
     first = lab.learning.under_way(campaign)
     other = lab.shelf.add(campaign_from(SMALL).with_setup(remembers=False))
@@ -151,7 +153,7 @@ def test_the_adapter_is_learned_ahead_once_and_gives_way_to_another_fit(lab, exa
 def test_a_result_in_another_campaign_neither_restarts_a_fit_nor_dates_its_plate(lab, example):
     old = lab.shelf.add(aminations.finished("earlier", 111))
     campaign, go_on = lab.shelf.add(aminations.new()), threading.Event()
-    lab.fitter.submit(Job("warm_up", (example.setup.model,), lambda _: go_on.wait()))
+    lab.fitter.submit(Job("warm_up", (example.setup.model,), lambda _: go_on.wait(120)))
     lab.suggest(campaign, 4)
     work = lab.round(campaign)
     lab.shelf.update(old, lambda state: record_results(state, "yield", {1: "99"}), "Typed")

@@ -6,21 +6,17 @@ from dataclasses import replace
 from itertools import cycle, islice, product
 from statistics import mode
 
-import torch
-from torch import Tensor
-
 from gollum_core.campaign.levels.parameters import Conditions, cost_of
 from gollum_core.campaign.snapshot.replicates import closest_to_goal
 from gollum_core.campaign.snapshot.room import less, room_of, zoned_place, zones_of
 from gollum_core.campaign.snapshot.scope import Scope, scope_of
 from gollum_core.campaign.snapshot.snapshot import Pick, Request, Snapshot
 from gollum_core.campaign.space.candidates import has_levels
-from gollum_core.engine.acquisition.batch import Admits, pick_batch
+from gollum_core.engine.acquisition.chooser import Chooser
 from gollum_core.engine.acquisition.curiosity import Curiosity
-from gollum_core.engine.acquisition.first_plate import evened_out, spread_out
+from gollum_core.engine.acquisition.first_plate import evened_out
 from gollum_core.engine.acquisition.local_moves import with_levels
 from gollum_core.engine.acquisition.models import Models
-from gollum_core.engine.acquisition.packing import repacked
 from gollum_core.engine.acquisition.ranges.dials import Dials
 from gollum_core.engine.acquisition.ranges.optimising import fine_tuned
 from gollum_core.engine.acquisition.restrictions import Restrictions
@@ -116,6 +112,16 @@ class Plate:
         self.zones = zones_of(snapshot, request)
         settled = self.zones if all(zone.level for zone in self.zones) else ()
         self._restrictions.keep_to(room_of(snapshot, request, settled))
+        self._chooser = Chooser(
+            models.features,
+            self._restrictions,
+            request.beside,
+            self._acquisition,
+            self._curiosity,
+            self._scope,
+            self._scope_picker,
+            self._seed,
+        )
 
     def _aimed(self, models: Models) -> Acquisition:
         assert models.acquisition
@@ -151,7 +157,7 @@ class Plate:
         twice = 0 if earlier else request.replicates
         taken = {pick.conditions for pick in picks}
         candidates = [row for row in candidates if row not in taken]
-        new = self._choose_all(candidates, request.size - len(picks) - twice, picks)
+        new = self._chooser.fill(candidates, request.size - len(picks) - twice, picks)
         if new and snapshot.method.learns and self._acquisition is None:
             new = self._first_plate(new, candidates, picks)
         picks = self._with_twins(picks, new, twice, candidates)
@@ -196,10 +202,10 @@ class Plate:
             return picks
         self.notes.append("New runs have the wells where the plan leaves no room for a replicate.")
         others = [row for row in candidates if row not in new]
-        picks += map(Pick, self._choose_all(others, size - len(picks), picks))
+        picks += map(Pick, self._chooser.fill(others, size - len(picks), picks))
         if len(picks) == size:
             return picks
-        singles = self._choose_all(candidates, size - len(present), present)
+        singles = self._chooser.fill(candidates, size - len(present), present)
         return max(picks, [*present, *map(Pick, singles)], key=len)
 
     def _add_controls(self, picks: list[Pick], held: dict[int, str]) -> None:
@@ -289,7 +295,7 @@ class Plate:
             }
             enough = min(request.new, max(sizes.values()))
             roomy = [row for row in rows if sizes[tuple(row[i] for i in held)] >= enough]
-            first = next(iter(self._choose(roomy, 1, [])), first)
+            first = next(iter(self._chooser.choose(roomy, 1, [])), first)
         return {index: first[index] for index in held}
 
     def _settle_zones(self, rows: list[Conditions], held: dict[int, str]) -> None:
@@ -309,72 +315,13 @@ class Plate:
         leaders: list[Pick] = []
 
         def best(among: list[Conditions]) -> Conditions:
-            chosen = self._choose(among, 1, leaders) if request.new else []
+            chosen = self._chooser.choose(among, 1, leaders) if request.new else []
             leaders.extend(map(Pick, chosen))
             return (chosen or among)[0]
 
         caps = less(room_of(snapshot, request), request.kept.values())
         self.zones = with_picked_levels(snapshot.parameters, index, self.zones, rows, caps, best)
         self._restrictions.keep_to(room_of(snapshot, request, self.zones))
-
-    def _choose_all(
-        self, rows: Sequence[Conditions], size: int, present: Sequence[Pick]
-    ) -> list[Conditions]:
-        """Where early picks have left wells that nothing fits, as few as need be give way."""
-        chosen = self._choose(rows, size, present)
-        room = less(self._restrictions.room, (pick.conditions for pick in present))
-        if len(chosen) >= size or len(room) < 2:
-            return chosen
-        on_plate = [*self._request.beside, *(pick.conditions for pick in present)]
-        kept, wanted = repacked(chosen, rows, size, room, self._restrictions.caps, on_plate)
-        for among, count in wanted:
-            kept += self._choose(among, count, [*present, *map(Pick, kept)])
-        return kept if len(kept) > len(chosen) else chosen
-
-    def _choose(
-        self, rows: Sequence[Conditions], size: int, present: Sequence[Pick]
-    ) -> list[Conditions]:
-        features, restrictions = self._features, self._restrictions
-        on_plate = self._indices(present)
-        candidates, chosen = features.indices(rows), list[int]()
-        while len(chosen) < size:
-            before = on_plate + chosen
-            candidates = candidates[~torch.isin(candidates, torch.tensor(chosen, dtype=torch.long))]
-            candidates = candidates[restrictions.within_caps(candidates, before)]
-            if not len(candidates):
-                break
-            pool, admits = restrictions.preferred(candidates, before)
-            chosen += self._some(pool, size - len(chosen), before, admits)
-        return [features.points[point] for point in chosen]
-
-    def _some(
-        self, candidates: Tensor, size: int, before: list[int], admits: Admits | None
-    ) -> list[int]:
-        features, snapshot = self._features, self._snapshot
-        if not snapshot.method.learns:
-            return candidates[: 1 if admits else size].tolist()
-        running = features.indices(snapshot.running).tolist() + before
-        if self._acquisition is None:
-            return spread_out(features, running, candidates, size, admits)
-        if self._scope and not snapshot.values:
-            # Until there are results, no substrate is known to say more than another.
-            candidates, admits = self._restrictions.evenly(
-                self._scope.index, candidates, running, size, admits
-            )
-        if self._scope_picker:
-            return self._scope_picker.pick(candidates, running, size, self._seed, admits)
-        given = [point for point in running if snapshot.is_given(features.points[point])]
-        made, pending = features.runs_to_beat(), torch.tensor(given, dtype=torch.long)
-        return pick_batch(
-            self._acquisition,
-            made,
-            pending,
-            candidates,
-            size,
-            seed=self._seed,
-            admits=admits,
-            bonus=self._curiosity,
-        )
 
     def _first_plate(
         self, rows: list[Conditions], candidates: Sequence[Conditions], present: Sequence[Pick]
