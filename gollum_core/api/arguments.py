@@ -26,8 +26,7 @@ from gollum_core.campaign.state import State
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.amounts import is_range, read_amount, read_ends, with_to
-from gollum_core.sheets.frames import cell_of
-from gollum_core.sheets.table import Sheet, tidy
+from gollum_core.sheets.table import Sheet, cell_of, tidy
 from gollum_core.utils.wording import listing
 
 Targets = Mapping[str, Literal["max", "min"] | float]

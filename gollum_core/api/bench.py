@@ -15,7 +15,8 @@ from gollum_core.campaign.reports.surf_sheet import surf_table
 from gollum_core.campaign.reports.weighing_sheet import bench_notes
 from gollum_core.campaign.state import Run
 from gollum_core.errors import InputError
-from gollum_core.sheets.frames import cell_of, to_frame
+from gollum_core.sheets.frames import to_frame
+from gollum_core.sheets.table import cell_of
 from gollum_core.utils.paths import check_replaceable, write_whole
 from gollum_core.utils.progress import log
 

@@ -36,8 +36,8 @@ from gollum_core.campaign.state import RUN_ID, Run
 from gollum_core.campaign.storage import store
 from gollum_core.errors import InputError
 from gollum_core.jobs.suggestion import Order, Suggestion
-from gollum_core.sheets.frames import cell_of, from_frame, to_frame
-from gollum_core.sheets.table import Sheet
+from gollum_core.sheets.frames import from_frame, to_frame
+from gollum_core.sheets.table import Sheet, cell_of
 from gollum_core.utils.progress import Progress, log, silent
 from gollum_core.utils.wording import counted, listing
 

@@ -23,7 +23,8 @@ from gollum_core.insight.view import View
 from gollum_core.jobs.study import view_of
 from gollum_core.jobs.worker import InProcess, map_worker
 from gollum_core.outputs import Ask, Replay
-from gollum_core.sheets.frames import cell_of, from_frame, to_frame
+from gollum_core.sheets.frames import from_frame, to_frame
+from gollum_core.sheets.table import cell_of
 from gollum_core.utils.paths import check_replaceable, write_whole
 from gollum_core.utils.progress import Progress, log, silent
 

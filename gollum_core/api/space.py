@@ -11,7 +11,7 @@ from gollum_core.campaign.edits.naming.levels import delete_level, rename_level,
 from gollum_core.campaign.edits.rules import add_rule
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.records.setup import AcrossBy, Mark
-from gollum_core.sheets.frames import cell_of
+from gollum_core.sheets.table import cell_of
 from gollum_core.utils.progress import log
 
 

@@ -18,7 +18,8 @@ from gollum_core.insight.profiler.profiles import Profiler
 from gollum_core.insight.window import asking, wording
 from gollum_core.jobs.study import view_of
 from gollum_core.jobs.worker import InProcess
-from gollum_core.sheets.frames import cell_of, to_frame
+from gollum_core.sheets.frames import to_frame
+from gollum_core.sheets.table import cell_of
 from gollum_core.utils.progress import Progress, silent
 
 Threshold = float | tuple[float, float]

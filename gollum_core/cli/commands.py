@@ -43,6 +43,7 @@ from gollum_core.sheets.formats.delimited import decode
 from gollum_core.sheets.formats.workbook import SeveralSheetsError
 from gollum_core.sheets.read import read_file, read_sheet
 from gollum_core.sheets.table import Sheet
+from gollum_core.utils.garbage import uncollected
 from gollum_core.utils.paths import check_replaceable, write_whole
 from gollum_core.utils.progress import log
 
@@ -61,6 +62,7 @@ class _Reporter:
             self._step, self._time = name, time.monotonic()
 
 
+@uncollected()
 def read(options: Namespace) -> str:
     _check_output(options.output, options.sheet)
     state = _understand(options)

@@ -1,6 +1,8 @@
 """The `gollum-lab` command."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -217,6 +219,8 @@ def _run(options: argparse.Namespace) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    # The last collection would go through every object, only to free what the system frees.
+    atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s")
     try:
         with cluster.using(getattr(options, "scheduler", None)):

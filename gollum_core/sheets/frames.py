@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from gollum_core.errors import InputError
-from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.sheets.footnotes.unmarking import take_off_marks
 from gollum_core.sheets.limits import check_size
-from gollum_core.sheets.table import Sheet, check_headers, tidy
+from gollum_core.sheets.table import Sheet, cell_of, check_headers, tidy
 from gollum_core.sheets.write import Table, Value
 
 
@@ -29,12 +28,6 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
     # A program names its columns as the frame does.
     notes = take_off_marks(list(headers), rows, {}, in_headers=False)
     return Sheet(headers, tuple(map(tuple, rows.values())), tuple(rows), tuple(notes))
-
-
-def cell_of(value: object) -> str:
-    if isinstance(value, float | np.floating):
-        return write_number(float(value))
-    return tidy(str(value))
 
 
 def to_frame(table: Table) -> pd.DataFrame:

@@ -19,13 +19,16 @@ def check_file_size(size: int, megabytes: int = MAX_MEGABYTES) -> None:
 
 def check_size(rows: int, columns: int) -> None:
     """The header is one of the `rows`."""
-    for count, limit, what in (
-        (rows - 1, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        ((rows - 1) * columns, MAX_CELLS, "cells"),
-    ):
-        if count > limit:
-            raise InputError(f"The sheet has more than {limit:,} {what}, which is the limit.")
+    if rows - 1 > MAX_ROWS:
+        raise _too_many(MAX_ROWS, "rows")
+    if columns > MAX_COLUMNS:
+        raise _too_many(MAX_COLUMNS, "columns")
+    if (rows - 1) * columns > MAX_CELLS:
+        raise _too_many(MAX_CELLS, "cells")
+
+
+def _too_many(limit: int, what: str) -> InputError:
+    return InputError(f"The sheet has more than {limit:,} {what}, which is the limit.")
 
 
 def check_cell_length(row: int, length: int) -> None:

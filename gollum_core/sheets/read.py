@@ -10,6 +10,7 @@ from gollum_core.sheets.formats.delimited import read_delimited
 from gollum_core.sheets.formats.workbook import Tab, read_tab
 from gollum_core.sheets.limits import MAX_UNPACKED_MEGABYTES, check_file_size
 from gollum_core.sheets.table import Sheet
+from gollum_core.utils.garbage import uncollected
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -22,6 +23,7 @@ def read_file(path: Path) -> bytes:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
 
 
+@uncollected()
 def read_sheet(data: bytes, sheet_name: str | None = None) -> Sheet:
     """Read CSV, .xlsx, .xls or .ods, going by the content and not by the file's name."""
     check_file_size(len(data))

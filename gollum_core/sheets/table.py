@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from numbers import Rational, Real
 
 from gollum_core.errors import InputError
-from gollum_core.sheets.cells.numbers import decimal_mark, doubtful_mark
+from gollum_core.sheets.cells.numbers import decimal_mark, doubtful_mark, write_number
 from gollum_core.sheets.footnotes.below import find_footnotes, meanings
 from gollum_core.sheets.footnotes.unmarking import take_off_marks
 from gollum_core.sheets.layout.grid import Grid, check_table, find_asides, joined_header, pop_units
@@ -49,11 +50,18 @@ def tidy(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).split())
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=2**16)
 def cell_text(text: str) -> str:
     """A file's cell, tidy and without the apostrophe that an export puts before a formula."""
     text = tidy(text)
     return text[1:] if text.startswith("'") and FORMULA.match(text) else text
+
+
+def cell_of(value: object) -> str:
+    """A program's value as a cell."""
+    if isinstance(value, Real) and not isinstance(value, Rational):
+        return write_number(float(value))
+    return tidy(str(value))
 
 
 def check_headers(headers: Iterable[str]) -> None:
@@ -76,7 +84,7 @@ def to_sheet(
     `mark_of` tells whether a row of the grid is hidden or struck through.
     """
     width = max(map(len, grid.values()))
-    padded = {number: [*row, *[""] * (width - len(row))] for number, row in grid.items()}
+    padded = {number: [*row] + [""] * (width - len(row)) for number, row in grid.items()}
     header, first, last = joined_header(padded, header_row)
     repeats = (padded[first], padded[last])
     body = {n: row for n, row in padded.items() if n > last and row not in repeats}
@@ -104,7 +112,9 @@ def to_sheet(
     kept = [i for i, name in enumerate(header) if name or any(row[i] for row in body.values())]
     headers = [header[i] or f"unnamed column {i + 1}" for i in kept]
     check_headers(headers)
-    rows = {number: [row[i] for i in kept] for number, row in body.items()}
+    rows = body
+    if len(kept) < len(header):
+        rows = {number: [row[i] for i in kept] for number, row in body.items()}
     notes += take_off_marks(headers, rows, meanings(list(footnotes.values())))
     named = {name: units[i] for name, i in zip(headers, kept, strict=True) if i in units}
     notes += split_results(headers, rows, named)
@@ -116,7 +126,10 @@ def to_sheet(
 
 def _fix_decimals(headers: list[str], rows: dict[int, list[str]], dot_may_group: bool) -> list[str]:
     """Rewrite numbers like `1,234` to have one meaning, going by the other numbers written."""
-    distinct = [{row[index] for row in rows.values()} for index in range(len(headers))]
+    distinct = [set(cells) for cells in zip(*rows.values(), strict=True)]
+    grouping = re.compile("[.,]" if dot_may_group else ",")
+    if not any(any(map(doubtful_mark, filter(grouping.search, cells))) for cells in distinct):
+        return []
     by_column = [set(map(decimal_mark, cells)) - {None} for cells in distinct]
     in_sheet = set().union(*by_column)
     notes = []

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate
 from typing import Any
 
@@ -53,8 +54,9 @@ def to_csv(table: Table) -> str:
     writer = csv.writer(
         out, lineterminator="\n", quoting=csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
     )
-    for row in [tuple(table), *zip(*table.values(), strict=True)]:
-        writer.writerow(map(_csv_cell, row))
+    writer.writerow(map(_csv_cell, table))
+    text = cache(_csv_cell)
+    writer.writerows(zip(*(map(text, values) for values in table.values()), strict=True))
     return out.getvalue()
 
 

@@ -7,7 +7,6 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
-from importlib.metadata import version
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -70,7 +69,7 @@ def spread(
             return None, f"{type(error).__name__}: {error}"
         return work(), None
 
-    client, own = _client.get(), version("gollum-lab")
+    client, own = _client.get(), _version()
     waiting, running = enumerate(jobs), as_completed(loop=client.loop)
     places: dict[object, int] = {}
 
@@ -102,8 +101,15 @@ def spread(
 
 
 def _work(wanted: str, function: Callable[..., Any], arguments: tuple[object, ...]) -> Any:
-    if (own := version("gollum-lab")) != wanted:
+    if (own := _version()) != wanted:
         raise GollumError(f"A worker has GOLLuM Lab {own}, and this computer has {wanted}.")
     # The language model and torch's seed belong to the process, which a worker's threads share.
     with _one_at_a_time:
         return function(*arguments)
+
+
+def _version() -> str:
+    # Loaded on first use, since every command imports this module.
+    from importlib.metadata import version
+
+    return version("gollum-lab")

@@ -47,7 +47,7 @@ def check_replaceable(path: Path) -> None:
     with explained(path):
         if not path.is_file():
             return
-        with _once_free(path, partial(path.open, "rb")) as file:
+        with _once_free(path, lambda: path.open("rb")) as file:
             if file.read(len(CAMPAIGN_START)) == CAMPAIGN_START:
                 raise InputError(
                     f"Writing to {path} would replace a campaign. Choose another name."

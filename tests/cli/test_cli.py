@@ -1,6 +1,7 @@
 import io
 import re
 import signal
+import subprocess
 import sys
 
 import pandas as pd
@@ -122,3 +123,12 @@ def test_several_goals_limits_holds_and_background(tmp_path, capsys, caplog):
     assert printed[["temp", "base"]].to_numpy().tolist() == [[80, "K2CO3"]]
     assert printed[["yield_predicted", "size_predicted", "ee_predicted"]].notna().all(axis=None)
     assert "Maximising “yield” and aiming “size” at 3, with ee ≥ 92" in caplog.text
+
+
+def test_read_does_without_pandas(tmp_path):
+    (sheet := tmp_path / "runs.csv").write_text("ligand,yield\nXPhos,10\nSPhos,20\n")
+    program = (
+        "import sys; from gollum_core.cli.main import main; "
+        "sys.exit(main(['read', sys.argv[1]]) or 'pandas' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program, sheet]).returncode == 0

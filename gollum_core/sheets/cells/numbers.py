@@ -34,19 +34,24 @@ class Quantity(NamedTuple):
 @lru_cache(maxsize=2**16)
 def read_quantity(text: str) -> Quantity | None:
     """Read `80`, `85,5`, `−78 °C` or `1,234.5`. `1,234` could be two numbers, so it is none."""
-    found = _NUMBER.fullmatch(text)
-    if not found or doubtful_mark(text) == ",":
+    if not (found := _NUMBER.fullmatch(text)):
         return None
     sign, digits, unit = found.groups()
-    for mark, grouped in _GROUPED.items():
-        if grouped.fullmatch(digits):
-            digits = digits.replace(mark, "")
-    if not _PLAIN.fullmatch(digits):
+    if "," in digits and _doubtful_in(digits):
+        return None
+    if not _PLAIN.fullmatch(digits) and not _PLAIN.fullmatch(digits := _ungrouped(digits)):
         return None
     value = float(digits.replace(",", "."))
     if value and not 1e-100 < value < 1e100:
         return None
     return Quantity(value if sign in ("", "+") else 0.0 - value, same_unit(unit))
+
+
+def _ungrouped(digits: str) -> str:
+    for mark, grouped in _GROUPED.items():
+        if grouped.fullmatch(digits):
+            digits = digits.replace(mark, "")
+    return digits
 
 
 def is_gap(text: str) -> bool:
@@ -57,14 +62,18 @@ def is_gap(text: str) -> bool:
 def doubtful_mark(text: str) -> str | None:
     """The mark in a number such as `1,234` or `1.234`, which may group thousands or not."""
     found = _NUMBER.fullmatch(text)
-    three = _THREE_DIGITS.fullmatch(found[2]) if found else None
+    return _doubtful_in(found[2]) if found else None
+
+
+def _doubtful_in(digits: str) -> str | None:
+    three = _THREE_DIGITS.fullmatch(digits)
     return three[1] if three else None
 
 
 def decimal_mark(text: str) -> str | None:
     """The decimal mark that a number proves its writer uses, if it proves one."""
     found = _NUMBER.fullmatch(text)
-    if not found or doubtful_mark(text) or read_quantity(text) is None:
+    if not found or _doubtful_in(found[2]) or read_quantity(text) is None:
         return None
     if _GROUPED[","].fullmatch(found[2]):
         return "."

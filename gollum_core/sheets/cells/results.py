@@ -147,13 +147,15 @@ def says_percent(typed: str) -> bool:
 
 def in_fractions(header: str, column: Sequence[str]) -> bool:
     """Whether a column looks like fractions of one, so that `≥90%` among them is 0.9."""
+    if any(q and not q.unit and abs(q.value) > 1.1 for q in map(read_quantity, column)):
+        return False
     quantities = list(filter(None, map(read_quantity, column)))
     plain = [abs(quantity.value) for quantity in quantities if not quantity.unit]
-    if sum(0 < value < 1 for value in plain) < 2 or max(plain) > 1.1:
+    if sum(0 < value < 1 for value in plain) < 2:
         return False
     # Beside `12%` or `<0.1%`, a plain 0.5 may be a percentage too.
     exact = any(quantity.unit == "%" and quantity.value for quantity in quantities)
-    small = any(q and q.unit == "%" and 0 < q.value < 1 for q in map(named_quantity, column))
+    small = any(q and q.unit == "%" and 0 < q.value < 1 for q in map(named_quantity, set(column)))
     return not exact and not small and ("%" not in header or are_surely_fractions(plain))
 
 

@@ -14,7 +14,7 @@ from gollum_core.errors import InputError
 from gollum_core.sheets.cells.results import is_number, is_pending
 from gollum_core.sheets.footnotes.below import find_footnotes
 from gollum_core.sheets.layout.grid import find_header
-from gollum_core.sheets.limits import check_cell_length, check_size
+from gollum_core.sheets.limits import MAX_CELL_LENGTH, check_cell_length, check_size
 from gollum_core.sheets.table import Sheet, cell_text, to_sheet
 from gollum_core.utils.wording import listing, shortened
 
@@ -84,8 +84,6 @@ def _table(text: str) -> Sheet:
     separator = max(_SEPARATORS, key=lambda each: _regularity(text[:100_000], each))
     text = _with_ditto_marks(text, separator)
     grid, lengths = _split(text, separator)
-    for row in grid.values():
-        row[:] = map(cell_text, row)
     grid = {number: row for number, row in grid.items() if any(row)}
     header_row = find_header(grid)
     _check_widths(grid, lengths, header_row, _SEPARATORS[separator])
@@ -98,7 +96,7 @@ def _table(text: str) -> Sheet:
 
 
 def _split(text: str, separator: str) -> tuple[dict[int, list[str]], dict[int, int]]:
-    """The rows up to their last filled cell, and how many cells each had."""
+    """The tidy rows up to their last filled cell, and how many cells each had."""
     grid, lengths = {}, {}
     number = width = 0
     try:
@@ -113,9 +111,10 @@ def _split(text: str, separator: str) -> tuple[dict[int, list[str]], dict[int, i
             lengths[number] = len(row)
             while not row[-1]:
                 row.pop()
-            grid[number], width = row, max(width, len(row))
+            grid[number], width = list(map(cell_text, row)), max(width, len(row))
             check_size(len(grid), width)
-            check_cell_length(number, max(map(len, row)))
+            if len(whole) > MAX_CELL_LENGTH:
+                check_cell_length(number, max(map(len, row)))
     except csv.Error as error:
         raise InputError(
             f"Row {number + 1} cannot be read, most likely for a stray quotation mark ({error})."
@@ -208,7 +207,9 @@ def _check_ragged(body: dict[int, list[str]], lengths: dict[int, int], header: l
 def _check_cut_names(sheet: Sheet) -> None:
     """Refuse `1,4-dioxane` cut in two, also where a missing last cell makes the row look whole."""
     rows = dict(zip(sheet.row_numbers, sheet.rows, strict=True))
-    for index in range(len(sheet.headers) - 1):
+    for index, cells in enumerate(list(zip(*sheet.rows, strict=True))[1:]):
+        if "-" not in "".join(cells):
+            continue
         cut = {
             number: row
             for number, row in rows.items()

@@ -97,7 +97,10 @@ def check_table(header: Sequence[str], body: Grid) -> None:
             "them: paste the table into a spreadsheet first, and copy it from there."
         )
     named = [index for index, name in enumerate(header) if name and not is_number(name)]
+    own = {header[index] for index in named}
     for number, row in body.items():
+        if own.isdisjoint(row):
+            continue
         if sum(row[index] == header[index] for index in named) >= max(2, len(named) / 2):
             raise InputError(
                 f"Row {number} looks like the header of a second table, with other columns. "
@@ -164,8 +167,8 @@ def _is_unit_row(row: Sequence[str], below: Sequence[str] = ()) -> bool:
 
 def find_asides(body: Grid, columns: int) -> list[int]:
     """Totals, remarks, and rows that have only their number so far."""
-    filled = {number: [cell for cell in row if cell] for number, row in body.items()}
-    full = [body[number] for number, cells in filled.items() if len(cells) > 2][:50]
+    filled = {number: list(filter(None, row)) for number, row in body.items()}
+    full = list(islice((body[number] for number, cells in filled.items() if len(cells) > 2), 50))
     # In a plain list of compounds, a row with one cell is a candidate.
     name_columns = {
         index
@@ -174,19 +177,20 @@ def find_asides(body: Grid, columns: int) -> list[int]:
     }
 
     firsts = Counter(cells[0] for cells in filled.values())
-    last_run = 0
-    for number, (first, *rest) in filled.items():
-        is_total = firsts[first] == 1 and (_AVERAGE.fullmatch(first) or _EXTREME.fullmatch(first))
-        if not is_total and any(map(is_number, rest)):
-            last_run = max(last_run, number)
+    averages, extremes = (set(filter(words.fullmatch, firsts)) for words in (_AVERAGE, _EXTREME))
+
+    def is_run(number: int) -> bool:
+        first, *rest = filled[number]
+        is_total = firsts[first] == 1 and (first in averages or first in extremes)
+        return not is_total and any(map(is_number, rest))
+
+    last_run = next(filter(is_run, sorted(filled, reverse=True)), 0)
 
     def is_aside(number: int) -> bool:
         first, *rest = cells = filled[number]
-        if rest and all(map(is_number, rest)):
-            if _AVERAGE.fullmatch(first):
-                return True
-            if _EXTREME.fullmatch(first) and len(cells) < columns:
-                return number > last_run
+        is_total = first in averages or (first in extremes and len(cells) < columns)
+        if is_total and rest and all(map(is_number, rest)):
+            return first in averages or number > last_run
         if len(cells) >= columns:
             return False
         lacks_names = any(not body[number][index] for index in name_columns)
