@@ -17,6 +17,7 @@ from gollum_core.campaign.reports.surf_sheet import planned_cells
 from gollum_core.campaign.state import RUN_ID, Cells, Run, State
 from gollum_core.errors import InputError
 from gollum_core.sheets.table import Sheet
+from gollum_core.utils.garbage import uncollected
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import listing
 
@@ -54,6 +55,7 @@ class Intake:
         return [*self.notes, *doubts]
 
 
+@uncollected()
 def take_in(state: State, sheet: Sheet, *, by_conditions: bool = True) -> Intake:
     """A row without a run ID is a new run, unless matched `by_conditions`. Blanks erase nothing."""
     sheet = columns.with_present_names(state, columns.with_stored_headers(state, sheet))

@@ -4,12 +4,14 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from operator import attrgetter
+from typing import NamedTuple
 
 from gollum_core.campaign.importing.rows import Rows
-from gollum_core.campaign.levels.parameters import Conditions, conditions_of
+from gollum_core.campaign.levels.parameters import conditions_of
 from gollum_core.campaign.results.numbers import rule_of
 from gollum_core.campaign.state import Cells, Run, State
 from gollum_core.sheets.cells.numbers import write_number
+from gollum_core.utils.grouping import grouped
 
 Texts = Callable[[Run], Cells]
 """What to take for a run's results in place of the present ones."""
@@ -27,25 +29,50 @@ _ORDER: list[tuple[Texts, int]] = [
     (lambda _: {}, 0),
 ]
 """What a row's results are compared with, in turn, and the fewest that have to agree."""
+_RUNS_IN_A_BLOCK = 4_096
+"""A block's memory grows with the square of this."""
 
 
 def by_results(state: State, rows: Rows, free: Sequence[Run]) -> dict[int, Run]:
     """A run that has the row's results comes first, then one that had them, then one that waits."""
-    replicates = _Replicates(state, free)
     results = state.setup.named("result")
-    typed = {
-        number: {r: cells[r] for r in results if r in cells and not state.is_pending(r, cells[r])}
-        for number, cells in rows.items()
-    }
+
+    @cache
+    def key(result: str, text: str) -> str:
+        value = rule_of(state, result).signed(text)
+        return text if value is None else f"{value + 0.0:.9g}"
+
+    def filled(cells: Cells) -> list[str]:
+        return [r for r in results if r in cells and not state.is_pending(r, cells[r])]
+
+    def keys_of(texts: Texts, run: Run) -> Cells:
+        own = texts(run)
+        return {r: key(r, own.get(r) or run.typed(r)) for r in measured[run.id]}
+
+    typed = {n: {r: key(r, cells[r]) for r in filled(cells)} for n, cells in rows.items()}
     conditions = {number: conditions_of(cells, state.parameters) for number, cells in rows.items()}
-    matches = {}
+    wanted = set(conditions.values())
+    replicates = {own: runs for own, runs in state.by_conditions(free).items() if own in wanted}
+    measured = {
+        run.id: filled({name: measurement.typed for name, measurement in run.results.items()})
+        for runs in replicates.values()
+        for run in runs
+    }
+    for runs in replicates.values():
+        runs.sort(key=lambda run: (len(measured[run.id]), state.status(run) != "running", run.id))
+
+    matches: dict[int, Run] = {}
     fullest_first = sorted(rows, key=lambda number: -len(typed[number]))
     for texts, fewest in _ORDER:
-        for number in fullest_first:
-            if number in matches:
-                continue
-            if run := replicates.take(conditions[number], typed[number], texts, fewest):
-                matches[number] = run
+        left = [n for n in fullest_first if n not in matches and replicates.get(conditions[n])]
+        found: dict[int, Run] = {}
+        for own, numbers in grouped((conditions[number], number) for number in left).items():
+            runs = replicates[own]
+            pairs = _paired([typed[n] for n in numbers], [keys_of(texts, r) for r in runs], fewest)
+            found |= {numbers[row]: runs[place] for row, place in pairs.items()}
+            taken = set(pairs.values())
+            replicates[own] = [run for place, run in enumerate(runs) if place not in taken]
+        matches |= {number: found[number] for number in left if number in found}
     return matches
 
 
@@ -59,49 +86,61 @@ def waiting_twins(state: State, matches: Mapping[int, Run], idle: Sequence[int])
     return [f"row {number} (run {twin.id})" for number, twin in twins if twin]
 
 
-class _Replicates:
-    """Runs by their conditions and by which results they have, to be looked up by those results."""
+def _paired(rows: Sequence[Cells], runs: Sequence[Cells], fewest: int) -> dict[int, int]:
+    """Each row in turn takes the free run that agrees in the most results and differs in none.
 
-    def __init__(self, state: State, runs: Sequence[Run]) -> None:
-        results = state.setup.named("result")
+    Of several, it takes the first. Both are given by their places.
+    """
+    starts = range(0, len(runs), _RUNS_IN_A_BLOCK)
+    blocks = {start: _Block(runs[start : start + _RUNS_IN_A_BLOCK]) for start in starts}
+    pairs = {}
+    for index, row in enumerate(rows):
+        best, most = None, fewest - 1
+        for start, block in blocks.items():
+            if (found := block.best(row)) and found.agreeing > most:
+                best, most = (start, found.place), found.agreeing
+        if best:
+            start, place = best
+            blocks[start].take(place)
+            pairs[index] = start + place
+    return pairs
 
-        @cache
-        def key(result: str, text: str) -> str:
-            value = rule_of(state, result).signed(text)
-            return text if value is None else f"{value + 0.0:.9g}"
 
-        self._key = key
-        self._groups: defaultdict[Conditions, dict[tuple[str, ...], list[Run]]] = defaultdict(dict)
-        self._indexes: dict[object, defaultdict[tuple[str, ...], deque[Run]]] = {}
-        self._taken: set[int] = set()
-        self._rank = {run.id: (state.status(run) != "running", run.id) for run in runs}
-        for run in sorted(runs, key=lambda run: self._rank[run.id]):
-            has = (r for r in results if r in run.results)
-            filled = tuple(r for r in has if not state.is_pending(r, run.typed(r)))
-            self._groups[state.conditions(run)].setdefault(filled, []).append(run)
+class _Best(NamedTuple):
+    agreeing: int
+    """In how many results."""
+    place: int
 
-    def take(self, conditions: Conditions, typed: Cells, texts: Texts, fewest: int) -> Run | None:
-        """A run that agrees in at least the `fewest` results, and differs in none."""
-        found = []
-        for filled, runs in self._groups[conditions].items():
-            shared = tuple(result for result in filled if result in typed)
-            if len(shared) < fewest:
-                continue
-            name = (conditions, filled, shared, texts)
-            if name not in self._indexes:
-                self._indexes[name] = defaultdict(deque)
-                for each in runs:
-                    own = texts(each)
-                    keys = (self._key(r, own.get(r) or each.typed(r)) for r in shared)
-                    self._indexes[name][tuple(keys)].append(each)
-            wanted = tuple(self._key(result, typed[result]) for result in shared)
-            if run := first_free(self._indexes[name][wanted], self._taken):
-                found.append(((-len(shared), len(filled), self._rank[run.id]), run))
-        if not found:
+
+class _Block:
+    """Sets of runs as the bits of a number, so that a row is held against all of them at once."""
+
+    def __init__(self, runs: Sequence[Cells]) -> None:
+        self._free = (1 << len(runs)) - 1
+        self._having: defaultdict[str, int] = defaultdict(int)
+        self._saying: defaultdict[tuple[str, str], int] = defaultdict(int)
+        for place, own in enumerate(runs):
+            for result, key in own.items():
+                self._having[result] |= 1 << place
+                self._saying[result, key] |= 1 << place
+
+    def best(self, row: Cells) -> _Best | None:
+        fitting = self._free
+        for result, key in row.items():
+            fitting &= ~self._having[result] | self._saying.get((result, key), 0)
+        if not fitting:
             return None
-        _, run = min(found)
-        self._taken.add(run.id)
-        return run
+        having = [self._having[result] & fitting for result in row]
+        # At each index, the runs with at least so many of the results that not all of them have.
+        sharing = [fitting]
+        for some in (own for own in having if own != fitting):
+            pairs = zip([*sharing[1:], 0], sharing, strict=True)
+            sharing = [fitting, *filter(None, (had | (fewer & some) for had, fewer in pairs))]
+        first = sharing[-1] & -sharing[-1]
+        return _Best(having.count(fitting) + len(sharing) - 1, first.bit_length() - 1)
+
+    def take(self, place: int) -> None:
+        self._free &= ~(1 << place)
 
 
 def first_free(runs: deque[Run], taken: set[int]) -> Run | None:
