@@ -5,15 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from statistics import median
 
 from gollum_core.campaign.records.setup import Column, ColumnKind
 from gollum_core.campaign.roles.evidence import Cells
+from gollum_core.campaign.roles.loose_links import LooseLinks
 from gollum_core.campaign.roles.sums import constant_sums
 from gollum_core.chemistry.structures import holds_smiles
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import read_quantity
-from gollum_core.utils.grouping import grouped
 
 _CHANCE = 1e-4
 """A link holds where its p-value, under independent columns, is below this."""
@@ -43,6 +42,7 @@ def link_followers(
     distinct = dict(zip(varying, zip(*rows.values(), strict=True), strict=False))
     if not distinct:
         return
+    loose = LooseLinks(distinct)
     # From right to left, so that of two columns that say the same, the first is the parameter.
     for name in reversed(free):
         followers = [c for c in columns.values() if c.follows == name]
@@ -60,7 +60,7 @@ def link_followers(
         for owner in owners:
             if owner.numeric and name in ingredients:
                 continue
-            kind = _follows(columns[name], owner, distinct, numeric=numeric)
+            kind = _follows(columns[name], owner, distinct, loose, numeric=numeric)
             is_result = columns[name].role == "result"
             if kind and (not is_result or _decides(cells[owner.name], cells[name])):
                 for each in [name, *(follower.name for follower in followers)]:
@@ -107,7 +107,9 @@ def _other_parameters(columns: dict[str, Column], name: str) -> list[Column]:
     return [c for c in columns.values() if c.role == "parameter" and c.name != name]
 
 
-def _follows(column: Column, owner: Column, cells: Cells, *, numeric: bool) -> ColumnKind | None:
+def _follows(
+    column: Column, owner: Column, cells: Cells, loose: LooseLinks, *, numeric: bool
+) -> ColumnKind | None:
     name = column.name
     own, other = cells[name], cells[owner.name]
     if owner.offered or (owner.numeric and not numeric):
@@ -115,7 +117,7 @@ def _follows(column: Column, owner: Column, cells: Cells, *, numeric: bool) -> C
     # A blank in the parameter is one of its levels. One in this column may be an oversight.
     if not _decides(other, own, with_blanks=True):
         loosely = numeric and not owner.numeric and column.role != "result"
-        return "mostly follows" if loosely and _nearly_decides(other, own) else None
+        return "mostly follows" if loosely and loose.nearly_decides(owner.name, name) else None
     if owner.numeric and constant_sums({name: _numbers(own), owner.name: _numbers(other)}):
         # Both are parameters, and the space keeps them tied.
         return None
@@ -217,22 +219,6 @@ def is_beyond_chance(
 def _log_collision(cells: Sequence[str]) -> float:
     """The log of the chance that two rows have the same cell: log Σ fᵢ², for frequencies fᵢ."""
     return math.log(sum((count / len(cells)) ** 2 for count in Counter(cells).values()))
-
-
-def _nearly_decides(parameter: Sequence[str], cells: Sequence[str]) -> bool:
-    """Whether an amount is set for each level, as a stock's strength is, bar a few runs."""
-    groups = grouped(zip(parameter, (number or 0.0 for number in _numbers(cells)), strict=True))
-    if not 3 <= len(groups) <= len(cells) / 10:
-        return False
-    values = [value for group in groups.values() for value in group]
-    tolerance = 0.02 * (max(values) - min(values))
-
-    def near_median(group: list[float]) -> float:
-        middle = median(group)
-        return sum(abs(value - middle) <= tolerance for value in group) / len(values)
-
-    # An amount that is the same in most runs agrees with any parameter.
-    return sum(map(near_median, groups.values())) >= 0.95 and near_median(values) < 0.6
 
 
 def _numbers(cells: Iterable[str]) -> list[float | None]:

@@ -1,9 +1,10 @@
 """What a column's cells say about it, whatever its header."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,7 +43,7 @@ class Evidence:
 
     def __init__(self, cells: Sequence[str]) -> None:
         self.cells = cells
-        self.filled = [cell for cell in cells if cell]
+        self.filled = list(filter(None, cells))
         self.distinct = set(self.filled)
 
     @cached_property
@@ -56,7 +57,7 @@ class Evidence:
     @cached_property
     def entered(self) -> NDArray[np.bool_]:
         """For each row, whether it has anything but a blank or a word for “not yet”."""
-        return np.array([cell in self._entries for cell in self.cells], dtype=bool)
+        return np.array(list(map(self._entries.__contains__, self.cells)), dtype=bool)
 
     @cached_property
     def count(self) -> int:
@@ -66,7 +67,7 @@ class Evidence:
     def numbers(self) -> NDArray[np.float64]:
         """For each row its number, or NaN."""
         known = {cell: results.read_result(cell, fractions=False) for cell in self.distinct}
-        return np.array([known.get(cell) for cell in self.cells], dtype=float)
+        return np.array(list(map(known.get, self.cells)), dtype=float)
 
     @cached_property
     def values(self) -> NDArray[np.float64]:
@@ -76,7 +77,8 @@ class Evidence:
     @cached_property
     def holds_numbers(self) -> bool:
         """Whether most of its entries are numbers, which an empty column may yet get."""
-        return sum(map(results.is_number, self._entries)) >= len(self._entries) / 2
+        half = math.ceil(len(self._entries) / 2)
+        return len(list(islice(filter(results.is_number, self._entries), half))) == half
 
     @cached_property
     def holds_any_result(self) -> bool:
@@ -109,7 +111,9 @@ class Evidence:
 
     @cached_property
     def is_constant(self) -> bool:
-        return len({read_quantity(cell) or cell for cell in self.distinct}) == 1
+        meanings = (read_quantity(cell) or cell for cell in self.distinct)
+        first = next(meanings, None)
+        return first is not None and all(each == first for each in meanings)
 
     @cached_property
     def scatter(self) -> float | None:
@@ -133,8 +137,8 @@ class Evidence:
         if not all(cell.isdecimal() and len(cell) < 16 for cell in self.filled):
             return False
         numbers = list(map(int, self.filled))
-        room = 1.25 if self.rises and len(numbers) > 7 else 1
-        return max(numbers) - min(numbers) < room * len(self.cells)
+        width, rows = max(numbers) - min(numbers), len(self.cells)
+        return width < rows or (width < 1.25 * rows and len(numbers) > 7 and self.rises)
 
     @cached_property
     def is_serial(self) -> bool:

@@ -36,7 +36,7 @@ def propose_goal(
     numbers = [
         name
         for name in open_names
-        if name not in named and sheet[name].holds_numbers and _may_be_result(name, sheet)
+        if name not in named and _may_be_result(name, sheet) and sheet[name].holds_numbers
     ]
     result = _best_named(named, sheet) or _best_unnamed(numbers, sheet)
     if result is None:

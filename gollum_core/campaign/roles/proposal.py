@@ -78,7 +78,8 @@ def _doubt_what_tells_runs_apart(columns: dict[str, Column], sheet: Mapping[str,
     for name, column in columns.items():
         own = sheet[name]
         rows = len(own.cells)
-        if rows < 8 or own.holds_numbers or column.doubt:
+        labels = column.kind in ("notes", "identifier") and headers.may_name_parameter(name)
+        if rows < 8 or column.doubt or not (labels or column.kind == "varies") or own.holds_numbers:
             continue
         if column.kind == "varies" and len(own.distinct) > 0.9 * rows:
             # A name for each run would make every finished run look untried.
@@ -87,7 +88,7 @@ def _doubt_what_tells_runs_apart(columns: dict[str, Column], sheet: Mapping[str,
             named = owns or bookkeeping.is_named_as_condition(name, sheet)
             if not named and different_runs(others) > 0.8 * rows:
                 columns[name] = Column(name, "ignored", "identifier", doubt="set or bookkeeping")
-        elif column.kind in ("notes", "identifier") and headers.may_name_parameter(name):
+        elif labels:
             # Words that fill every row with a few values look like levels.
             in_levels = len(own.filled) == rows and len(own.distinct) <= rows / 3
             tells_apart = different_runs([*parameters, name]) > 1.4 * different_runs(parameters)

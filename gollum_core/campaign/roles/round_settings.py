@@ -23,7 +23,7 @@ def propose_settings(
     The values are clustered by single linkage. A few tight clusters give a setting each, and any
     other spread gives a range.
     """
-    distinct = sorted(set(map(without_noise, values)))
+    distinct = sorted(set(map(without_noise, set(values))))
     if len(distinct) < 3:
         return None
     width = distinct[-1] - distinct[0]

@@ -5,7 +5,6 @@ of a kind with other parameters. Measured ones vary freely, and go with the goal
 are one sign among these, and where the signs disagree the column gets a doubt.
 """
 
-import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -28,8 +27,9 @@ _MOST_UNNAMED_RESULTS = 4
 def as_parameter(name: str, cells: Sequence[str], kind: ColumnKind) -> Column:
     if not holds_numbers(name, cells):
         return Column(name, "parameter", kind)
-    unit = common_unit(name, set(cells))
-    values = [quantity.in_unit(unit) or 0.0 for quantity in map(read_quantity, cells) if quantity]
+    unit = common_unit(name, distinct := set(cells))
+    numbers = {cell: q.in_unit(unit) or 0.0 for cell in distinct if (q := read_quantity(cell))}
+    values = [numbers[cell] for cell in cells if cell in numbers]
     in_unit = unit or named_unit(name)
     offered = None if headers.names_compound(name) else propose_settings(values, name, in_unit)
     if isinstance(offered, Span):
@@ -271,12 +271,9 @@ class Layout:
             own, column = self._sheet[name], self._bookkeeping.get(name)
             # `NR` may be a number, or natural rubber.
             labels = column and (column.kind != "identifier" or own.is_counter)
-            return own.holds_numbers and self._places[name] < self._first_result and not labels
+            return not labels and self._places[name] < self._first_result and own.holds_numbers
 
-        amounts = {
-            name: [None if math.isnan(value) else value for value in self._sheet[name].numbers]
-            for name in filter(may_be_one, names)
-        }
+        amounts = {name: self._sheet[name].numbers.tolist() for name in filter(may_be_one, names)}
         return {name for rule in constant_sums(amounts) for name in rule.parameters}
 
 

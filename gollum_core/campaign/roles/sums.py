@@ -53,7 +53,7 @@ class _Fit:
 def constant_sums(
     amounts: Mapping[str, Sequence[float | None]], shares: Collection[str] = ()
 ) -> list[Sum]:
-    """The groups of columns with one total. No column is in two, and None is a blank.
+    """The groups of columns with one total. No column is in two, and None or NaN is a blank.
 
     `shares` are known to belong together, so that their total needs no test against chance.
     """
