@@ -1,9 +1,11 @@
 """Everything a campaign knows, as immutable records."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
+from itertools import compress, count
+from operator import attrgetter
 from string import ascii_uppercase
 from typing import Any, Literal, TypeVar, TypeVarTuple, cast
 
@@ -14,6 +16,7 @@ from gollum_core.campaign.levels.parameters import (
     Parameter,
     check_parameters,
     conditions_of,
+    conditions_of_each,
     parameter_of,
 )
 from gollum_core.campaign.records.dosing import Basis
@@ -23,7 +26,7 @@ from gollum_core.chemistry.substances import Substance
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.results import is_pending
 from gollum_core.utils.grouping import grouped
-from gollum_core.utils.memo import Memo
+from gollum_core.utils.memo import Memo, replaced_places
 from gollum_core.utils.wording import listing
 
 RUN_ID = "run_id"
@@ -48,7 +51,7 @@ Cells = Mapping[str, str]
 """A row's texts, by header."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Measurement:
     typed: str
     value: float | None
@@ -75,7 +78,7 @@ class Dose:
     basis: Basis | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Run:
     id: int
     stage: Stage
@@ -190,6 +193,13 @@ class State:
     def conditions(self, run: Run) -> Conditions:
         return conditions_of(run.cells, self.parameters)
 
+    @cached_property
+    def all_conditions(self) -> list[Conditions]:
+        """Those of each run."""
+        parameters, rows = self.parameters, self.by_run("cells", attrgetter("cells"))
+        made = partial(conditions_of_each, rows, parameters)
+        return self.memo.get("conditions of runs", (parameters, rows), made)
+
     def by_conditions(self, runs: Iterable[Run]) -> dict[Conditions, list[Run]]:
         return grouped((self.conditions(run), run) for run in runs)
 
@@ -212,8 +222,35 @@ class State:
         return self.with_setup(columns=tuple(columns))
 
     def with_runs(self, changed: Iterable[Run]) -> "State":
-        by_id = {run.id: run for run in changed}
-        return replace(self, runs=tuple(by_id.get(run.id, run) for run in self.runs))
+        by_id, runs = {run.id: run for run in changed}, list(self.runs)
+        for place in self._places_of(by_id):
+            runs[place] = by_id[runs[place].id]
+        return replace(self, runs=tuple(runs))
+
+    def runs_among(self, run_ids: Collection[int]) -> list[Run]:
+        """Those of these runs that the campaign has, in its order."""
+        return [self.runs[place] for place in self._places_of(run_ids)]
+
+    def _places_of(self, run_ids: Collection[int]) -> Iterable[int]:
+        return compress(count(), map(set(run_ids).__contains__, self.run_ids))
+
+    @property
+    def run_ids(self) -> Sequence[int]:
+        return self.by_run("id", attrgetter("id"))
+
+    def by_run(self, name: Hashable, work: Callable[[Run], T]) -> Sequence[T]:
+        """What follows from each run alone. After an edit, only the changed runs are gone over."""
+        return self.memo.each(("by run", name), self.runs, work)
+
+    def changed_runs(self, before: "State") -> list[tuple[Run | None, Run]]:
+        """The runs that an edit has added or made anew, each after what it was."""
+        places = list(replaced_places(before.runs, self.runs))
+        old, new = (
+            [*(runs[place] for place in places), *runs[len(others) :]]
+            for runs, others in ((before.runs, self.runs), (self.runs, before.runs))
+        )
+        by_id = {run.id: run for run in old}
+        return [(by_id.get(run.id), run) for run in new if by_id.get(run.id) is not run]
 
     def without_drafts(self) -> "State":
         """A draft keeps its row and prediction, in case it is still taken up on another screen."""
@@ -245,11 +282,17 @@ class State:
         return self.status(run) in ("candidate", "draft", "replaced")
 
     def with_status(self, *wanted: Status) -> list[Run]:
-        return [run for run, status in self._statuses if status in wanted]
+        return list(compress(self.runs, self._have(wanted)))
+
+    def conditions_with(self, *wanted: Status) -> set[Conditions]:
+        return set(compress(self.all_conditions, self._have(wanted)))
+
+    def _have(self, wanted: Collection[Status]) -> Iterable[bool]:
+        return map(set(wanted).__contains__, self._statuses)
 
     @cached_property
-    def _statuses(self) -> list[tuple[Run, Status]]:
-        return [(run, self.status(run)) for run in self.runs]
+    def _statuses(self) -> list[Status]:
+        return list(map(self.status, self.runs))
 
     def values(self, result: str | None = None, runs: Sequence[Run] | None = None) -> list[float]:
         """The values that count: by default of the goal's result, and among all runs."""
@@ -264,7 +307,7 @@ class State:
         """
         return _by_plate(
             run
-            for run, status in self._statuses
+            for run, status in zip(self.runs, self._statuses, strict=True)
             if run.stage in ("draft", "running") or status == "running"
         )
 
@@ -274,7 +317,7 @@ class State:
 
     def sheet_runs(self) -> list[Run]:
         """The sheet's rows, in its order."""
-        return sorted((r for r in self.runs if r.sheet_row), key=lambda run: run.sheet_row or 0)
+        return sorted(filter(attrgetter("sheet_row"), self.runs), key=attrgetter("sheet_row"))
 
     def has_list(self) -> bool:
         """Whether the sheet lists the candidates."""

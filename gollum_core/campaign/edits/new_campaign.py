@@ -1,14 +1,17 @@
 """A new campaign from a sheet."""
 
-import itertools
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import count, repeat
+from operator import attrgetter
 
 from gollum_core.campaign.edits import dosing, levels
 from gollum_core.campaign.edits.deviations import spread_out
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Setup
 from gollum_core.campaign.results.numbers import read_results
+from gollum_core.campaign.results.typed import first_reading
 from gollum_core.campaign.roles.evidence import Evidence, evidence_of
 from gollum_core.campaign.roles.goal import Proposal, is_direction_sure, propose_goal
 from gollum_core.campaign.roles.proposal import propose_columns
@@ -18,11 +21,14 @@ from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.results import is_nd, is_no_value
 from gollum_core.sheets.table import Sheet, tidy
+from gollum_core.utils.garbage import uncollected
 from gollum_core.utils.wording import listing
 
 USUAL_RESULT = "yield"
+_WHOLE_NUMBER = re.compile(r"[0-9]{1,15}")
 
 
+@uncollected()
 def start_campaign(
     sheet: Sheet,
     name: str,
@@ -62,16 +68,17 @@ def start_campaign(
         sheet_notes=notes,
         marked_rows=dict(sheet.marked),
     )
-    state = State(setup, _runs(sheet, cells))
+    state = State(setup, _runs(sheet, cells, setup.named("result")))
     for each in setup.named("result"):
         # A few are failed runs. So many are a program's blanks, in a list of candidates.
-        gaps = list(filter(is_no_value, cells[each]))
-        if len(gaps) > len(cells[each]) / 2:
-            state = state.with_column(each, readings=dict.fromkeys(sorted(gaps), "pending"))
+        gaps = sorted(filter(is_no_value, evidence[each].distinct))
+        if sum(map(cells[each].count, gaps)) > len(cells[each]) / 2:
+            state = state.with_column(each, readings=dict.fromkeys(gaps, "pending"))
     state = read_results(state)
-    lost = [run for run in state.with_status("lost") if not is_nd(state.measurement(run).typed)]
-    if result is not None and not state.values() and len(lost) > 1:
-        raise InputError(f"“{result}” holds no numbers, so it cannot be the result to improve.")
+    if result is not None and not state.values():
+        lost = [run for run in state.with_status("lost") if not is_nd(run.typed(goal))]
+        if len(lost) > 1:
+            raise InputError(f"“{result}” holds no numbers, so it cannot be the result to improve.")
     state = levels.with_evident_blanks(state, evidence)
     if parameters is None:
         state = spread_out(state)
@@ -79,23 +86,30 @@ def start_campaign(
     return dosing.prefill(state) if states_amounts(state) else state
 
 
-def _runs(sheet: Sheet, cells: Mapping[str, Sequence[str]]) -> tuple[Run, ...]:
+def _runs(
+    sheet: Sheet, cells: Mapping[str, Sequence[str]], results: Sequence[str]
+) -> tuple[Run, ...]:
     """A run has the sheet's own `run_id`, if that is a number."""
-    labels = cells.get(RUN_ID, [""] * len(sheet.rows))
-    own = [int(label) if re.fullmatch(r"[0-9]{1,15}", label) else None for label in labels]
-    rows = zip(*cells.values(), strict=True)
+    ids: Sequence[int] = range(1, len(sheet.rows) + 1)
+    if RUN_ID in cells:
+        labels = cells[RUN_ID]
+        ids = without_repeats(
+            [int(own) if _WHOLE_NUMBER.fullmatch(own) else None for own in labels]
+        )
+    measured = cache(first_reading)
+    rows = map(dict, map(zip, repeat(cells), zip(*cells.values(), strict=True)))
     runs = []
-    for run_id, number, row in zip(without_repeats(own), sheet.row_numbers, rows, strict=True):
-        by_name = dict(zip(cells, row, strict=True))
+    for run_id, number, row in zip(ids, sheet.row_numbers, rows, strict=True):
+        own = {name: measured(row[name]) for name in results if row[name]}
         # An export marks the runs that were excluded.
-        excluded = by_name.get("state") == "excluded"
-        runs.append(Run(run_id, "listed", by_name, sheet_row=number, excluded=excluded))
-    return tuple(sorted(runs, key=lambda run: run.id))
+        excluded = row.get("state") == "excluded"
+        runs.append(Run(run_id, "listed", row, number, results=own, excluded=excluded))
+    return tuple(sorted(runs, key=attrgetter("id")))
 
 
 def without_repeats(numbers: Sequence[int | None]) -> tuple[int, ...]:
     """The next free number takes the place of None, and of one that has come before."""
-    free = itertools.count(1 + max(filter(None, numbers), default=0))
+    free = count(1 + max(filter(None, numbers), default=0))
     found: dict[int, None] = {}
     for each in numbers:
         found[next(free) if each is None or each in found else each] = None

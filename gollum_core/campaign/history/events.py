@@ -17,6 +17,7 @@ from gollum_core.campaign.records.setup import Column, Setup
 from gollum_core.campaign.results.numbers import read_results
 from gollum_core.campaign.state import Event, Measurement, Run, State, per_state
 from gollum_core.errors import InputError
+from gollum_core.utils.garbage import uncollected
 from gollum_core.utils.grouping import grouped
 
 Fact = tuple[str, int | str, str]
@@ -69,13 +70,13 @@ def _setup_changes(before: Setup, after: Setup) -> list[Change]:
     return _differences(setup_facts(old), setup_facts(new))
 
 
+@uncollected()
 def changes_between(before: State, after: State) -> list[Change]:
     found = _setup_changes(before.setup, after.setup)
-    earlier = {run.id: run for run in before.runs}
-    for run in after.runs:
+    for earlier, run in after.changed_runs(before):
         # Undoing keeps a new run, as a replaced one, so that its ID is never given to another.
-        old = earlier.get(run.id) or _never_made(run)
-        if old is not run and old != run:
+        old = earlier or _never_made(run)
+        if old != run:
             found += _differences(run_facts(old), run_facts(run))
     return found
 

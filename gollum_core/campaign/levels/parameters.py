@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import TypeVar
 
@@ -224,6 +224,16 @@ def conditions_of(cells: Mapping[str, str], parameters: Iterable[Parameter]) -> 
     return tuple([parameter.level(cells.get(parameter.name, BLANK)) for parameter in parameters])
 
 
+def conditions_of_each(
+    rows: Sequence[Mapping[str, str]], parameters: Sequence[Parameter]
+) -> list[Conditions]:
+    """Column by column, which is quicker for many rows."""
+    if not parameters:
+        return [()] * len(rows)
+    levels = (map(cache(p.level), [cells.get(p.name, BLANK) for cells in rows]) for p in parameters)
+    return list(zip(*levels, strict=True))
+
+
 def cost_of(parameters: Sequence[Parameter], row: Conditions) -> float:
     """Rounded, so that prices of 0.1 and 0.2 meet a limit of 0.3."""
     prices = (p.price(level) for p, level in zip(parameters, row, strict=True))
@@ -242,7 +252,7 @@ def parameter_of(
     is_range = column.span is not None
     if listed_only:
         column = replace(column, span=None)
-    typed = Counter(cells.get(column.name, BLANK) for cells, _ in rows)
+    typed = Counter([cells.get(column.name, BLANK) for cells, _ in rows])
     typed.update(dict.fromkeys(column.added, 0))
     if column.aliases.get(BLANK) in column.added:
         typed.update({BLANK: 0})

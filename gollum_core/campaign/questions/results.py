@@ -6,8 +6,9 @@ from gollum_core.campaign.edits.columns import set_enantiomer, set_nd
 from gollum_core.campaign.questions.question import Option, Question, choices_of
 from gollum_core.campaign.records.setup import Reading
 from gollum_core.campaign.results import numbers
-from gollum_core.campaign.results.fractions import Cell, Lot, Written, scales_of, with_scale
-from gollum_core.campaign.state import State, places
+from gollum_core.campaign.results.fractions import Form, Lot, Written, scales_of, with_scale
+from gollum_core.campaign.results.typed import typed_of
+from gollum_core.campaign.state import Run, State, places
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.sheets.cells.results import DASHES
@@ -37,11 +38,11 @@ def _dashes(state: State, result: str) -> Iterator[Question]:
     if is_selectivity and result != state.setup.goal.result:
         # No answer would give it a number, nor change which runs are done.
         return
-    typed = numbers.typed_results(state, result)
-    runs = [run for run, text in typed if text in DASHES]
+    if not (runs := typed_of(state, result).runs_with(DASHES.__contains__)):
+        return
     own = state.setup.column(result).readings
     said = {own.get(run.typed(result)) for run in runs}
-    if not runs or (said == {None} and len(runs) > _MOST_DASHES * len(typed)):
+    if said == {None} and len(runs) > _MOST_DASHES * sum(result in r.results for r in state.runs):
         return
     labels = dict(_DASH_LABELS)
     if is_selectivity:
@@ -101,12 +102,15 @@ ND = Option(
 
 def _scales(state: State, result: str) -> Iterator[Question]:
     scales = scales_of(state, result)
-    others = [cell for lot in scales.lots for cell in lot.having("large", "percent", "bound")]
+    if not scales.doubtful:
+        return
+    others = [run for lot in scales.lots for run in lot.runs_with("large", "percent", "bound")]
     for lot in scales.doubtful:
-        if not (small := lot.having("small") or lot.having("one")):
+        form: Form = "small" if lot.having("small") else "one"
+        if not (small := lot.runs_with(form)):
             continue
-        example = write_number(small[0].value)
-        hundredfold = write_number(without_noise(100 * small[0].value))
+        value = next(lot.values(form))
+        example, hundredfold = write_number(value), write_number(without_noise(100 * value))
         details = [f"Could be either: {_cells(result, small)}."]
         if others:
             details.append(f"In per cent: {_cells(result, others)}.")
@@ -116,7 +120,7 @@ def _scales(state: State, result: str) -> Iterator[Question]:
         }
         yield Question(
             lot.key,
-            f"“{result}” has small numbers in {places(cell.run for cell in small)}. "
+            f"“{result}” has small numbers in {places(small)}. "
             "Are those per cent, or fractions of one?",
             choices_of(labels, _set_scale, result, lot),
             lot.answer,
@@ -124,8 +128,8 @@ def _scales(state: State, result: str) -> Iterator[Question]:
         )
 
 
-def _cells(result: str, cells: Sequence[Cell]) -> str:
-    return listing(f"{cell.run.typed(result)} ({cell.run.place})" for cell in cells)
+def _cells(result: str, runs: Sequence[Run]) -> str:
+    return listing(f"{run.typed(result)} ({run.place})" for run in runs)
 
 
 def _set_scale(state: State, result: str, lot: Lot, word: Written) -> State:

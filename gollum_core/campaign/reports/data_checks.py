@@ -13,6 +13,7 @@ from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.levels.spellings import look_alikes
 from gollum_core.campaign.reports.named_reagents import about_matches
 from gollum_core.campaign.results.numbers import reading_text, rereads, rule_of
+from gollum_core.campaign.results.typed import typed_of
 from gollum_core.campaign.roles.evidence import DATE
 from gollum_core.campaign.state import Run, State, places
 from gollum_core.chemistry.structures import is_smiles
@@ -50,45 +51,41 @@ def _cells(result: str, runs: Iterable[Run]) -> str:
 
 def _about_results(state: State) -> Iterator[str]:
     goal = state.setup.goal.result
+    running = [run for run in state.with_status("running") if run.stage == "listed"]
     blank = {run.id for run in state.blank_rows}
-    waiting = [r for r in state.with_status("running") if r.stage == "listed" and r.id not in blank]
-    if waiting:
+    if waiting := [run for run in running if run.id not in blank]:
         yield (
             f"Counted as run, and as waiting for “{goal}”: {places(waiting)}. "
             "A row with any result is no candidate."
         )
     for result in state.setup.named("result"):
-        rule = rule_of(state, result)
-        cells = [
-            (run, m)
-            for run in state.runs
-            if (m := run.results.get(result)) and m.typed not in rule.column.readings
-        ]
-        unread = [(run, m.typed) for run, m in cells if m.value is None]
-        if times := [run for run, typed in unread if is_clock(typed) or DATE.fullmatch(typed)]:
-            yield (
-                f"“{result}” holds times or dates, which Excel makes of ratios such as 95:5: "
-                f"{_cells(result, times)}. They are left out until you give their numbers."
-            )
-        if bare := [run for run, m in cells if rule.lacks_percent_sign(m.typed)]:
-            yield (
-                f"Among the percentages of “{result}”, these count as 1% or less, but may be "
-                f"fractions that lost their format: {_cells(result, bare)}."
-            )
-        plain = [q.value for _, m in cells if (q := read_quantity(m.typed)) and not q.unit]
-        if (
-            "%" in result
-            and not (rule.fractions or rule.written_in)
-            and headers.counts_product(result)
-            and len(plain) > 2
-            and 0 < max(plain) <= 1
-        ):
+        yield from _about_result(state, result)
+
+
+def _about_result(state: State, result: str) -> Iterator[str]:
+    rule, typed = rule_of(state, result), typed_of(state, result)
+    own = rule.column.readings
+    timed = typed.runs_with(lambda t: t not in own and (is_clock(t) or DATE.fullmatch(t)))
+    if times := [run for run in timed if run.results[result].value is None]:
+        yield (
+            f"“{result}” holds times or dates, which Excel makes of ratios such as 95:5: "
+            f"{_cells(result, times)}. They are left out until you give their numbers."
+        )
+    if bare := typed.runs_with(lambda text: text not in own and rule.lacks_percent_sign(text)):
+        yield (
+            f"Among the percentages of “{result}”, these count as 1% or less, but may be "
+            f"fractions that lost their format: {_cells(result, bare)}."
+        )
+    if "%" in result and not (rule.fractions or rule.written_in) and headers.counts_product(result):
+        texts = (run.typed(result) for run in typed.runs_with(lambda text: text not in own))
+        plain = [q.value for q in map(read_quantity, texts) if q and not q.unit]
+        if len(plain) > 2 and 0 < max(plain) <= 1:
             yield (
                 f"“{result}” is read as percentages, as headed, but its plain numbers are all 1 "
                 "or less. If they are fractions, take the % out of the header."
             )
-        if odd := odd_results(state, result):
-            yield f"Kept, but unlike the other values of “{result}”: {_cells(result, odd)}."
+    if odd := odd_results(state, result):
+        yield f"Kept, but unlike the other values of “{result}”: {_cells(result, odd)}."
 
 
 def _about_readings(state: State, result: str) -> Iterator[str]:
@@ -117,9 +114,9 @@ def rereadings(runs: Iterable[Run], results: Iterable[str]) -> str:
 
 def odd_results(state: State, result: str) -> list[Run]:
     """Runs whose result looks like a slip of the hand. They still count."""
-    measured = [(r, v) for r in state.runs if (v := state.value(r, result)) is not None]
-    values = sorted(value for _, value in measured)
-    marked = any(run.typed(result).endswith("%") for run, _ in measured)
+    values = sorted(state.values(result))
+    in_percent = typed_of(state, result).runs_with(lambda text: text.endswith("%"))
+    marked = bool(state.values(result, in_percent))
     if values and headers.names_percentage(result) and (marked or median(values) <= 100):
         fractions = len(values) > 4 and sum(0 < v <= 1.1 for v in values) > 0.8 * len(values)
         low, high = -2.0, 2.0 if fractions else 110.0
@@ -129,7 +126,10 @@ def odd_results(state: State, result: str) -> list[Run]:
         low, high = values[1] - 5 * spread, values[-2] + 5 * spread
     else:
         return []
-    return [run for run, value in measured if not low <= value <= high]
+    if not values or (low <= values[0] and values[-1] <= high):
+        return []
+    measured = ((run, state.value(run, result)) for run in state.runs)
+    return [run for run, value in measured if value is not None and not low <= value <= high]
 
 
 def _about_parameter(state: State, parameter: Parameter) -> Iterator[str]:

@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Sequence
+from functools import cache, partial
 
 from gollum_core.campaign.edits.bench.numbering import plate_labels
 from gollum_core.campaign.records.plans import COST
@@ -91,20 +92,24 @@ def understood_table(state: State) -> dict[str, list[Value]]:
     for column in state.setup.columns:
         name = column.name
         if column.role == "result":
-            table[name] = [_result(state, run, name) for run in runs]
+            table[name] = _results(state, runs, name)
             continue
         cells = [run.cells.get(name, "") for run in runs]
-        level = state.parameter(name).level if column.role == "parameter" else str
-        values = {cell: cell_value(level(cell), column) for cell in set(cells)}
-        table[name] = [values[cell] for cell in cells]
+        if column.role == "parameter":
+            cells = list(map(cache(state.parameter(name).level), cells))
+        table[name] = list(map(cache(partial(cell_value, column=column)), cells))
     return table
 
 
-def _result(state: State, run: Run, name: str) -> Value:
-    measurement = run.results.get(name)
-    if measurement is None or state.is_pending(name, measurement.typed):
-        return None
-    return measurement.typed if measurement.value is None else measurement.value
+def _results(state: State, runs: Sequence[Run], name: str) -> list[Value]:
+    is_pending = cache(partial(state.is_pending, name))
+    values: list[Value] = []
+    for run in runs:
+        if (measurement := run.results.get(name)) is None or is_pending(measurement.typed):
+            values.append(None)
+        else:
+            values.append(measurement.typed if measurement.value is None else measurement.value)
+    return values
 
 
 def cell_value(cell: str, column: Column | None) -> Value:

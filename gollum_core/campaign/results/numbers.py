@@ -1,19 +1,23 @@
 """The numbers of a campaign's results, and what the cells that are not plainly one count as."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import cache, partial
+from itertools import compress, count, islice
+from operator import ne
 from statistics import median
 from typing import Literal
 
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Reading, Setup
-from gollum_core.campaign.results.fractions import Written, scales_of, typed_in
+from gollum_core.campaign.results.fractions import Written, scales_of
 from gollum_core.campaign.results.reading_rule import Ratios, Rule
+from gollum_core.campaign.results.typed import read_cells, typed_of
 from gollum_core.campaign.state import Measurement, Run, State, per_state
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import write_number
-from gollum_core.sheets.cells.results import is_nd, read_cell
+from gollum_core.sheets.cells.results import is_nd
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.rounding import to_digits
 
@@ -21,6 +25,8 @@ _FIRST = 5
 _BOUND_SIGNS = frozenset("<>≤≥")
 _HANDS = (("R", "S"), ("R,R", "S,S"), ("+", "-"), ("+", "−"))
 Enantiomer = Literal["either", "positive", "negative"]
+_Number = float | None | Literal["absent"]
+"""A run without the result is not one whose result holds no number."""
 
 
 @per_state
@@ -28,10 +34,12 @@ def rule_of(state: State, result: str) -> Rule:
     column, scales = state.setup.column(result), scales_of(state, result)
     is_excess, is_percentage = headers.names_excess(result), headers.names_percentage(result)
     # Excluded runs count here, so that the column keeps its unit and form.
-    typed = [text for run in state.runs if (text := typed_in(run, result))]
-    read = {text: read_cell(result, text) for text in set(typed)}
-    cells = [read[text] for text in typed if text not in column.readings]
-    units = [cell.quantity.unit for cell in cells if cell.quantity]
+    typed, read = typed_of(state, result), read_cells(state, result)
+    units: Counter[str] = Counter()
+    for text, times in typed.counts.items():
+        if (quantity := read[text].quantity) and text not in column.readings:
+            units[quantity.unit] += times
+    cells = (read[text] for text in typed.texts if text and text not in column.readings)
     # The first few cells settle the form, so that a later entry changes no other's number.
     first = list(islice((cell for cell in cells if cell.quantity or cell.ratio), _FIRST))
     plain = [cell.quantity for cell in first if cell.quantity]
@@ -52,7 +60,7 @@ def rule_of(state: State, result: str) -> Rule:
         ratios = "quotient" if median(each.value for each in plain) < 50 else "share"
     mirrored = set()
     if headers.names_enantioselectivity(result) and ratios != "quotient":
-        asides = {cell.aside for cell in read.values()}
+        asides = {read[text].aside for text in typed.counts}
         mirrored = {second for one, second in _HANDS if {one, second} <= asides}
     answered = any(lot.answer for lot in scales.doubtful)
     return Rule(
@@ -62,7 +70,7 @@ def rule_of(state: State, result: str) -> Rule:
         unit,
         ratios,
         mainly_ratios,
-        mainly_percent=not (fractions or answered) and units.count("%") > len(units) / 2,
+        mainly_percent=not (fractions or answered) and units["%"] > units.total() / 2,
         mirrored_asides=frozenset(mirrored),
         zero_is_worst=_zero_is_worst(state.setup, result),
         written_in=scales.written_in,
@@ -82,27 +90,47 @@ def _zero_is_worst(setup: Setup, result: str) -> bool:
 
 def read_results(state: State, names: Sequence[str] | None = None) -> State:
     """Bring the numbers in line, after a change of what was typed, a goal, a limit or an answer."""
-    runs = list(state.runs)
+    changed: dict[int, dict[str, Measurement]] = {}
+    measurement = cache(Measurement)
     for result in state.setup.named("result") if names is None else names:
-        rule = rule_of(state, result)
-        read: dict[tuple[str, Written | None], Measurement] = {}
-        for index, run in enumerate(runs):
-            if (text := typed_in(run, result)) is None:
-                continue
-            key = text, rule.written_in.get(run.id)
-            if key not in read:
-                read[key] = Measurement(text, rule.for_run(run).value(text))
-            if run.results.get(result) != read[key]:
-                runs[index] = replace(run, results={**run.results, result: read[key]})
+        rule, texts = rule_of(state, result), typed_of(state, result).texts
+        written = map(rule.written_in.get, state.run_ids)
+        right = list(map(_numbers_by(state, rule), texts, written))
+        stored = state.by_run(("number", result), partial(_stored_number, result))
+        for place in compress(count(), map(ne, stored, right)):
+            if place not in changed:
+                changed[place] = dict(state.runs[place].results)
+            changed[place][result] = measurement(texts[place], right[place])
+    if not changed:
+        return state
+    runs = list(state.runs)
+    for place, results in changed.items():
+        runs[place] = replace(runs[place], results=results)
     return replace(state, runs=tuple(runs))
+
+
+def _stored_number(result: str, run: Run) -> _Number:
+    return run.results[result].value if result in run.results else "absent"
+
+
+def _numbers_by(state: State, rule: Rule) -> Callable[[str | None, Written | None], _Number]:
+    """Reads each text once in each scale, for as long as the rule stays as it is."""
+    general = replace(rule, written_in={})
+    in_scale = cache(lambda written: replace(general, written=written))
+
+    @cache
+    def number(text: str | None, written: Written | None) -> _Number:
+        return "absent" if text is None else in_scale(written).value(text)
+
+    return state.memo.get(("numbers", rule.column.name), general, lambda: number)
 
 
 def bounds(state: State, result: str) -> Iterator[tuple[Run, float, int]]:
     """The runs whose result counts as a bound, each with its number and its side."""
-    for run in state.runs:
-        value, typed = state.value(run, result), run.typed(result)
-        marked = value is not None and not _BOUND_SIGNS.isdisjoint(typed)
-        if marked and (side := rule_of(state, result).for_run(run).side(typed)):
+    for run in typed_of(state, result).runs_with(lambda text: not _BOUND_SIGNS.isdisjoint(text)):
+        if (value := state.value(run, result)) is None:
+            continue
+        if side := rule_of(state, result).for_run(run).side(run.typed(result)):
             yield run, value or 0.0, side
 
 
@@ -124,14 +152,13 @@ class Reread:
 
 def rereads(state: State, result: str) -> list[Reread]:
     rule = rule_of(state, result)
-    by_text = grouped((typed, run) for run, typed in typed_results(state, result))
+    unclear = typed_of(state, result).runs_with(lambda text: not rule.is_evident(text))
     found = []
-    for typed, runs in by_text.items():
-        if not rule.is_evident(typed):
-            value = rule.for_run(runs[0]).signed(typed)
-            without: Reading = "pending" if state.is_pending(result, typed) else "lost"
-            reading, side = (without, 0) if value is None else (value, rule.side(typed))
-            found.append(Reread(result, typed, reading, tuple(runs), side))
+    for typed, runs in grouped((run.typed(result), run) for run in unclear).items():
+        value = rule.for_run(runs[0]).signed(typed)
+        without: Reading = "pending" if state.is_pending(result, typed) else "lost"
+        reading, side = (without, 0) if value is None else (value, rule.side(typed))
+        found.append(Reread(result, typed, reading, tuple(runs), side))
     return found
 
 
@@ -142,7 +169,7 @@ def reading_text(reading: Reading) -> str:
 def nd_runs(state: State, result: str) -> list[Run]:
     """The runs whose result reads `n.d.`, and has no reading of its own."""
     own = state.setup.column(result).readings
-    return [run for run, typed in typed_results(state, result) if is_nd(typed) and typed not in own]
+    return typed_of(state, result).runs_with(lambda text: is_nd(text) and text not in own)
 
 
 def other_enantiomer_runs(state: State, result: str) -> list[Run]:
@@ -152,7 +179,8 @@ def other_enantiomer_runs(state: State, result: str) -> list[Run]:
     rule = rule_of(state, result)
     if rule.ratios == "quotient":
         return []
-    signed = ((run, rule.for_run(run).signed(typed)) for run, typed in typed_results(state, result))
+    entered = (run for run in state.runs if result in run.results)
+    signed = ((run, rule.for_run(run).signed(run.typed(result))) for run in entered)
     return [r for r, v in signed if v is not None and rule.mirrored(v) - v > 0.1 * rule.whole]
 
 
@@ -163,7 +191,3 @@ def enantiomer_of(state: State, result: str) -> Enantiomer | None:
     if either:
         return "either"
     return "negative" if Goal(result, "min") in state.setup.goals() else "positive"
-
-
-def typed_results(state: State, result: str) -> list[tuple[Run, str]]:
-    return [(run, run.typed(result)) for run in state.runs if result in run.results]

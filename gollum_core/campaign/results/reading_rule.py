@@ -7,6 +7,7 @@ from typing import Literal
 
 from gollum_core.campaign.records.setup import Column
 from gollum_core.campaign.results.fractions import HIGHEST_FRACTION, Written
+from gollum_core.campaign.results.typed import ReadCells
 from gollum_core.campaign.state import LOST, Run
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells import headers, results
@@ -22,8 +23,8 @@ _RACEMIC = re.compile(r"rac(\.|emic)?")
 @dataclass(frozen=True)
 class Rule:
     column: Column
-    cells: Mapping[str, results.ResultCell]
-    """What each text in the column says on its own."""
+    cells: ReadCells
+    """What a text in the column says on its own."""
     fractions: bool
     unit: str
     ratios: Ratios
@@ -63,9 +64,7 @@ class Rule:
             return None if isinstance(chosen, str) else chosen
         if results.is_nd(typed):
             return 0.0 if column.nd_is_zero else None
-        bare, aside, quantity, ratio = self.cells.get(typed) or results.read_cell(
-            column.name, typed
-        )
+        bare, aside, quantity, ratio = self.cells[typed]
         if quantity:
             value = self._number(bare, quantity)
         elif ratio:
@@ -76,7 +75,7 @@ class Rule:
 
     def side(self, typed: str) -> int:
         """1 if the result is at least its number, -1 if it is at most that, and else 0."""
-        bare, aside, *_ = self.cells.get(typed) or results.read_cell(self.column.name, typed)
+        bare, aside, *_ = self.cells[typed]
         side = 0 if typed in self.column.readings else _SIDES.get(bare[:1], 0)
         turned = (aside in self.mirrored_asides) != (self.value(typed) != self.signed(typed))
         return -side if turned else side
@@ -93,7 +92,7 @@ class Rule:
                 f"or “{LOST}” if it was not determined."
             )
         unit = self.unit or ("%" if headers.names_percentage(column.name) else "")
-        bare, _, quantity, _ = results.read_cell(column.name, text)
+        bare, _, quantity, _ = self.cells[text]
         if unit and quantity and quantity.in_unit(unit) is None:
             raise InputError(f"Run {run_id}: “{text}” is not in {unit}.")
         if self.value(text) is None and not results.is_no_reaction(bare):

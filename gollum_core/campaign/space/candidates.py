@@ -8,7 +8,13 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 
-from gollum_core.campaign.levels.parameters import BLANK, Conditions, Parameter, conditions_of
+from gollum_core.campaign.levels.parameters import (
+    BLANK,
+    Conditions,
+    Parameter,
+    conditions_of,
+    conditions_of_each,
+)
 from gollum_core.campaign.records.plans import Rule, Sum
 from gollum_core.campaign.space.combinations import combinations_by_group, in_force, obey
 from gollum_core.campaign.space.counting import Combinations
@@ -210,25 +216,24 @@ def _is_usable(parameters: Sequence[Parameter], row: Conditions) -> bool:
 @per_state
 def space_of(state: State) -> Space:
     setup, parameters = state.setup, state.parameters
-    made = state.with_status("done", "running", "lost")
     rejected = frozenset(conditions_of(cells, parameters) for cells in setup.rejected)
-    taken = rejected | {state.conditions(run) for run in made}
+    taken = rejected | state.conditions_with("done", "running", "lost")
     rules = in_force(setup.rules(), parameters)
     if listed := _listed(state):
         if any(parameter.withdrawn or parameter.given for parameter in parameters):
             listed = {row for row in listed if _is_usable(parameters, row)}
         choices = tuple(parameter.usable for parameter in parameters)
         return Space(parameters, choices, tuple(sorted(listed)), taken, rules, rejected)
-    aims = [{level: p.aimed_at(level) for level in p.levels} for p in parameters]
-    taken |= {
-        tuple(aim.get(level, level) for aim, level in zip(aims, row, strict=True)) for row in taken
-    }
+    if any(parameter.measured for parameter in parameters):
+        aims = [{level: p.aimed_at(level) for level in p.levels} for p in parameters]
+        taken |= {tuple(map(dict.get, aims, row, row)) for row in taken}
     kept = active_ties(state)
     steps = steps_between(state, kept)
     choices = choices_under(parameters, kept, rules, steps)
     rules += tuple(rule for inferred in kept for rule in inferred.rules)
     mixtures = tuple(m for each in kept if (m := each.mixture) and (m.rounding or m.left_blank))
-    taken |= {settled(mixtures, parameters, row) for row in taken}
+    if mixtures:
+        taken |= {settled(mixtures, parameters, row) for row in taken}
     return Space(parameters, choices, None, taken, rules, rejected, mixtures, bool(steps))
 
 
@@ -236,7 +241,8 @@ def _listed(state: State) -> set[Conditions]:
     """A list stays the list once its rows have been run. A new level joins each of its rows."""
     if not state.has_list():
         return set()
-    parameters, listed = state.parameters, set(map(state.conditions, state.blank_rows))
+    parameters = state.parameters
+    listed = set(conditions_of_each([run.cells for run in state.blank_rows], parameters))
     listed.discard((BLANK,) * len(parameters))
     for index, parameter in enumerate(parameters):
         for level in map(parameter.level, state.setup.column(parameter.name).added):

@@ -2,16 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations, compress, permutations
 
 from gollum_core.campaign.levels.parameters import BLANK, Conditions, Parameter
 from gollum_core.campaign.records.plans import Clause, Exclusion, Rule, Sum
 from gollum_core.campaign.space.mixtures import portions
 from gollum_core.campaign.space.mixtures.finding import Mixture, amounts_of, limits_in, mixtures_in
-from gollum_core.campaign.state import Run, State
+from gollum_core.campaign.state import Run, State, per_state
 from gollum_core.chemistry.reagents import is_none
 from gollum_core.utils.grouping import grouped
 from gollum_core.utils.wording import counted, listing
@@ -38,18 +38,21 @@ def ties_of(state: State) -> list[Tie]:
     return [] if state.has_list() else sheet_ties(state)
 
 
+@per_state
 def sheet_ties(state: State) -> list[Tie]:
     parameters = state.parameters
-    runs = [run for run in state.runs if run.sheet_row and not run.excluded]
+    numbers = state.by_run("row", lambda run: None if run.excluded else run.sheet_row)
+    conditions = list(compress(state.all_conditions, numbers))
 
     def find() -> list[Tie]:
-        made = state.by_conditions(runs)
-        totals = list(_ingredients(parameters, made))
+        rows = list(dict.fromkeys(conditions))
+        totals = list(_ingredients(state, rows, compress(state.runs, numbers)))
         with_blanks = [each.mixture for each in totals if each.mixture and each.mixture.left_blank]
-        rows = [portions.settled(with_blanks, parameters, row) for row in made]
+        if with_blanks:
+            rows = [portions.settled(with_blanks, parameters, row) for row in rows]
         return [*totals, *_amounts_of_nothing(parameters, rows), *_absent_pairs(parameters, rows)]
 
-    source = (parameters, [(run.cells, run.sheet_row) for run in runs])
+    source = (parameters, conditions, list(filter(None, numbers)))
     return state.memo.get("inferred rules", source, find)
 
 
@@ -90,12 +93,10 @@ def choices_under(
     return tuple(choices.values())
 
 
-def _ingredients(
-    parameters: Sequence[Parameter], made: Mapping[Conditions, Sequence[Run]]
-) -> Iterator[Tie]:
-    rows = list(made)
-    amounts = amounts_of(parameters, rows)
+def _ingredients(state: State, rows: Sequence[Conditions], runs: Iterable[Run]) -> Iterator[Tie]:
+    amounts = amounts_of(state.parameters, rows)
     mixtures = list(mixtures_in(amounts))
+    made = state.by_conditions(runs) if any(mixture.slips for mixture in mixtures) else {}
     for mixture in mixtures:
         rule, where = mixture.rule, "every row"
         if mixture.slips:
@@ -117,13 +118,14 @@ def _amounts_of_nothing(
     parameters: Sequence[Parameter], rows: Sequence[Conditions]
 ) -> Iterator[Tie]:
     """No ligand, so no equivalents of it."""
+    absent = [() if p.numeric else tuple(filter(is_none, p.levels)) for p in parameters]
+    without = [
+        [row for row in rows if row[i] in nones] if nones else [] for i, nones in enumerate(absent)
+    ]
     for (i, reagent), (j, amount) in permutations(enumerate(parameters), 2):
-        if reagent.numeric or not amount.numeric:
+        if not without[i] or not amount.numeric or any(amount.number(row[j]) for row in without[i]):
             continue
-        nones = tuple(filter(is_none, reagent.levels))
-        zeros = tuple(sorted({row[j] for row in rows if row[i] in nones})) if nones else ()
-        if not zeros or any(map(amount.number, zeros)):
-            continue
+        nones, zeros = absent[i], tuple(sorted({row[j] for row in without[i]}))
         used = [row[j] for row in rows if row[i] not in nones]
         # Where the headers pair them, a few amounts that nobody wrote down change nothing.
         if _is_named_after(amount, reagent) and used.count(BLANK) <= _FEW_BLANKS * len(used):
@@ -148,9 +150,11 @@ def _is_named_after(amount: Parameter, reagent: Parameter) -> bool:
 
 def _absent_pairs(parameters: Sequence[Parameter], rows: Sequence[Conditions]) -> Iterator[Tie]:
     """Pairings that a sheet lacks although it has most combinations of the others."""
-    sizes = [len({row[index] for row in rows}) for index in range(len(parameters))]
+    columns = [[row[index] for row in rows] for index in range(len(parameters))]
+    sizes = [len(set(column)) for column in columns]
     labels = [i for i, p in enumerate(parameters) if not p.numeric and sizes[i] <= _MOST_FOR_PAIRS]
-    present = {(i, j): {(row[i], row[j]) for row in rows} for i, j in combinations(labels[:12], 2)}
+    pairs = combinations(labels[:12], 2)
+    present = {(i, j): set(zip(columns[i], columns[j], strict=True)) for i, j in pairs}
     gappy = {
         pair: seen for pair, seen in present.items() if len(seen) < sizes[pair[0]] * sizes[pair[1]]
     }

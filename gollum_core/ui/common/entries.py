@@ -12,7 +12,7 @@ import streamlit as st
 from gollum_core.campaign.edits.bench import plates
 from gollum_core.campaign.edits.bench.runs import enter_result, set_excluded
 from gollum_core.campaign.state import State
-from gollum_core.errors import GollumError, InputError
+from gollum_core.errors import GollumError
 from gollum_core.sheets.table import tidy
 from gollum_core.ui.common.session import attempt, lab, opened, start
 from gollum_core.ui.common.widgets import component, row, say
@@ -102,11 +102,6 @@ def _enter(box: Box, typed: str, seen: list[str], inbox: Inbox) -> None:
     text = tidy(typed)
 
     def edit(state: State) -> State:
-        # The browser keeps an entry for as long as it takes, and the campaign may have changed.
-        if box.result not in state.setup.named("result"):
-            raise InputError(f"Run {box.run}: “{box.result}” is no longer a result.")
-        if all(run.id != box.run for run in state.runs):
-            raise InputError(f"Run {box.run} is no longer in the campaign.")
         return enter_result(state, box.result, box.run, text, {*seen, *map(tidy, seen)})
 
     event = f"Entered {box.result} “{text}” for run {box.run}"

@@ -6,7 +6,8 @@ from dataclasses import replace
 from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.setup import Formula
 from gollum_core.campaign.results.numbers import read_results, rule_of
-from gollum_core.campaign.state import Measurement, Run, State
+from gollum_core.campaign.results.typed import first_reading
+from gollum_core.campaign.state import Run, State, per_state
 from gollum_core.campaign.weighing.doses import with_present_doses
 from gollum_core.errors import InputError
 from gollum_core.sheets.cells.numbers import read_quantity, write_number
@@ -20,8 +21,8 @@ def start_runs(state: State, run_ids: Collection[int]) -> State:
     """Mark runs as under way. They keep their doses, and no later fit replaces or repeats them."""
     started = [
         replace(_taken_up(state, run), stage="running")
-        for run in state.runs
-        if run.id in run_ids and state.is_planned(run)
+        for run in state.runs_among(run_ids)
+        if state.is_planned(run)
     ]
     state = state.with_runs(with_present_doses(state, started))
     if state.with_status("draft"):
@@ -34,10 +35,14 @@ def _taken_up(state: State, run: Run) -> Run:
     """A replaced draft that was run after all keeps its well, unless another run has that now."""
     if run.stage not in ("listed", "replaced") or run.well is None:
         return run
-    placed = (other for other in state.runs if other.stage in ("draft", "running", "closed"))
-    if any((other.plate, other.well) == (run.plate, run.well) for other in placed):
+    if (run.plate, run.well) in _filled_wells(state):
         return replace(run, kind="", plate=None, well=None)
     return replace(run, kind="" if run.kind == "rejected" else run.kind)
+
+
+@per_state
+def _filled_wells(state: State) -> set[tuple[int | None, int | None]]:
+    return {(r.plate, r.well) for r in state.runs if r.stage in ("draft", "running", "closed")}
 
 
 def set_excluded(state: State, run_ids: Collection[int], excluded: bool) -> State:
@@ -57,15 +62,20 @@ def withdraw_runs(state: State, run_ids: Collection[int]) -> State:
     """Turn suggested runs that were started, and have no result, back into drafts."""
     withdrawn = [
         replace(run, stage="draft", doses=None, uploaded={})
-        for run in state.runs
-        if run.id in run_ids and can_withdraw(run)
+        for run in state.runs_among(run_ids)
+        if can_withdraw(run)
     ]
     return state.with_runs(withdrawn)
 
 
 def enter_result(state: State, result: str, run_id: int, text: str, seen: Collection[str]) -> State:
     """Record one typed result, unless it would replace one that the chemist has not `seen`."""
-    stored = next(run for run in state.runs if run.id == run_id).results.get(result)
+    # The browser keeps an entry for as long as it takes, and the campaign may have changed.
+    if result not in state.setup.named("result"):
+        raise InputError(f"Run {run_id}: “{result}” is no longer a result.")
+    if not (runs := state.runs_among([run_id])):
+        raise InputError(f"Run {run_id} is no longer in the campaign.")
+    stored = runs[0].results.get(result)
     if stored and stored.typed not in {"", text, *seen}:
         raise InputError(
             f"Run {run_id} was given “{stored.typed}” elsewhere meanwhile. "
@@ -86,15 +96,16 @@ def record_results(
         rule = rule_of(state, result)
         for run_id, text in entries.items():
             rule.check_typed(run_id, text)
+    runs = state.runs_among(entries)
     # A result starts a suggestion, as accepting it would have.
-    suggested = [r for r in state.runs if entries.get(r.id) and r.plate and state.is_planned(r)]
+    suggested = [run for run in runs if entries[run.id] and run.plate and state.is_planned(run)]
     dosed = {run.id: run for run in with_present_doses(state, suggested)}
     changed = []
-    for run in state.runs:
-        if run.id in entries and (entries[run.id] or result in run.results):
+    for run in runs:
+        if entries[run.id] or result in run.results:
             from_sheet = run.stage == "listed" and state.status(run) in ("done", "lost")
             stage = run.stage if run.stage == "closed" or from_sheet else "running"
-            results = {**run.results, result: Measurement(entries[run.id], None)}
+            results = {**run.results, result: first_reading(entries[run.id])}
             taken = _taken_up(state, dosed.get(run.id, run))
             changed.append(replace(taken, stage=stage, results=results))
     return read_results(state.with_runs(changed), [result])

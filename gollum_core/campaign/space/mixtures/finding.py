@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import compress, groupby
 
 import numpy as np
@@ -40,8 +41,7 @@ def amounts_of(parameters: Sequence[Parameter], rows: Sequence[Conditions]) -> A
     amounts = {}
     for index, parameter in enumerate(parameters):
         if parameter.numeric or parameter.is_ticked:
-            by_level = {level: parameter.amount(level) for level in {row[index] for row in rows}}
-            amounts[parameter.name] = [by_level[row[index]] for row in rows]
+            amounts[parameter.name] = list(map(cache(parameter.amount), [r[index] for r in rows]))
     return amounts
 
 

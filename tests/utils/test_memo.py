@@ -1,0 +1,32 @@
+import gc
+
+import pytest
+
+from gollum_core.utils.garbage import uncollected
+from gollum_core.utils.memo import Memo
+
+
+def test_each_works_only_on_what_is_new():
+    memo, seen = Memo(), []
+    one, two, three = [1], [2], [3]
+
+    def doubled(*items):
+        return memo.each("slot", items, lambda item: seen.append(item[0]) or 2 * item[0])
+
+    first = doubled(one, two)
+    assert doubled(one, three, two) == [2, 6, 4]
+    assert doubled(one) == [2]
+    assert (first, seen) == ([2, 4], [1, 2, 3, 2])
+
+
+def test_the_collector_is_back_after_a_failure_and_not_before():
+    @uncollected()
+    def fail():
+        with uncollected():
+            pass
+        assert not gc.isenabled()
+        raise KeyError
+
+    with pytest.raises(KeyError):
+        fail()
+    assert gc.isenabled()
