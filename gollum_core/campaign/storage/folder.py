@@ -4,7 +4,7 @@ import re
 import uuid
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -45,9 +45,7 @@ class Shelf:
 
     def load(self, campaign_id: str) -> State:
         """The same object for as long as the file is unchanged."""
-        path = self.path(campaign_id)
-        memo = self._memo_of(campaign_id)
-        return memo.get("state", store.peek(path), lambda: replace(store.load(path), memo=memo))
+        return store.current(self.path(campaign_id), self._memo_of(campaign_id))
 
     def update(self, campaign_id: str, edit: store.Edit, event: str) -> State:
         def stocked(before: State) -> State:

@@ -33,7 +33,7 @@ def from_bytes(data: bytes, name: str) -> State:
     with _explained(name), closing(sqlite3.connect(":memory:")) as db:
         db.deserialize(data)
         schema.check_kind(db, name)
-        return schema.read(db)
+        return schema.read(db).state
 
 
 def save(path: Path, state: State, seen: tuple[Event, ...] | None = None) -> None:
@@ -59,7 +59,7 @@ def save(path: Path, state: State, seen: tuple[Event, ...] | None = None) -> Non
             db.execute("BEGIN EXCLUSIVE")
             if path.stat().st_size:
                 schema.check_kind(db, path.name)
-                _check_nothing_lost(path, schema.read(db), state, seen)
+                _check_nothing_lost(path, schema.read(db).state, state, seen)
             # A backup is a transaction of its own. This keeps the lock until it has ended.
             db.execute("PRAGMA locking_mode = EXCLUSIVE")
             db.execute("ROLLBACK")
@@ -81,7 +81,13 @@ def _check_nothing_lost(
 
 def load(path: Path) -> State:
     with _transaction(path, "BEGIN") as db:
-        return schema.read(db)
+        return schema.read(db).state
+
+
+def current(path: Path, memo: Memo) -> State:
+    """The same object for as long as the file is unchanged. It is not read after an `update`."""
+    with _transaction(path, "BEGIN") as db:
+        return _stored(path, db, memo).state
 
 
 def peek(path: Path) -> schema.Glance:
@@ -92,20 +98,41 @@ def peek(path: Path) -> schema.Glance:
 def update(path: Path, edit: Edit, event: str, memo: Memo | None = None) -> State:
     """Apply a change to the file's present state, as one transaction.
 
-    It is logged as `event`, unless `edit` has logged it.
+    It is logged as `event`, unless `edit` has logged it. With the `memo` of the last `current` or
+    `update`, only what changes is read and written.
     """
+    memo = memo or Memo()
     with _transaction(path, "BEGIN IMMEDIATE") as db:
-        before = replace(schema.read(db), memo=memo or Memo())
+        stored = _stored(path, db, memo)
+        before = stored.state
         after = edit(before)
         if after == before:
             return before
         paths.check_writable(path)
         if after.events == before.events:
             after = logged(after, event, before)
-        old = {run.id: run for run in before.runs}
-        changed = [run for run in after.runs if old.get(run.id) is not run]
-        schema.write(db, after, changed, after.events[len(before.events) :])
-        return after
+        stored = _with_memo(schema.update(db, stored, after), memo)
+        stated = schema.stated_checksum(db)
+    memo.get("stored", (stated, _stamp(path)), lambda: stored)
+    return after
+
+
+def _stored(path: Path, db: sqlite3.Connection, memo: Memo) -> schema.Stored:
+    """Any change of a campaign changes its checksum. Damage by another program has only a date."""
+    source = schema.stated_checksum(db), _stamp(path)
+    return memo.get("stored", source, lambda: _with_memo(schema.read(db), memo))
+
+
+def _with_memo(stored: schema.Stored, memo: Memo) -> schema.Stored:
+    return replace(stored, state=replace(stored.state, memo=memo))
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 @contextmanager

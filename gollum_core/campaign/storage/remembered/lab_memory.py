@@ -52,9 +52,10 @@ class LabMemory(Shelf):
 
     def update(self, campaign_id: str, edit: store.Edit, event: str) -> State:
         def taught(state: State) -> State:
-            return replace(state, earlier=self._earlier(campaign_id, state))
+            return _taught(state, self._earlier(campaign_id, state), "held")
 
-        return taught(super().update(campaign_id, lambda state: edit(taught(state)), event))
+        after = super().update(campaign_id, lambda state: edit(taught(state)), event)
+        return replace(after, earlier=self._earlier(campaign_id, after))
 
     def hold(self, campaign_id: str, tables: Tables) -> None:
         """From now on, this is the campaign's memory."""
