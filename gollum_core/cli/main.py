@@ -207,6 +207,10 @@ def _run(options: argparse.Namespace) -> None:
         from gollum_core.cli.reagents import reagents
 
         _print(reagents(options.names))
+    elif options.command == "read":
+        from gollum_core.cli.reading import read
+
+        _print(read(options))
     elif options.command:
         from gollum_core.cli import commands
 

@@ -100,7 +100,10 @@ def _runs(
     rows = map(dict, map(zip, repeat(cells), zip(*cells.values(), strict=True)))
     runs = []
     for run_id, number, row in zip(ids, sheet.row_numbers, rows, strict=True):
-        own = {name: measured(row[name]) for name in results if row[name]}
+        own = {}
+        for name in results:
+            if text := row[name]:
+                own[name] = measured(text)
         # An export marks the runs that were excluded.
         excluded = row.get("state") == "excluded"
         runs.append(Run(run_id, "listed", row, number, results=own, excluded=excluded))

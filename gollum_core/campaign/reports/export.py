@@ -95,9 +95,9 @@ def understood_table(state: State) -> dict[str, list[Value]]:
             table[name] = _results(state, runs, name)
             continue
         cells = [run.cells.get(name, "") for run in runs]
-        if column.role == "parameter":
-            cells = list(map(cache(state.parameter(name).level), cells))
-        table[name] = list(map(cache(partial(cell_value, column=column)), cells))
+        level = state.parameter(name).level if column.role == "parameter" else str
+        values = {cell: cell_value(level(cell), column) for cell in dict.fromkeys(cells)}
+        table[name] = list(map(values.__getitem__, cells))
     return table
 
 

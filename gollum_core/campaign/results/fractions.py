@@ -246,10 +246,12 @@ def _parts(lot: Lot) -> list[Lot]:
 
 def _stretches(forms: Sequence[Form]) -> Iterator[tuple[int, int]]:
     """The start and the end of each stretch without a large number."""
-    places = [place for place, form in enumerate(forms) if form != "large"]
-    for _, pairs in groupby(enumerate(places), lambda pair: pair[1] - pair[0]):
-        stretch = [place for _, place in pairs]
-        yield stretch[0], stretch[-1] + 1
+    start = 0
+    for is_large, stretch in groupby(forms, {"large"}.__contains__):
+        end = start + len(list(stretch))
+        if not is_large:
+            yield start, end
+        start = end
 
 
 def _is_unlike_a_ranking(lot: Lot) -> bool:

@@ -111,11 +111,12 @@ def fixed_ratio(own: Amount, x: Numbers, tolerance: float, fewest: int) -> float
     both = ~np.isnan(own.values + x)
     y, x, rounding = own.values[both], x[both], own.rounding[both]
     used = x != 0
-    if len(np.unique(x[used])) < fewest:
+    if not len(ratios := np.sort(y[used] / x[used])):
         return None
-    ratio = float(np.median(y[used] / x[used]))
+    # A wide sheet gets here thousands of times, and `np.median` takes longer than all the rest.
+    ratio = float(ratios[(len(ratios) - 1) // 2] + ratios[len(ratios) // 2]) / 2
     fits = np.abs(y - ratio * x) <= tolerance * np.abs(y) + rounding
-    return ratio if fits.all() else None
+    return ratio if fits.all() and len(np.unique(x[used])) >= fewest else None
 
 
 def as_product_of_two(own: Amount, sources: Sequence[Amount]) -> Formula | None:

@@ -26,7 +26,8 @@ def find_footnotes(body: Mapping[int, Sequence[str]]) -> list[int]:
     follows_run = follows_footnote = False
     for number, row in body.items():
         cells = list(filter(None, row))
-        if follows_run and _is_footnote(cells, row.index(cells[0]) in lettered):
+        start = _START.match(cells[0])
+        if follows_run and start and _is_footnote(start, cells, row.index(cells[0]) in lettered):
             found.append(number)
             follows_footnote = True
         elif follows_footnote and len(cells) == 1 and " " in cells[0]:
@@ -39,11 +40,8 @@ def find_footnotes(body: Mapping[int, Sequence[str]]) -> list[int]:
     return found
 
 
-def _is_footnote(cells: Sequence[str], letter_is_level: bool) -> bool:
+def _is_footnote(start: re.Match[str], cells: Sequence[str], letter_is_level: bool) -> bool:
     first, *rest = cells
-    start = _START.match(first)
-    if not start:
-        return False
     text = first[start.end() :]
     if "onditions" in text:
         return True

@@ -188,8 +188,7 @@ def find_asides(body: Grid, columns: int) -> list[int]:
 
     def is_aside(number: int) -> bool:
         first, *rest = cells = filled[number]
-        is_total = first in averages or (first in extremes and len(cells) < columns)
-        if is_total and rest and all(map(is_number, rest)):
+        if (first in averages or first in extremes) and rest and all(map(is_number, rest)):
             return first in averages or number > last_run
         if len(cells) >= columns:
             return False
@@ -199,4 +198,5 @@ def find_asides(body: Grid, columns: int) -> list[int]:
             return columns > 2 and (lacks_names or (sentence and len(full) > len(body) / 2))
         return len(rest) == 1 and sentence and bool(_REMARK.fullmatch(first))
 
-    return list(filter(is_aside, filled))
+    unusual = (n for n, cells in filled.items() if len(cells) < columns or cells[0] in averages)
+    return list(filter(is_aside, unusual))
