@@ -1,6 +1,8 @@
 """The `gollum-lab` command."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -205,6 +207,10 @@ def _run(options: argparse.Namespace) -> None:
         from gollum_core.cli.reagents import reagents
 
         _print(reagents(options.names))
+    elif options.command == "read":
+        from gollum_core.cli.reading import read
+
+        _print(read(options))
     elif options.command:
         from gollum_core.cli import commands
 
@@ -217,6 +223,8 @@ def _run(options: argparse.Namespace) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    # The last collection would go through every object, only to free what the system frees.
+    atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s")
     try:
         with cluster.using(getattr(options, "scheduler", None)):
