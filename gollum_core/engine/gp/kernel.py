@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from gollum_core.engine.gp.distances import Term
 from gollum_core.engine.gp.knowledge import Knowledge
+from gollum_core.engine.gp.level_sums import LevelSums
 from gollum_core.engine.gp.point_kernel import PointKernel
 from gollum_core.engine.gp.priors import KernelScales
+from gollum_core.utils.grouping import grouped
 
 _MOST_TABLED = 300
 
@@ -37,15 +41,63 @@ def combined(weighted: Tensor, variances: Tensor) -> Tensor:
     return torch.addcmul(parts.view(joint.shape), variances[:, :1, None, None], matern(joint))[:, 0]
 
 
-class _Table(NamedTuple):
-    """What one parameter adds, as members × levels × levels."""
+def _added(distances: Tensor, weights: Tensor, variance: Tensor) -> Tensor:
+    """What one parameter adds to the joint part's squared distance, and to the covariance.
 
+    Its terms' distances are … × terms × levels × levels, their weights in the joint part and in
+    its own are batch × 2 × terms, and the result is batch × 2 × levels × levels.
+    """
+    joint, own = (weights @ distances.flatten(-2)).unbind(1)
+    added = torch.stack([joint, variance[:, None] * torch.exp(-own)], 1)
+    return added.view(*added.shape[:2], *distances.shape[-2:])
+
+
+class TrainingCovariances:
+    """The kernel among a few hundred points, in single precision and with a gradient.
+
+    Terms are grouped by their parameter, and a line that names several is a group of its own.
+    """
+
+    def __init__(self, terms: Sequence[Term], points: Tensor) -> None:
+        by_owner = grouped((term.parameter, place) for place, term in enumerate(terms))
+        joined = by_owner.pop(None, [])
+        self._groups = [own for _, own in sorted(by_owner.items())] + [[place] for place in joined]
+        self._codes: list[Tensor] = []
+        self.examples: dict[int, Tensor] = {}
+        """By a term's place, one of the points for each level of its group."""
+        for places in self._groups:
+            # A parameter's own terms come after its lines', and tell all of its levels apart.
+            levels, codes = torch.unique(terms[places[-1]].codes[points], return_inverse=True)
+            self._codes.append(codes)
+            self.examples |= dict.fromkeys(places, levels.scatter(0, codes, points))
+        self._distances = [
+            term.between(self.examples[place], self.examples[place]).float()[None]
+            for place, term in enumerate(terms)
+        ]
+
+    def of(self, weights: Tensor, variances: Tensor, moved: Sequence[Tensor] = ()) -> Tensor:
+        """As batch × points × points, for a batch of `KernelScales` or of `moved` distances.
+
+        Those stand in for the first terms', each as batch × examples × examples.
+        """
+        distances, groups = [*moved, *self._distances[len(moved) :]], self._groups
+        weights = torch.stack([weights[:, 0], weights[:, 1:].sum(1)], 1).float()
+        by_group = torch.split(weights[..., list(chain(*groups))], list(map(len, groups)), -1)
+        padding = (0, 1 + len(groups) - variances.shape[1])
+        joint_variance, *own_variances = pad(variances.float(), padding).unbind(1)
+        batch, tables = len(moved[0]) if moved else 1, []
+        for places, own_weights, variance in zip(groups, by_group, own_variances, strict=True):
+            own = torch.stack([distances[place].expand(batch, -1, -1) for place in places], 1)
+            tables.append(_added(own, own_weights, variance))
+        joint, own = LevelSums(tables, self._codes).at(torch.stack(self._codes, 1)).unbind(1)
+        return torch.addcmul(own, joint_variance[:, None, None], matern(joint))
+
+
+class _Table(NamedTuple):
     terms: list[int]
     codes: Tensor
-    joint: Tensor
-    """To the joint part's squared distance."""
-    own: Tensor
-    """To the covariance."""
+    added: Tensor
+    """See `_added`."""
 
 
 class ConditionsKernel(PointKernel):
@@ -88,18 +140,21 @@ class ConditionsKernel(PointKernel):
         tables, rest = self._tables, self._untabled
         terms, weights = [self.terms[i] for i in rest], weights[..., rest]
         parts = [0, *(1 + weights[0, 1:].any(1).nonzero()[:, 0]).tolist()]
-        columns = [
-            (t.codes, t.joint[:members, :, t.codes[second]], t.own[:members, :, t.codes[second]])
-            for t in tables
-        ]
         covariances = weights.new_empty(members, len(first), len(second))
+        if not covariances.numel():
+            return covariances
+        if tables:
+            sums = LevelSums([t.added[:members] for t in tables], [t.codes[second] for t in tables])
+            codes = torch.stack([table.codes[first] for table in tables], 1)
         # In pieces that fit the processor's cache.
-        size = max(256 if terms else 16, 50_000 // max(1, members * len(second)))
-        for rows, piece in zip(first.split(size), covariances.split(size, 1), strict=True):  # type: ignore[no-untyped-call]
-            joint, own = weights.new_zeros(2, *piece.shape)
-            for codes, to_joint, to_own in columns:
-                joint += to_joint.index_select(1, codes[rows])
-                own += to_own.index_select(1, codes[rows])
+        size = max(256 if terms else 16, 50_000 // (members * len(second)))
+        for start in range(0, len(first), size):
+            span = slice(start, start + size)
+            rows, piece = first[span], covariances[:, span]
+            if tables:
+                joint, own = sums.at(codes[span]).unbind(1)
+            else:
+                joint, own = weights.new_zeros(2, *piece.shape)
             if terms:
                 weighted = torch.tensordot(
                     weights[:, parts], term_distances(terms, rows, second), 1
@@ -131,9 +186,8 @@ class ConditionsKernel(PointKernel):
             if count <= _MOST_TABLED and terms[-1].kind != "range":
                 examples = codes.new_zeros(count).scatter(0, codes, torch.arange(len(codes)))
                 distances = term_distances(terms, examples, examples)
-                weighted = torch.tensordot(weights[:, [0, part]][..., places], distances, 1)
-                own = variances[:, part, None, None] * torch.exp(-weighted[:, 1])
-                tables.append(_Table(places, codes, weighted[:, 0], own))
+                added = _added(distances, weights[:, [0, part]][..., places], variances[:, part])
+                tables.append(_Table(places, codes, added))
         return tables
 
     @cached_property

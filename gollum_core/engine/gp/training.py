@@ -13,7 +13,7 @@ from gollum_core.engine import fitted
 from gollum_core.engine.gp import priors
 from gollum_core.engine.gp.distances import Term
 from gollum_core.engine.gp.doubt import Reported, believed, with_bounds
-from gollum_core.engine.gp.kernel import ConditionsKernel, combined, term_distances
+from gollum_core.engine.gp.kernel import ConditionsKernel, TrainingCovariances
 from gollum_core.engine.gp.knowledge import Knowledge
 from gollum_core.engine.gp.point_kernel import TrainingKernel
 from gollum_core.engine.gp.posterior import Posterior, model_of
@@ -63,11 +63,10 @@ def train(
     reported = Reported(train_y, sides, _SCEPTICISM_SD * members.draws(count))
     slips = torch.zeros_like(reported.log_odds)
     targets, doubts = with_bounds(reported, torch.zeros_like(slips), torch.ones_like(slips))
-    distances = term_distances(terms, train_x[rows], train_x[rows]).float()
+    among_rows = TrainingCovariances(terms, train_x[rows])
 
     def covariance() -> Tensor:
-        weights, variances = scales()
-        plain = combined(torch.tensordot(weights.float(), distances, 1), variances.float())
+        plain = among_rows.of(*scales())
         if knowledge is None:
             return plain
         return knowledge.covariances(plain.double(), scales.known, train_x[rows], train_x[rows])

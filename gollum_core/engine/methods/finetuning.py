@@ -11,7 +11,7 @@ from gollum_core.engine.encoding.adapter import RANK, Adapter
 from gollum_core.engine.encoding.texts import LEAST_DISTANCE, EncodedLine, mean_distance
 from gollum_core.engine.gp.distances import squared_distances
 from gollum_core.engine.gp.evidence import HIDDEN, Evidence
-from gollum_core.engine.gp.kernel import ConditionsKernel, combined, term_distances
+from gollum_core.engine.gp.kernel import ConditionsKernel, TrainingCovariances
 from gollum_core.engine.gp.point_kernel import as_inputs
 from gollum_core.engine.gp.posterior import Posterior
 from gollum_core.engine.gp.training import descend
@@ -27,10 +27,10 @@ _WEAKEST = 0.15
 class _MeasuredLine:
     """The renderings of a line that have results, and the adapter's first-order effect on them."""
 
-    def __init__(self, line: EncodedLine, train_x: Tensor) -> None:
-        levels, self._codes, uses = torch.unique(
-            line.term.codes[train_x], return_inverse=True, return_counts=True
-        )
+    def __init__(self, line: EncodedLine, train_x: Tensor, examples: Tensor) -> None:
+        """Distances are given between the `examples`, which are some of the points `train_x`."""
+        levels, uses = torch.unique(line.term.codes[train_x], return_counts=True)
+        self._codes = torch.searchsorted(levels, line.term.codes[examples])
         self.inputs = line.pooled_inputs[levels]
         self.seen_once = int((uses == 1).sum()) / len(train_x)
         self._features = line.term.features[levels].float()
@@ -38,7 +38,7 @@ class _MeasuredLine:
         self._factor = line.frozen[0].norm.weight * line.factor.float()
 
     def distances(self, updates: Tensor) -> Tensor:
-        """Squared distances as folds × n × n, from updates as folds × renderings × width."""
+        """Each fold's squared distances, from updates as folds × renderings × width."""
         distances = squared_distances(torch.addcmul(self._features, updates, self._factor))
         mean = distances.mean((1, 2), keepdim=True) + LEAST_DISTANCE
         distances = distances * (self._mean_distance / mean)
@@ -61,10 +61,11 @@ def finetune(
     assert isinstance(kernel, ConditionsKernel)
     generator = torch.Generator().manual_seed(seed)
     fold = (torch.randperm(len(conditions), generator=generator) % _FOLDS)[condition]
-    weights, variances = (each[0].float() for each in kernel.settled)
-    others = term_distances(kernel.terms[len(lines) :], train_x, train_x).float()
-    fixed = torch.tensordot(weights[:, len(lines) :], others, 1)
-    measured = [_MeasuredLine(line, train_x) for line in lines]
+    weights, variances = (each[:1] for each in kernel.settled)
+    among_rows = TrainingCovariances(kernel.terms, train_x)
+    measured = [
+        _MeasuredLine(each, train_x, among_rows.examples[i]) for i, each in enumerate(lines)
+    ]
     inputs = torch.cat([line.inputs for line in measured])
     length = float(inputs.square().sum(1).mean().sqrt())
     start = torch.randn(RANK, inputs.shape[1], generator=generator) / length
@@ -73,8 +74,7 @@ def finetune(
     def covariances(updates: Tensor) -> Tensor:
         each = torch.split(updates, [len(line.inputs) for line in measured], 1)
         distances = [line.distances(u) for line, u in zip(measured, each, strict=True)]
-        added = weights[:, : len(lines)] @ torch.stack(distances, 1).flatten(2)
-        plain = combined(fixed + added.view(_FOLDS, *fixed.shape), variances[None])
+        plain = among_rows.of(weights, variances, distances)
         return kernel.informed(plain.double(), train_x, train_x, 1)
 
     seen = _evidence(posterior, rows, fold == torch.arange(_FOLDS)[:, None])
