@@ -23,6 +23,8 @@ from gollum_core.utils import cluster
 from gollum_core.utils.progress import Progress, silent, with_time_left
 
 READING = "Reading the conditions"
+_MOST_SINGLY = 100
+"""Read on its own, a line gives the same bits in any company, but takes several times as long."""
 _pooling: ContextVar[Pooling | None] = ContextVar("pooling", default=None)
 
 
@@ -81,7 +83,8 @@ class Encoder:
             report = with_time_left(progress, READING)
             if missing:
                 report(0)
-            for batch, states in self._read(missing, pooled):
+            batches = list(in_batches(missing, singly=not pooled and len(lines) <= _MOST_SINGLY))
+            for batch, states in self._read(batches, pooled):
                 for line, rows in zip(batch, states, strict=True):
                     found[line] = rows
                     cache[line] = rows
@@ -94,9 +97,8 @@ class Encoder:
         return Frozen(inputs, residual, lengths, pooled, self._norm)
 
     def _read(
-        self, lines: Sequence[Tokens], pooled: bool
+        self, batches: Sequence[list[Tokens]], pooled: bool
     ) -> Iterator[tuple[list[Tokens], list[Tensor]]]:
-        batches = list(in_batches(lines, singly=not pooled))
         if not pooled or not cluster.is_used():
             yield from ((batch, self.states(batch, pooled)) for batch in batches)
             return
