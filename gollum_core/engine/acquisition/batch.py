@@ -92,7 +92,9 @@ def pick_batch(
     `admits` leaves none of the best candidates.
     """
     if len(candidates) > _SHORTLIST:
-        scores = acquisition.central.scores_at(candidates, made)
+        central = acquisition.central
+        marginals = [posterior.rough_marginals(candidates) for posterior in central.posteriors]
+        scores = central.first_scores(marginals, central.best_of(made))
         candidates = candidates[scores.argsort(descending=True, stable=True)[:_SHORTLIST]]
     if len(running) > _MOST_UNDER_WAY:
         acquisition = acquisition.central

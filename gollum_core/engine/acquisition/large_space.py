@@ -219,7 +219,7 @@ class _Search:
         ]
         mean = posterior.mean.on(knowledge.mean if knowledge else None)
         placed = posterior.on(ConditionsKernel(terms, kernel.scales, knowledge), mean)
-        return placed.marginals(torch.arange(len(points)) + len(codes))
+        return placed.rough_marginals(torch.arange(len(points)) + len(codes))
 
     def _by_level(self, posterior: Posterior) -> list[Tensor]:
         """What is known of the points as a sum over parameters, each with a row for every level.

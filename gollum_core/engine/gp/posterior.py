@@ -19,6 +19,8 @@ from gollum_core.engine.gp.point_kernel import PointKernel, as_inputs
 from gollum_core.engine.gp.priors import PointMean, likelihood_with
 
 _CHUNK = 2_000
+_MOST_EXACT, _THINNED = 2_000, 1_000
+"""With more results than the first, a rough answer goes by so many of them."""
 
 
 def model_of(
@@ -67,6 +69,16 @@ class Posterior:
         return replace(self, members=1, origin=self.origin or self)
 
     @property
+    def thinned(self) -> "Posterior":
+        """Given a random part of the results, if there are very many, and else itself."""
+        if len(self.train_x) <= _MOST_EXACT:
+            return self
+        order = torch.randperm(len(self.train_x), generator=torch.Generator().manual_seed(0))
+        rows, doubts = order[:_THINNED], torch.zeros_like(self.targets) + self.doubts
+        train_x, targets = self.train_x[rows], self.targets[:, rows]
+        return replace(self, train_x=train_x, targets=targets, doubts=doubts[:, rows], origin=None)
+
+    @property
     def model(self) -> SingleTaskGP:
         doubts = torch.zeros_like(self.targets) + self.doubts
         likelihood = likelihood_with(doubts, self.noises[:, None].log())
@@ -89,6 +101,19 @@ class Posterior:
             means.append(mean)
             variances.append(self.prior_variances(part) - v.square().sum(1))
         return torch.cat(means, 1), torch.cat(variances, 1).clamp_min(0)
+
+    def rough_marginals(self, points: Tensor) -> tuple[Tensor, Tensor]:
+        """For a shortlist: the exact means, and the `thinned` variances, which are no smaller.
+
+        A point's mean takes n steps, and its variance n².
+        """
+        if (thinned := self.thinned) is self:
+            return self.marginals(points)
+        alpha, means = self.alpha()[: self.members, :, None], []
+        for part in torch.split(points, _CHUNK // 10):
+            cross = self.kernel.covariances(part, self.train_x, self.members)
+            means.append(self.mean(as_inputs(part, 1))[: self.members] + (cross @ alpha)[..., 0])
+        return torch.cat(means, 1), thinned.marginals(points)[1]
 
     def joint(self, points: Tensor) -> tuple[Tensor, Tensor]:
         """The mean, and the covariance k(x, x') - vᵀv as members × points × points."""

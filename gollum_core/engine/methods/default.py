@@ -154,7 +154,7 @@ class DefaultFeatures(Features):
         assert isinstance(posterior.kernel, ConditionsKernel)
         scales = posterior.kernel.scales
         if (suspect := slips > _SUSPECT).any():
-            train_y[suspect] = posterior.central.marginals(train_x[suspect])[0][0]
+            train_y[suspect] = posterior.central.thinned.marginals(train_x[suspect])[0][0]
         # A slip far out would stretch the predictions towards it.
         if (trusted := slips < _SLIPPED).any() and not trusted.all():
             warp = warp.over(values[trusted])

@@ -54,6 +54,29 @@ def test_the_shortcuts_give_the_posterior_of_the_botorch_model(example, method):
     torch.testing.assert_close(posterior.marginals(points)[1], singly.variance[..., 0, 0].T)
 
 
+def test_rough_marginals_solve_for_a_part_of_very_many_results(monkeypatch):
+    positions = torch.linspace(0, 900, 2_150).tolist()
+    posterior = on_a_line(positions, numbers(positions[:2_100]).sin().tolist())
+    points, solved = torch.arange(0, 2_150, 5), []
+    means, variances = posterior.marginals(points)
+    exactly = Posterior.conditioned
+
+    def counting(self, points):
+        solved.append(len(self.train_x))
+        return exactly(self, points)
+
+    monkeypatch.setattr(Posterior, "conditioned", counting)
+    rough_means, rough_variances = posterior.rough_marginals(points)
+    torch.testing.assert_close(rough_means, means)
+    assert (rough_variances >= variances - 1e-9).all()
+    assert solved == [1_000]
+
+
+def test_rough_marginals_are_exact_for_fewer_results():
+    posterior, points = on_a_line([0, 1, 2, 3], [0.5, -0.5]), torch.arange(4)
+    assert all(map(torch.equal, posterior.rough_marginals(points), posterior.marginals(points)))
+
+
 def test_the_members_disagree_less_with_more_results(example):
     features = features_of(snapshot_of(example.with_setup(method="no-finetuning")), silent)
     few, many = (features.fit(silent, range(0, 60, step)).scales for step in (15, 1))
