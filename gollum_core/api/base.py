@@ -8,6 +8,7 @@ from gollum_core.campaign.questions import scripts
 from gollum_core.campaign.state import Event, State
 from gollum_core.errors import ModelError
 from gollum_core.language.model_files import needs_consent
+from gollum_core.utils.garbage import uncollected
 
 if TYPE_CHECKING:
     from gollum_core.engine.tasks.engine import Engine
@@ -25,7 +26,8 @@ class CampaignBase:
 
     def _engine(self) -> "Engine":
         # Loaded on first use, since torch takes seconds to import.
-        from gollum_core.engine.tasks.engine import Engine
+        with uncollected():
+            from gollum_core.engine.tasks.engine import Engine
 
         return self.state.memo.get("engine", None, Engine)
 

@@ -16,6 +16,7 @@ from functools import cache
 from typing import Any, BinaryIO
 
 from gollum_core.errors import GollumError
+from gollum_core.utils.garbage import uncollected
 
 
 class _Cancelled(BaseException):
@@ -35,12 +36,16 @@ def _listen(pipe: BinaryIO, jobs: queue.Queue[Any], cancelled: threading.Event) 
         os._exit(0)
 
 
-def _unpacked(
-    job: bytes, service: Callable[[], object]
-) -> tuple[Callable[..., Any], tuple[object, ...]]:
+@cache
+def _service() -> object:
+    with uncollected():
+        return pkgutil.resolve_name(sys.argv[1])()
+
+
+def _unpacked(job: bytes) -> tuple[Callable[..., Any], tuple[object, ...]]:
     try:
         task, arguments = pickle.loads(job)
-        return getattr(service(), task), arguments
+        return getattr(_service(), task), arguments
     except Exception as error:  # a library that is imported here may raise anything
         traceback.print_exc()
         raise GollumError(
@@ -62,7 +67,6 @@ def main() -> None:
     cancelled = threading.Event()
     threading.Thread(target=_listen, args=(inbox, jobs, cancelled), daemon=True).start()
     sending = threading.Lock()
-    service = cache(lambda: pkgutil.resolve_name(sys.argv[1])())
 
     def send(kind: str, payload: object) -> None:
         message = pickle.dumps((kind, pickle.dumps(payload)))
@@ -82,7 +86,7 @@ def main() -> None:
     while True:
         job = jobs.get()
         try:
-            function, arguments = _unpacked(job, service)
+            function, arguments = _unpacked(job)
             send("done", function(*arguments, progress=progress))
         except _Cancelled:
             send("cancelled", None)
