@@ -6,13 +6,15 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from typing import Any
 
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.sheets.table import FORMULA
+from gollum_core.utils.garbage import uncollected
 
 Value = str | float | None
 Table = Mapping[str, Sequence[Value]]
@@ -71,6 +73,7 @@ def to_csv_file(table: Table) -> bytes:
     return to_csv(table).encode("utf-8-sig")
 
 
+@uncollected()
 def to_excel(
     table: Table,
     tabs: Sequence[Tab] = (),
@@ -178,6 +181,7 @@ def _fill(
     repeated: int,
     folded: Collection[str] = (),
 ) -> None:
+    from openpyxl.cell import Cell
     from openpyxl.styles import Alignment, Border, Font, Side
     from openpyxl.utils import get_column_letter
 
@@ -188,19 +192,25 @@ def _fill(
     for column, ((header, values), width) in enumerate(zip(table.items(), widths, strict=True), 1):
         # As text, a typed `95:5` does not turn into a time.
         ratios = bool(re.search(r"(?i)(?<![a-z])[edr]\.?r(?![a-z])", header))
-        alignment = prose if width > 2 * _WIDEST else centred
+        # Giving a cell its looks takes ten times as long as copying them from another.
+        plain: Any = Cell(sheet, top, column)
+        as_text: Any = Cell(sheet, top, column)
+        plain.border = as_text.border = border
+        plain.alignment = as_text.alignment = prose if width > 2 * _WIDEST else centred
+        # The format keeps it text when the cell is edited.
+        as_text.number_format = "@"
+        lines_of = cache(partial(_lines, width=width))
         for row, value in enumerate([header, *values], start=top):
             cell = sheet.cell(row, column, value)
-            cell.border, cell.alignment = border, alignment
+            is_text = isinstance(value, str) or (value is None and ratios)
+            cell._style = copy((as_text if is_text else plain)._style)
             if isinstance(value, str):
                 # An apostrophe of the text's own must not pass for a guard on the way back.
-                cell.value = _guard(value) if value.startswith("'") else value
-                # The format keeps it text when the cell is edited.
-                cell.data_type, cell.number_format = "s", "@"
+                if value.startswith("'"):
+                    cell.value = _guard(value)
+                cell.data_type = "s"
                 if header not in folded:
-                    lines[row] = max(lines.get(row, 1), _lines(value, width, bold=row == top))
-            elif value is None and ratios:
-                cell.number_format = "@"
+                    lines[row] = max(lines.get(row, 1), lines_of(value, bold=row == top))
         sheet.cell(top, column).font = Font(name=_FONT, size=_POINTS, bold=True)
         size = sheet.column_dimensions[get_column_letter(column)]
         size.width = width
