@@ -156,11 +156,11 @@ class State:
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         """Excluded runs, and suggestions never taken up, leave no trace in them."""
-        columns, runs = self.setup.columns, [run for run in self.runs if run.is_on_record]
-        if any(run.excluded for run in runs):
+        columns, counts = self.setup.columns, self.by_run("on record", attrgetter("is_on_record"))
+        if any(run.excluded for run in self.runs):
             listed = {run.id for run in self.blank_rows}
-            runs = [run for run in runs if not run.excluded or run.id in listed]
-        rows = [(run.cells, run.sheet_row) for run in runs]
+            counts = [r.is_on_record and (not r.excluded or r.id in listed) for r in self.runs]
+        rows = list(compress(self.by_run("row", attrgetter("cells", "sheet_row")), counts))
         listed_only = any(column.span for column in columns) and self.has_list()
         # Most changes leave all cells as they were, and comparing is far quicker than reading.
         made = (
@@ -285,7 +285,11 @@ class State:
         return list(compress(self.runs, self._have(wanted)))
 
     def conditions_with(self, *wanted: Status) -> set[Conditions]:
-        return set(compress(self.all_conditions, self._have(wanted)))
+        return set(self.conditions_of_runs(*wanted))
+
+    def conditions_of_runs(self, *wanted: Status) -> list[Conditions]:
+        """One entry for each of the runs `with_status`."""
+        return list(compress(self.all_conditions, self._have(wanted)))
 
     def _have(self, wanted: Collection[Status]) -> Iterable[bool]:
         return map(set(wanted).__contains__, self._statuses)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from gollum_core.campaign.results.numbers import rule_of
-from gollum_core.campaign.state import Prediction, State
+from gollum_core.campaign.state import Prediction, State, per_state
 from gollum_core.sheets.cells import headers
 from gollum_core.utils.rounding import without_noise
 
@@ -38,7 +38,11 @@ class Scale:
 
 
 def scale_of(state: State, result: str | None = None) -> Scale:
-    result = result or state.setup.goal.result
+    return _scale(state, result or state.setup.goal.result)
+
+
+@per_state
+def _scale(state: State, result: str) -> Scale:
     values = state.values(result)
     low, high = min(values, default=0.0), max(values, default=0.0)
     # Values far above 100 are no percentages, whatever the header says.

@@ -1,6 +1,7 @@
 """Running conditions more than once: which to repeat, their spread, and controls that drift."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import fmean, stdev
@@ -9,6 +10,7 @@ from gollum_core.campaign.levels.parameters import Conditions
 from gollum_core.campaign.records.plans import Limit
 from gollum_core.campaign.snapshot.snapshot import Aim, Snapshot
 from gollum_core.campaign.state import Run, State
+from gollum_core.utils.grouping import grouped
 
 _LEAST_DRIFT = 0.1
 """As a share of the range of all results."""
@@ -53,8 +55,10 @@ def _shares(gaps: Mapping[Conditions, float], span: float = 0.0) -> dict[Conditi
 
 
 def replicates(state: State) -> dict[Conditions, list[Run]]:
-    groups = state.by_conditions(state.with_status("done"))
-    return {conditions: runs for conditions, runs in groups.items() if len(runs) > 1}
+    done = state.conditions_of_runs("done")
+    counts = Counter(done)
+    pairs = zip(done, state.with_status("done"), strict=True)
+    return grouped((conditions, run) for conditions, run in pairs if counts[conditions] > 1)
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,11 @@ class Drift:
 
 def drifts(state: State) -> list[Drift]:
     """The plates whose control lies further from its earlier runs than scatter explains."""
-    groups, values = state.by_conditions(state.with_status("done")).values(), state.values()
+    done = state.with_status("done")
+    if not any(run.kind == "control" for run in done):
+        return []
+    groups, values = state.by_conditions(done).values(), state.values()
+    repeated = [runs for runs in groups if len(runs) > 1]
     least = _LEAST_DRIFT * (max(values, default=0) - min(values, default=0))
     found = []
     for runs in groups:
@@ -82,7 +90,7 @@ def drifts(state: State) -> list[Drift]:
                     found.append(Drift(plate, fmean(now), said.value, predicted=True))
                 continue
             # The plate in doubt has no say in what is usual.
-            others = (state.values(runs=[r for r in each if r.plate != plate]) for each in groups)
+            others = (state.values(runs=[r for r in each if r.plate != plate]) for each in repeated)
             variances = [stdev(each) ** 2 for each in others if len(each) > 1]
             error = math.sqrt(fmean(variances or [0]) * (1 / len(now) + 1 / len(before)))
             if abs(fmean(now) - fmean(before)) > max(3 * error, least):
