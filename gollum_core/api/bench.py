@@ -1,9 +1,10 @@
 """The calls of `Campaign` for the bench: substances, amounts and the run sheet."""
 
+from __future__ import annotations
+
 import os
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from gollum_core.api import arguments
 from gollum_core.api.base import CampaignBase
@@ -19,6 +20,9 @@ from gollum_core.sheets.frames import to_frame
 from gollum_core.sheets.table import cell_of
 from gollum_core.utils.paths import check_replaceable, write_whole
 from gollum_core.utils.progress import log
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class BenchCalls(CampaignBase):

@@ -1,11 +1,11 @@
 """`Campaign`: the same campaign and engine as in the app, for programs."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Self
-
-import pandas as pd
+from typing import TYPE_CHECKING, Self
 
 from gollum_core.api import arguments, backgrounds
 from gollum_core.api.bench import BenchCalls
@@ -36,10 +36,13 @@ from gollum_core.campaign.state import RUN_ID, Run
 from gollum_core.campaign.storage import store
 from gollum_core.errors import InputError
 from gollum_core.jobs.suggestion import Order, Suggestion
-from gollum_core.sheets.frames import from_frame, to_frame
+from gollum_core.sheets.frames import frame_of_rows, from_frame, to_frame
 from gollum_core.sheets.table import Sheet, cell_of
 from gollum_core.utils.progress import Progress, log, silent
 from gollum_core.utils.wording import counted, listing
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Campaign(SpaceCalls, BenchCalls, WindowCalls):
@@ -219,7 +222,7 @@ class Campaign(SpaceCalls, BenchCalls, WindowCalls):
         """
         lines = self._take_in(table, by_conditions=True).lines()
         rows = [(line.run_id, line.kind, line.text) for line in lines]
-        return pd.DataFrame(rows, columns=[RUN_ID, "change", "what"])
+        return frame_of_rows(rows, [RUN_ID, "change", "what"])
 
     def _take_in(self, table: pd.DataFrame, *, by_conditions: bool) -> Intake:
         intake = take_in(self.state, _sheet(table), by_conditions=by_conditions)
@@ -239,7 +242,7 @@ class Campaign(SpaceCalls, BenchCalls, WindowCalls):
             (q.key, "\n".join([q.text, *q.details]), q.words, q.usual)
             for q in asked.unanswered(self.state)
         ]
-        return pd.DataFrame(rows, columns=["key", "question", "answers", "default"])
+        return frame_of_rows(rows, ["key", "question", "answers", "default"])
 
     def answer(self, key: str, word: str) -> None:
         """Answer one of the `questions`, or change an answer."""
@@ -252,7 +255,7 @@ class Campaign(SpaceCalls, BenchCalls, WindowCalls):
         self._change(event, runs.set_excluded(self.state, ids, excluded))
 
     def add_background(
-        self, table: "pd.DataFrame | Campaign | str | os.PathLike[str]", name: str | None = None
+        self, table: pd.DataFrame | Campaign | str | os.PathLike[str], name: str | None = None
     ) -> None:
         """Learn from earlier work: a table, a campaign, the file of either, or a folder."""
         known = len(self.state.setup.background)
@@ -280,7 +283,7 @@ class Campaign(SpaceCalls, BenchCalls, WindowCalls):
     def history(self) -> pd.DataFrame:
         """Every change, the oldest first, with its time in UTC and its old and new values."""
         rows = [(e.time, e.text, "\n".join(in_short(old_and_new(e)))) for e in self.state.events]
-        return pd.DataFrame(rows, columns=["time", "change", "values"])
+        return frame_of_rows(rows, ["time", "change", "values"])
 
     @property
     def runs(self) -> pd.DataFrame:
@@ -303,6 +306,8 @@ class Campaign(SpaceCalls, BenchCalls, WindowCalls):
 
 
 def _sheet(table: pd.DataFrame) -> Sheet:
+    import pandas as pd
+
     if isinstance(table, pd.DataFrame) and RUN_ID in table.index.names:
         table = table.reset_index(RUN_ID, drop=RUN_ID in table)
     return from_frame(table)

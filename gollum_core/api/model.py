@@ -1,12 +1,13 @@
 """The calls of `Campaign` that read off the model: predictions, the report and the replay."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from gollum_core.api.base import CampaignBase
 from gollum_core.campaign.importing.rows import rows_to_predict
@@ -27,6 +28,9 @@ from gollum_core.sheets.frames import from_frame, to_frame
 from gollum_core.sheets.table import cell_of
 from gollum_core.utils.paths import check_replaceable, write_whole
 from gollum_core.utils.progress import Progress, log, silent
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class ModelCalls(CampaignBase):

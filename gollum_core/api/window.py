@@ -1,10 +1,11 @@
 """The calls of `Campaign` for an operating window, and for the most robust setting."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from gollum_core.api import arguments
 from gollum_core.api.model import ModelCalls, _as_cells
@@ -21,6 +22,9 @@ from gollum_core.jobs.worker import InProcess
 from gollum_core.sheets.frames import to_frame
 from gollum_core.sheets.table import cell_of
 from gollum_core.utils.progress import Progress, silent
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Threshold = float | tuple[float, float]
 

@@ -21,6 +21,7 @@ from gollum_core.campaign.records.setup import AcrossBy, BlankRows, Setup
 from gollum_core.campaign.snapshot.replay_pool import REPEATS
 from gollum_core.errors import GollumError
 from gollum_core.utils import cluster
+from gollum_core.utils.garbage import ending_soon
 
 _CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -210,11 +211,13 @@ def _run(options: argparse.Namespace) -> None:
     elif options.command == "read":
         from gollum_core.cli.reading import read
 
-        _print(read(options))
+        with ending_soon():
+            _print(read(options))
     elif options.command:
         from gollum_core.cli import commands
 
-        _print(getattr(commands, options.command)(options))
+        with ending_soon():
+            _print(getattr(commands, options.command)(options))
     else:
         from gollum_core.ui.server import serve
 

@@ -1,10 +1,14 @@
-"""DataFrames to tables of text, and back."""
+"""DataFrames to tables of text, and back.
+
+pandas is imported on first use, since the command line does without it.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from gollum_core.errors import InputError
 from gollum_core.sheets.footnotes.unmarking import take_off_marks
@@ -12,9 +16,14 @@ from gollum_core.sheets.limits import check_size
 from gollum_core.sheets.table import Sheet, cell_of, check_headers, tidy
 from gollum_core.sheets.write import Table, Value
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 def from_frame(frame: pd.DataFrame) -> Sheet:
     """Every row, in order, numbered as in a spreadsheet with the header in row 1."""
+    import pandas as pd
+
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The table has to be a DataFrame, not a {type(frame).__name__}.")
     check_size(len(frame) + 1, len(frame.columns))
@@ -32,10 +41,20 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
 
 def to_frame(table: Table) -> pd.DataFrame:
     """Whole numbers, other numbers and booleans get their own types, with NaN for a gap."""
+    import pandas as pd
+
     return pd.DataFrame({header: _series(values) for header, values in table.items()})
 
 
-def _series(values: Sequence[Value]) -> "pd.Series[Any]":
+def frame_of_rows(rows: Sequence[Sequence[object]], headers: list[str]) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(rows, columns=headers)
+
+
+def _series(values: Sequence[Value]) -> pd.Series[Any]:
+    import pandas as pd
+
     if values and set(values) <= {"True", "False"}:
         return pd.Series([value == "True" for value in values])
     if any(isinstance(value, str) for value in values):

@@ -132,3 +132,12 @@ def test_read_does_without_pandas(tmp_path):
         "sys.exit(main(['read', sys.argv[1]]) or 'pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program, sheet]).returncode == 0
+
+
+def test_suggest_does_without_pandas(tmp_path):
+    (sheet := tmp_path / "runs.csv").write_text("ligand,base,yield\nXPhos,KF,10\nSPhos,DBU,20\n")
+    program = (
+        "import sys; from gollum_core.cli.main import main; "
+        "sys.exit(main(['suggest', sys.argv[1]]) or 'pandas' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program, sheet]).returncode == 0

@@ -2,7 +2,7 @@ import gc
 
 import pytest
 
-from gollum_core.utils.garbage import uncollected
+from gollum_core.utils.garbage import ending_soon, uncollected
 from gollum_core.utils.memo import Memo
 
 
@@ -30,3 +30,17 @@ def test_the_collector_is_back_after_a_failure_and_not_before():
     with pytest.raises(KeyError):
         fail()
     assert gc.isenabled()
+
+
+def test_one_command_never_collects_what_it_made_while_uncollected():
+    passes = []
+    gc.collect()
+    gc.callbacks.append(listener := lambda phase, about: passes.append(about["generation"]))
+    try:
+        with ending_soon():
+            with uncollected():
+                made = [[] for _ in range(200_000)]
+            assert gc.get_freeze_count() > len(made)
+    finally:
+        gc.callbacks.remove(listener)
+    assert (passes, gc.get_freeze_count(), gc.isenabled()) == ([], 0, True)
