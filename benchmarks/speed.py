@@ -20,16 +20,18 @@ from pathlib import Path
 
 import pandas as pd
 import psutil
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Locator, Page, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import driving
 
 RESULTS = 60
 REPEATS = 7
+READING_SECONDS = 10
+FIRST = f"first suggestions, after {READING_SECONDS} s on the first page (s)"
 TARGETS = {
     "first page, from the command (s)": 3.0,
-    "first suggestions after a start (s)": None,
+    FIRST: 2.0,
     "new suggestions, from the click (s)": 1.0,
     "UMAP, after the suggestions (s)": 3.0,
     "verdict, after the suggestions (s)": None,
@@ -38,7 +40,7 @@ TARGETS = {
     "click: Template (s)": 0.3,
     "click: Results (s)": 0.3,
     "click: Next experiments (s)": 0.3,
-    "gollum-lab suggest, cold (s)": 20.0,
+    "gollum-lab suggest, cold (s)": 6.0,
     "peak memory, app and workers (GB)": 2.0,
 }
 TABLE = (
@@ -117,6 +119,19 @@ def time_fits(page: Page) -> None:
         figures["verdict, after the suggestions (s)"].append(seconds[2] - seconds[0])
 
 
+def link_to(page: Page, title: str) -> Locator:
+    """Where it takes two clicks to get to a page, this makes the first."""
+    number, titles = next(each for each in enumerate(driving.STEPS, start=1) if title in each[1])
+    link: Locator = driving.step_link(page, number)
+    if title == titles[0]:
+        return link
+    link.click()
+    link = page.get_by_role("link", name=title, exact=True)
+    link.wait_for()
+    page.wait_for_timeout(500)
+    return link
+
+
 def time_clicks(page: Page) -> None:
     drawn = {
         "Data": says("The sheet as it was read"),
@@ -131,8 +146,9 @@ def time_clicks(page: Page) -> None:
                 driving.colour_by(page, colour)
             figures["click: colour the map (s)"] += seconds
         for title, condition in drawn.items():
+            link = link_to(page, title)
             with timing(page, condition) as seconds:
-                driving.go(page, title)
+                link.click()
             figures[f"click: {title} (s)"] += seconds
 
 
@@ -142,25 +158,33 @@ def time_app(folder: Path, sheet: Path) -> None:
         for repeat in range(3):
             page = browser.new_page(viewport={"width": 1440, "height": 900})
             page.set_default_timeout(120_000)
+            # A home of its own, or the campaign would learn from its copies.
+            (home := folder / f"start {repeat}").mkdir()
             began = time.monotonic()
-            with driving.running_app(folder) as app:
+            with driving.running_app(home) as app:
                 page.goto(app.url)
                 page.get_by_text("Open the example").wait_for()
                 figures["first page, from the command (s)"].append(time.monotonic() - began)
                 if repeat == 2:
                     threading.Thread(target=watch_memory, args=[app.process], daemon=True).start()
-                    use_app(page, sheet)
+                time_first_suggestions(page, sheet)
+                if repeat == 2:
+                    use_app(page)
             page.close()
 
 
-def use_app(page: Page, sheet: Path) -> None:
+def time_first_suggestions(page: Page, sheet: Path) -> None:
+    page.wait_for_timeout(1000 * READING_SECONDS)
     driving.upload(page, sheet)
     page.get_by_text("Candidates: suggest only").click()
     page.get_by_text("candidates: the rows of the sheet").wait_for()
     driving.go(page, "Next experiments")
     with timing(page, says("Accept and run")) as seconds:
         driving.button(page, "Suggest experiments").click()
-    figures["first suggestions after a start (s)"] += seconds
+    figures[FIRST] += seconds
+
+
+def use_app(page: Page) -> None:
     page.get_by_text("UMAP of the latent space").wait_for()
     page.get_by_text("Predicts to about").wait_for()
     time_fits(page)
