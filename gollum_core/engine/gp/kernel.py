@@ -41,32 +41,51 @@ def combined(weighted: Tensor, variances: Tensor) -> Tensor:
     return torch.addcmul(parts.view(joint.shape), variances[:, :1, None, None], matern(joint))[:, 0]
 
 
-def _added(distances: Tensor, weights: Tensor, variance: Tensor) -> Tensor:
-    """What one parameter adds to the joint part's squared distance, and to the covariance.
+def _grouped(terms: Sequence[Term]) -> list[list[int]]:
+    """The places of each parameter's terms, and then of each line that names several, alone.
 
-    Its terms' distances are … × terms × levels × levels, their weights in the joint part and in
-    its own are batch × 2 × terms, and the result is batch × 2 × levels × levels.
+    A parameter's own terms come after its lines', so a group's last tells all its levels apart.
     """
-    joint, own = (weights @ distances.flatten(-2)).unbind(1)
-    added = torch.stack([joint, variance[:, None] * torch.exp(-own)], 1)
-    return added.view(*added.shape[:2], *distances.shape[-2:])
+    by_owner = grouped((term.parameter, place) for place, term in enumerate(terms))
+    joined = by_owner.pop(None, [])
+    return [own for _, own in sorted(by_owner.items())] + [[place] for place in joined]
+
+
+class _Share(NamedTuple):
+    """One group's hyperparameters, for a batch of kernels."""
+
+    weights: Tensor
+    """In the joint part and in its own, as batch × 2 × terms."""
+    variance: Tensor
+    """Of its own part, which is 0 for a line that names several parameters."""
+
+    def added(self, distances: Tensor) -> Tensor:
+        """What it adds to the joint part's squared distance, and to the covariance.
+
+        Its terms' distances are … × terms × a × b, and the result is batch × 2 × a × b.
+        """
+        joint, own = (self.weights @ distances.flatten(-2)).unbind(1)
+        added = torch.stack([joint, self.variance[:, None] * torch.exp(-own)], 1)
+        return added.view(*added.shape[:2], *distances.shape[-2:])
+
+
+def _shares(groups: Sequence[list[int]], weights: Tensor, variances: Tensor) -> list[_Share]:
+    # A term has a weight in the joint part, and in one other at most.
+    weights = torch.stack([weights[:, 0], weights[:, 1:].sum(1)], 1)
+    by_group = torch.split(weights[..., list(chain(*groups))], list(map(len, groups)), -1)
+    own_variances = pad(variances[:, 1:], (0, 1 + len(groups) - variances.shape[1]))
+    return list(map(_Share, by_group, own_variances.unbind(1)))
 
 
 class TrainingCovariances:
-    """The kernel among a few hundred points, in single precision and with a gradient.
-
-    Terms are grouped by their parameter, and a line that names several is a group of its own.
-    """
+    """The kernel among a few hundred points, in single precision and with a gradient."""
 
     def __init__(self, terms: Sequence[Term], points: Tensor) -> None:
-        by_owner = grouped((term.parameter, place) for place, term in enumerate(terms))
-        joined = by_owner.pop(None, [])
-        self._groups = [own for _, own in sorted(by_owner.items())] + [[place] for place in joined]
+        self._groups = _grouped(terms)
         self._codes: list[Tensor] = []
         self.examples: dict[int, Tensor] = {}
         """By a term's place, one of the points for each level of its group."""
         for places in self._groups:
-            # A parameter's own terms come after its lines', and tell all of its levels apart.
             levels, codes = torch.unique(terms[places[-1]].codes[points], return_inverse=True)
             self._codes.append(codes)
             self.examples |= dict.fromkeys(places, levels.scatter(0, codes, points))
@@ -80,24 +99,25 @@ class TrainingCovariances:
 
         Those stand in for the first terms', each as batch × examples × examples.
         """
-        distances, groups = [*moved, *self._distances[len(moved) :]], self._groups
-        weights = torch.stack([weights[:, 0], weights[:, 1:].sum(1)], 1).float()
-        by_group = torch.split(weights[..., list(chain(*groups))], list(map(len, groups)), -1)
-        padding = (0, 1 + len(groups) - variances.shape[1])
-        joint_variance, *own_variances = pad(variances.float(), padding).unbind(1)
+        distances, variances = [*moved, *self._distances[len(moved) :]], variances.float()
+        shares = _shares(self._groups, weights.float(), variances)
         batch, tables = len(moved[0]) if moved else 1, []
-        for places, own_weights, variance in zip(groups, by_group, own_variances, strict=True):
-            own = torch.stack([distances[place].expand(batch, -1, -1) for place in places], 1)
-            tables.append(_added(own, own_weights, variance))
+        for places, share in zip(self._groups, shares, strict=True):
+            stacked = torch.stack([distances[place].expand(batch, -1, -1) for place in places], 1)
+            tables.append(share.added(stacked))
         joint, own = LevelSums(tables, self._codes).at(torch.stack(self._codes, 1)).unbind(1)
-        return torch.addcmul(own, joint_variance[:, None, None], matern(joint))
+        return torch.addcmul(own, variances[:, :1, None], matern(joint))
 
 
-class _Table(NamedTuple):
-    terms: list[int]
-    codes: Tensor
-    added: Tensor
-    """See `_added`."""
+class _Group(NamedTuple):
+    terms: list[Term]
+    share: _Share
+    table: Tensor | None
+    """What it adds for each pair of its levels, unless they are too many."""
+
+    def between(self, first: Tensor, second: Tensor, members: int) -> Tensor:
+        share = _Share(*(each[:members] for each in self.share))
+        return share.added(term_distances(self.terms, first, second))
 
 
 class ConditionsKernel(PointKernel):
@@ -136,32 +156,27 @@ class ConditionsKernel(PointKernel):
 
     def covariances(self, first: Tensor, second: Tensor, members: int) -> Tensor:
         """Parameters with few levels are looked up, and all other terms worked out."""
-        weights, variances = (each[:members] for each in self.settled)
-        tables, rest = self._tables, self._untabled
-        terms, weights = [self.terms[i] for i in rest], weights[..., rest]
-        parts = [0, *(1 + weights[0, 1:].any(1).nonzero()[:, 0]).tolist()]
-        covariances = weights.new_empty(members, len(first), len(second))
+        variances = self.settled[1][:members, :1, None]
+        covariances = variances.new_empty(members, len(first), len(second))
         if not covariances.numel():
             return covariances
+        tables = [group.table[:members] for group in self._groups if group.table is not None]
+        codes = [group.terms[-1].codes for group in self._groups if group.table is not None]
+        rest = [group for group in self._groups if group.table is None]
         if tables:
-            sums = LevelSums([t.added[:members] for t in tables], [t.codes[second] for t in tables])
-            codes = torch.stack([table.codes[first] for table in tables], 1)
+            sums = LevelSums(tables, [each[second] for each in codes])
+            levels = torch.stack([each[first] for each in codes], 1)
         # In pieces that fit the processor's cache.
-        size = max(256 if terms else 16, 50_000 // (members * len(second)))
+        size = max(256 if rest else 16, 50_000 // (members * len(second)))
         for start in range(0, len(first), size):
             span = slice(start, start + size)
-            rows, piece = first[span], covariances[:, span]
-            if tables:
-                joint, own = sums.at(codes[span]).unbind(1)
-            else:
-                joint, own = weights.new_zeros(2, *piece.shape)
-            if terms:
-                weighted = torch.tensordot(
-                    weights[:, parts], term_distances(terms, rows, second), 1
-                )
-                joint += weighted[:, 0]
-                own += (variances[:, parts[1:], None, None] * torch.exp(-weighted[:, 1:])).sum(1)
-            torch.addcmul(own, matern(joint), variances[:, :1, None], out=piece)
+            piece = covariances[:, span]
+            added = (
+                sums.at(levels[span]) if tables else piece.new_zeros(members, 2, *piece[0].shape)
+            )
+            for group in rest:
+                added += group.between(first[span], second, members)
+            torch.addcmul(added[:, 1], matern(added[:, 0]), variances, out=piece)
         return self.informed(covariances, first, second, members)
 
     def map_distances(self, first: Tensor, second: Tensor) -> Tensor:
@@ -176,21 +191,13 @@ class ConditionsKernel(PointKernel):
         return total
 
     @cached_property
-    def _tables(self) -> list[_Table]:
-        (weights, variances), tables = self.settled, []
-        for part, owned in enumerate(self.scales.owned, start=1):
-            places = owned.nonzero()[:, 0].tolist()
-            terms = [self.terms[place] for place in places]
-            # A parameter's own terms come after its lines', and tell all of its levels apart.
+    def _groups(self) -> list[_Group]:
+        groups, found = _grouped(self.terms), []
+        for places, share in zip(groups, _shares(groups, *self.settled), strict=True):
+            terms, table = [self.terms[place] for place in places], None
             codes, count = terms[-1].codes, len(terms[-1].features)
             if count <= _MOST_TABLED and terms[-1].kind != "range":
                 examples = codes.new_zeros(count).scatter(0, codes, torch.arange(len(codes)))
-                distances = term_distances(terms, examples, examples)
-                added = _added(distances, weights[:, [0, part]][..., places], variances[:, part])
-                tables.append(_Table(places, codes, added))
-        return tables
-
-    @cached_property
-    def _untabled(self) -> list[int]:
-        tabled = {place for table in self._tables for place in table.terms}
-        return [place for place in range(len(self.terms)) if place not in tabled]
+                table = share.added(term_distances(terms, examples, examples))
+            found.append(_Group(terms, share, table))
+        return found
