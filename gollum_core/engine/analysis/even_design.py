@@ -17,6 +17,8 @@ from gollum_core.engine.methods.base import Features
 _POINTS = 4_096
 _MOST_LEVELS = 200_000
 """In all points together, so that very many parameters take no longer."""
+_LEAST_SINGULAR = 0.01
+"""Smaller singular values of the amounts do not count towards their rank."""
 _MOST_LISTED = 50_000
 """The combinations in a group of parameters that rules tie together."""
 
@@ -32,15 +34,17 @@ def even_design(features: Features) -> list[Conditions]:
 
 
 def tied_amounts(parameters: Sequence[Parameter], rows: Sequence[Conditions]) -> list[bool]:
-    """For each parameter, whether its amount is a linear function of the others'."""
+    """For each parameter, whether its amount is a linear function of the others'.
+
+    Then the table has the same rank without it. By Haynsworth's inertia formula, that is where the
+    inverse of its Gram matrix less the least eigenvalue that counts has a negative diagonal entry.
+    """
     columns = zip(parameters, zip(*rows, strict=True), strict=True)
     table = torch.tensor([[p.number(level) or 0.0 for level in levels] for p, levels in columns])
     table = torch.nn.functional.normalize(table - table.mean(1, keepdim=True))
-
-    def rank(without: int) -> int:
-        return int(torch.linalg.matrix_rank(table[torch.arange(len(table)) != without], atol=0.01))
-
-    return [bool(table[index].any()) and rank(index) == rank(-1) for index in range(len(table))]
+    shifted = table.double() @ table.double().T - _LEAST_SINGULAR**2 * torch.eye(len(table))
+    tied: list[bool] = (table.any(1) & (torch.linalg.inv(shifted).diagonal() < 0)).tolist()
+    return tied
 
 
 def _keeps_to_list(snapshot: Snapshot) -> bool:
