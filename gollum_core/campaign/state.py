@@ -160,7 +160,9 @@ class State:
         if any(run.excluded for run in self.runs):
             listed = {run.id for run in self.blank_rows}
             counts = [r.is_on_record and (not r.excluded or r.id in listed) for r in self.runs]
-        rows = list(compress(self.by_run("row", attrgetter("cells", "sheet_row")), counts))
+        rows = list(
+            compress(self.by_run("cells and row", attrgetter("cells", "sheet_row")), counts)
+        )
         listed_only = any(column.span for column in columns) and self.has_list()
         # Most changes leave all cells as they were, and comparing is far quicker than reading.
         made = (
