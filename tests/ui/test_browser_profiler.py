@@ -1,11 +1,12 @@
 """The profiler and its contour, in Chromium."""
 
 import os
+import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from driving import button, go, saved, shows, upload
+from driving import button, cell, go, saved, shows, upload
 from made_up_flow import flow_screen
 from playwright.sync_api import expect
 
@@ -99,4 +100,4 @@ def test_settings_are_moved_on_curves_and_a_contour_and_go_to_the_plate(
     button(page, "Back to the best").click()
     expect(box("temperature")).to_have_value(best)
     go(page, "Next experiments")
-    expect(page.locator(f".frame input[placeholder='≈{predicted}']").first).to_be_visible()
+    expect(cell(page, 0, 7)).to_have_text(re.compile(rf"^{predicted} \("))

@@ -21,8 +21,6 @@ from gollum_core.engine.methods.fit import Fit
 from gollum_core.errors import InputError
 from gollum_core.utils.progress import Progress
 
-CAUTION = 1.0
-"""On the posterior's SD. It is tuned on `TUNING` by `benchmarks/windows_hold.py`."""
 DRAWS = 2_000
 _MOST_CORNERS = 64
 _INNER = 64
@@ -90,7 +88,7 @@ class Chances:
         for limit, (low, high) in zip(self.limits, self._ends, strict=True):
             means, variances = fits[limit.result].posterior.marginals(points)
             mean = means.mean(0)
-            stds = (CAUTION**2 * variances + (means - mean).square() + JITTER).mean(0).sqrt()
+            stds = (variances + (means - mean).square() + JITTER).mean(0).sqrt()
             for room in (mean - low, high - mean):
                 risks -= torch.special.log_ndtr((room / stds).clamp_min(-1e3))
         return risks.numpy()
@@ -108,7 +106,7 @@ class Chances:
         for result in dict.fromkeys(limit.result for limit in self.limits):
             means, covariances = fits[result].posterior.joint(points)
             covariances.diagonal(dim1=1, dim2=2).add_(JITTER)
-            factors = CAUTION * torch.linalg.cholesky(covariances).float()
+            factors = torch.linalg.cholesky(covariances).float()
             own = means[..., None].float() + factors @ self._standard(result)[:, : len(rows)]
             warped[result] = torch.cat(list(own), 1)
         meeting = [
