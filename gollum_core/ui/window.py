@@ -24,7 +24,7 @@ from gollum_core.insight.window import asking, wording
 from gollum_core.sheets.cells.numbers import write_number
 from gollum_core.ui.common.saving import AMOUNT_WIDTH, Field, edit_button
 from gollum_core.ui.common.session import Opened, address, page
-from gollum_core.ui.common.widgets import say, showing_errors
+from gollum_core.ui.common.widgets import menu_words, say, showing_errors
 from gollum_core.ui.profiler.settings import move_to
 
 _THRESHOLD = "Changed the window's threshold"
@@ -85,6 +85,7 @@ def _settings(campaign: Opened) -> None:
                 "Amounts to vary",
                 bare=True,
                 options=amounts,
+                format_func=menu_words(amounts),
                 default=varied,
                 help=f"Up to {MAX_VARIED}. The others stay as the profiler has them.",
             )

@@ -15,6 +15,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gollum_core.campaign.levels.parameters import Parameter
+from gollum_core.campaign.snapshot.names import readable
 from gollum_core.errors import GollumError
 from gollum_core.sheets.formats.workbook import SeveralSheetsError
 from gollum_core.sheets.read import read_sheet
@@ -106,3 +107,9 @@ def chosen_sheet(data: bytes) -> Sheet | None:
     except SeveralSheetsError as several:
         tab = st.selectbox("Which sheet holds the runs?", several.names, index=None)
         return None if tab is None else read_sheet(data, tab)
+
+
+def menu_words(headers: Sequence[str]) -> Callable[[str], str]:
+    """Streamlit finds a choice by its label, so headers that read alike stay as they are."""
+    words = {header: readable(header).words for header in headers}
+    return words.__getitem__ if len(set(words.values())) == len(words) else str

@@ -1,6 +1,7 @@
 """The curves, the contour and their buttons. A move runs this part of the page and no other."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import msgspec
 import streamlit as st
@@ -8,7 +9,6 @@ import streamlit as st
 from gollum_core.campaign.edits.bench.plates import add_own
 from gollum_core.campaign.edits.bench.ruled_out import objections
 from gollum_core.campaign.levels.parameters import Conditions
-from gollum_core.campaign.snapshot.names import readable
 from gollum_core.campaign.snapshot.snapshot import Aim
 from gollum_core.campaign.snapshot.window import window_request
 from gollum_core.campaign.space.hazards import flag_texts
@@ -24,12 +24,11 @@ from gollum_core.insight.wording import caveat
 from gollum_core.outputs import Profile
 from gollum_core.ui import window
 from gollum_core.ui.common.session import Opened, lab, opened, start
-from gollum_core.ui.common.widgets import component, paged, row, say
+from gollum_core.ui.common.widgets import component, menu_words, paged, row, say
 from gollum_core.ui.profiler.settings import Position, position_in
 
 _ACROSS = 5
 _A_PAGE = 10
-_BACK = "back-to-the-best"
 _WAITING = "The model is being fitted, and the picture will follow."
 _HOW = "Drag or click a column, or use the arrow keys."
 
@@ -42,8 +41,7 @@ def pictures(campaign: Opened, profiler: Profiler) -> Conditions | None:
     position, dials = position_in(campaign), profiler.dials
     key = f"profiler-{campaign.id}-{hash(tuple(campaign.parameters))}"
     position.take((st.session_state.get(key) or {}).get("moves"), profiler)
-    # Not in a callback, which would come before the moves that were made earlier.
-    if st.session_state.get(_BACK):
+    if position.take_click("back"):
         position.set(None)
     settings = position.settings(profiler)
     position.of_window = position.of_window or settings
@@ -139,10 +137,12 @@ def _buttons(campaign: Opened, profiler: Profiler, position: Position, problem: 
         say(f"{'; '.join(flags)}.", "warning")
     else:
         say(_standing(campaign) if settings == profiler.start else _HOW, "line")
-    st.button("Back to the best", key=_BACK)
+    st.button("Back to the best", on_click=position.clicks.add, args=("back",))
     barred = bool(reasons or draft or problem)
+    add = partial(position.clicks.add, "add")
+    st.button("Add to the plate", type="primary", disabled=barred, on_click=add)
     # A click can come before the button has been disabled.
-    if st.button("Add to the plate", type="primary", disabled=barred) and not barred:
+    if position.take_click("add") and not barred:
         cells = dict(zip(campaign.parameters, settings, strict=True))
         position.set(settings)
         campaign.change_and_refill("Added a run from the profiler", add_own, cells)
@@ -173,9 +173,7 @@ def _choose_contour(
 
 
 def _menu(label: str, headers: list[str], first: str, key: str) -> str:
-    """Streamlit finds the choice by its label, so headers that read alike stay as they are."""
-    words = {header: readable(header).words for header in headers}
-    said = words.__getitem__ if len(set(words.values())) == len(words) else str
+    said = menu_words(headers)
     return st.selectbox(label, headers, headers.index(first), said, key=f"{key}-{label}")
 
 

@@ -27,6 +27,8 @@ class Position:
     """It stays on the page while the fitter is busy."""
     of_window: Conditions | None = None
     """The settings at the page's last whole run, for which the operating window was found."""
+    clicks: set[str] = field(default_factory=set)
+    """They wait for the moves that were made earlier, and outlast a rerun of the whole page."""
     is_loading: bool = False
     """Whether a fit has been started unasked, since the last answer."""
 
@@ -41,6 +43,11 @@ class Position:
 
     def set(self, row: Conditions | None) -> None:
         self.chosen, self.problem = row, ""
+
+    def take_click(self, name: str) -> bool:
+        was_clicked = name in self.clicks
+        self.clicks.discard(name)
+        return was_clicked
 
     def take(self, sent: Mapping[str, Any] | None, profiler: Profiler) -> None:
         """Make the moves that are new."""
