@@ -82,7 +82,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("-o", "--output", type=Path, default="memory-results")
-    parser.add_argument("--variant", choices=["earlier", "sparse"], default="earlier")
+    parser.add_argument("--variant", choices=["earlier", "sparse", "few"], default="earlier")
     parser.add_argument("--families", nargs="+")
     parser.add_argument("--first", type=int, help="only so many tasks of each family")
     parser.add_argument("--seed", type=int, default=1)

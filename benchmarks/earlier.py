@@ -19,7 +19,8 @@ EARLIER, SPARSE_ROWS = 12, 24
 class Variant:
     own: bool = True
     other: bool = False
-    """Whether it gets up to 12 screens of its own family, and of another that the seed picks."""
+    """Whether it gets up to `count` screens of its own family, and of another that the seed picks."""
+    count: int = EARLIER
     change: Literal["", "sparse", "shuffled", "new"] = ""
     """With `new`, the earlier screens lack a third of each parameter's levels."""
     method: str = "gollum"
@@ -31,6 +32,7 @@ VARIANTS = {
     "nothing": Variant(own=False),
     "earlier": Variant(),
     "sparse": Variant(change="sparse"),
+    "few": Variant(count=3, change="sparse"),
     "shuffled": Variant(change="shuffled"),
     "other-family": Variant(own=False, other=True),
     "two-families": Variant(other=True),
@@ -57,7 +59,7 @@ def earlier_tables(folder: Path, task: Task, variant: Variant, seed: int) -> lis
 
     def drawn(path: Path) -> list[pd.DataFrame]:
         others = [t for n, t in tables_of(path).items() if (path.stem, n) != (family, name)]
-        return [others[place] for place in chance.permutation(len(others))[:EARLIER]]
+        return [others[place] for place in chance.permutation(len(others))[: variant.count]]
 
     tables = drawn(folder / f"{family}.csv") if variant.own else []
     if variant.other:

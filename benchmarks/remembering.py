@@ -103,7 +103,7 @@ def summary(played: Sequence[Played], against: str) -> pd.DataFrame:
     rows["family"] = rows["task"].str.partition("/")[0]
     runs = rows.pivot_table("runs_to_near_best", ["family", "task", "seed"], "variant")
     table = {}
-    for variant in filter(runs.__contains__, [*VARIANTS, "baybe-earlier", "baybe-sparse"]):
+    for variant in filter(runs.__contains__, [*VARIANTS, *(f"baybe-{v}" for v in VARIANTS)]):
         pair = pd.DataFrame({"own": runs[variant], "base": runs[against]}).dropna()
         tasks = pair.groupby(["family", "task"]).mean()
         families = tasks.groupby("family").mean()
