@@ -152,6 +152,26 @@ def test_picks_keep_a_sum_and_find_its_best_blend(at_most):
     assert np.hypot(plate["a"] - 47, plate["b"] - 33).min() < 12
 
 
+def blends():
+    shares = np.random.default_rng(1).dirichlet([2] * 3, 30)
+    runs = pd.DataFrame(np.random.default_rng(0).multinomial(100, shares), columns=list("abc"))
+    return runs.assign(y=90 - ((runs["a"] - 47) ** 2 + (runs["b"] - 33) ** 2) / 40)
+
+
+def test_recorded_blends_add_no_rule_of_their_own():
+    campaign = Campaign.from_levels(dict.fromkeys("abc", "0 to 100"), {"y": "max"})
+    campaign.record(blends())
+    assert snapshot_of(campaign.state).space.rules == ()
+
+
+def test_a_sum_may_be_both_typed_and_found_in_the_sheet():
+    campaign = Campaign.from_table(blends(), {"y": "max"}, list("abc"))
+    for name in "abc":
+        campaign.set_range(name, (0, 100))
+    campaign.add_up(list("abc"), 100)
+    assert (campaign.suggest(4)[list("abc")].sum(axis=1) == 100).all()
+
+
 def test_a_range_over_decades_gets_runs_in_each_decade():
     campaign = Campaign.from_levels({"dose": "0.01 to 10", "temp": "30 to 110"}, {"y": "max"})
     decades = np.floor(np.log10(campaign.suggest(9)["dose"].clip(upper=9.9)))

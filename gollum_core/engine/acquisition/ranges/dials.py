@@ -46,7 +46,9 @@ class Dials:
             self._settings[index] = own, np.array([shares[level] for level in own])
         names = {space.parameters[index].name for index in self.free}
         rules = [rule for rule in space.rules if names.intersection(rule.parameters)]
-        self.sums = [rule for rule in rules if isinstance(rule, Sum)]
+        # The chemist may type a sum that the sheet shows too, and BoTorch fails on a repeated one.
+        sums = (rule for rule in rules if isinstance(rule, Sum))
+        self.sums = list({(frozenset(s.parameters), s.total, s.at_most): s for s in sums}.values())
         self._bans = [rule for rule in rules if not isinstance(rule, Sum)]
 
     def shares(self, row: Conditions) -> Shares:
