@@ -223,6 +223,9 @@ def replay(app: App, screen: Screen, stopwatch: Stopwatch) -> None:
         app.wait_for("searches a method among")
 
 
+_SUGGESTING = {name: (screen, suggesting("Accept and run")) for name, screen in SUGGESTIONS.items()}
+_HEAVY = ("suggest with many parameters", "suggest for two goals")
+"""These come last: erasing one can end the worker, and the next case would then start it again."""
 CASES: dict[str, Case] = {
     "open": (LONG, reopen),
     "read": (LONG, read),
@@ -231,11 +234,12 @@ CASES: dict[str, Case] = {
     "save": (LONG, downloading("History", "Download the campaign")),
     "export the runs": (LONG, downloading("Results", "Excel")),
     "import results": (LONG, merge),
-    **{feature: (screen, suggesting("Accept and run")) for feature, screen in SUGGESTIONS.items()},
+    **{name: case for name, case in _SUGGESTING.items() if name not in _HEAVY},
     # The worker keeps its fits, so these have results of their own.
     "suggest, until the map": (replace(PLAIN, levels=5), suggesting("UMAP of the latent space")),
     "fit, until the verdict": (replace(FLOW, levels=7), verdict),
     "profiler, contour and window": (replace(FLOW, levels=7), profiler),
     "report of a fitted model": (replace(FLOW, levels=7), report),
     "replay": (REPLAYED, replay),
+    **{name: _SUGGESTING[name] for name in _HEAVY},
 }
