@@ -42,7 +42,7 @@ CAUSES = {
         "A file may not be changed. Close GOLLuM Lab if it is running. If the folder is not "
         "yours to write in, set GOLLUM_ENV to a new folder that is."
     ),
-    r"CERTIFICATE_VERIFY_FAILED|certificate verif": (
+    r"CERTIFICATE_VERIFY_FAILED|CertVerificationError|certificate verif": (
         "The connection's certificate is not trusted, as behind a proxy that opens encrypted "
         "traffic. Set PIP_CERT to the file with your organisation's certificate."
     ),

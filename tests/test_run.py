@@ -138,6 +138,11 @@ def test_a_failure_names_its_cause(
         environment.pip(package)
 
 
+def test_a_certificate_is_the_cause_in_any_language_of_windows(run):
+    complaint = "Retrying (Retry(total=0)) after 'SSLError(SSLCertVerificationError('Eine Kette'))'"
+    assert "Set PIP_CERT" in run.cause_of(complaint)
+
+
 def test_a_full_disk_and_a_long_path_are_refused_before_any_download(run, tmp_path, monkeypatch):
     monkeypatch.setattr(run, "GIGABYTES", 10**9)
     with pytest.raises(run.InstallError, match="disk is too full"):

@@ -227,6 +227,7 @@ def _download(model: str, progress: Progress) -> Path:
 
 def _cause(error: Exception) -> str:
     """Why a download failed, and what to do."""
+    from ssl import SSLCertVerificationError
     from urllib.request import getproxies
 
     from huggingface_hub.errors import HfHubHTTPError
@@ -236,7 +237,8 @@ def _cause(error: Exception) -> str:
         return "huggingface.co does not offer it. Check its name, and that the site is not blocked"
     if isinstance(error, OSError) and error.errno:
         return f"the download failed ({error.strerror}). Put that right and try again"
-    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+    # By its type, since Windows words this in its own way and language.
+    if _comes_from(error, SSLCertVerificationError):
         return (
             "the connection's certificate is not trusted, as behind a proxy that opens encrypted "
             "traffic. Set SSL_CERT_FILE to the file with your organisation's certificate"
@@ -246,4 +248,10 @@ def _cause(error: Exception) -> str:
             "huggingface.co cannot be reached through this computer's proxy. "
             "Check the proxy's address and password in HTTPS_PROXY"
         )
-    return "huggingface.co cannot be reached. Connect to the internet once and try again"
+    if _comes_from(error, OSError):
+        return "huggingface.co cannot be reached. Connect to the internet once and try again"
+    return f"the download failed ({type(error).__name__}: {error}). Try again"
+
+
+def _comes_from(error: BaseException | None, kind: type[Exception]) -> bool:
+    return error is not None and (isinstance(error, kind) or _comes_from(error.__context__, kind))

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import ssl
 import subprocess
 import sys
 import threading
@@ -13,7 +14,7 @@ from conftest import MODEL, SMALL, campaign_from
 from gollum_core import ModelError
 from gollum_core.campaign.snapshot.snapshot import Request, snapshot_of
 from gollum_core.engine.tasks.engine import Engine
-from gollum_core.language.model_files import FILES, PACKED, REVISIONS, find_on_disk
+from gollum_core.language.model_files import FILES, PACKED, REVISIONS, fetch, find_on_disk
 from gollum_core.utils.progress import silent
 
 FETCH = """
@@ -76,6 +77,26 @@ def test_without_the_model_the_message_says_what_to_do(hub, tmp_path):
     assert "model.safetensors" in message
     dead = f"http://127.0.0.1:{hub.server_port}"
     assert "this computer's proxy" in fetch_from(hub, tmp_path, HTTP_PROXY=dead).stderr
+
+
+@pytest.mark.parametrize(
+    ("origin", "cause"),
+    [
+        (ssl.SSLCertVerificationError("Eine Zertifikatkette wurde verarbeitet"), "SSL_CERT_FILE"),
+        (OverflowError("timeout too long"), "download failed .*timeout too long"),
+    ],
+)
+def test_the_connection_is_not_blamed_for_another_cause(origin, cause, monkeypatch):
+    def fail(*arguments, **options):
+        try:
+            raise origin
+        except type(origin) as error:
+            raise RuntimeError(str(error)) from None
+
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", fail)
+    monkeypatch.setattr("urllib.request.getproxies", dict)
+    with pytest.raises(ModelError, match=cause):
+        fetch("a/b", silent)
 
 
 def test_a_copy_from_before_the_pin_goes_on_being_used(hub, tmp_path):
