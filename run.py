@@ -213,9 +213,12 @@ class Environment:
         """UMAP compiles on one core, so the packages' bytecode is made on another meanwhile."""
         packages = self.folder / ("Lib" if WINDOWS else "lib")
         bytecode = [str(self.python), "-m", "compileall", "-qq", "-x", r"site-packages.*\Wtests\W"]
-        with subprocess.Popen([*bytecode, str(packages)], stderr=subprocess.DEVNULL):
-            if subprocess.call(self.command("prepare"), env=self.variables, stdout=sys.stderr):
-                raise InstallError("The packages are there, but do not start: see above.")
+        with subprocess.Popen([*bytecode, str(packages)], stderr=subprocess.DEVNULL) as compiling:
+            failed = subprocess.call(self.command("prepare"), env=self.variables, stdout=sys.stderr)
+            # Most of what is left is never imported, and Python compiles the rest when it is.
+            compiling.terminate()
+        if failed:
+            raise InstallError("The packages are there, but do not start: see above.")
 
     def command(self, *arguments: str) -> list[str]:
         """Not `gollum-lab.exe`, which is unsigned and may be blocked."""
