@@ -9,6 +9,7 @@ and the packages from PyPI, at the versions in constraints.txt.
 import argparse
 import compileall
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -95,9 +96,14 @@ def add_model(python: Path) -> None:
 
 def add_bytecode(python: Path) -> None:
     """Of a kind that stays valid when a copy or a zip changes the files' times."""
-    mode = PycInvalidationMode.UNCHECKED_HASH
     compileall.compile_dir(
-        python / "Lib", quiet=2, workers=0, invalidation_mode=mode, stripdir=python.parent
+        python / "Lib",
+        force=True,
+        rx=re.compile(r"site-packages.*\Wtests\W"),
+        quiet=2,
+        workers=0,
+        invalidation_mode=PycInvalidationMode.UNCHECKED_HASH,
+        stripdir=str(python.parent),
     )
 
 

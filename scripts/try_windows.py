@@ -32,6 +32,7 @@ LAUNCHER = [*WINE, "cmd", "/c", r".\start-windows.bat"]
 """Without the folder, Wine takes the name for its command `start`."""
 RUNTIME = ("msvcp140", "msvcp140_atomic_wait", "vcomp140")
 """What a Windows without the Visual C++ runtime lacks, even with python.org's Python."""
+OFFLINE = {"HF_HUB_OFFLINE": "1", "PIP_NO_INDEX": "1"}
 SHEET = "ligand,temp (°C),yield\nL1,60,12\nL2,80,95\nL3,80,18\nL1,80,5\nL2,40,19\nL3,60,7\n"
 RANDOM_NUMBERS = """
 #include <windows.h>
@@ -83,6 +84,8 @@ def new_computer(prefix: Path) -> Iterator[None]:
         WINEDEBUG="-all",
         WINEDLLOVERRIDES=f"ucrtbase=n,b;{','.join(RUNTIME)}=n;mscoree,mshtml,winemenubuilder.exe=",
         KMP_AFFINITY="disabled",
+        # Wine 8 claims to make links and makes none. Windows refuses them to most users.
+        HF_HUB_DISABLE_SYMLINKS="1",
         LC_ALL="C.UTF-8",
     )
     for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "GOLLUM_HOME", "GOLLUM_ENV"):
@@ -145,13 +148,16 @@ def try_launcher(work: Path) -> None:
         shutil.rmtree(old, ignore_errors=True)
     shutil.copytree(ROOT, first, ignore=shutil.ignore_patterns(".git", ".venv*", ".*_cache"))
     with new_computer(work / "wine"):
+        (ours,) = [path.parent / ".gollum-lab" for path in work.glob("wine/*/users/*/AppData")]
+        # A launcher that misses this Python is to fail, and not to download another with uv.
+        (ours / "tools").mkdir(parents=True, exist_ok=True)
+        (ours / "tools" / "uv.exe").touch()
         run(*LAUNCHER, "reagents", "XPhos", folder=first)
         passed(f"the launcher installs from {on_windows(first)}")
         first.rename(folder)
-        os.environ["PIP_NO_INDEX"] = "1"
+        os.environ.update(OFFLINE)
         check_command_line(folder)
-        passed("it starts from a moved folder, and installs nothing")
-        (ours,) = work.glob("wine/drive_c/users/*/.gollum-lab")
+        passed("it starts from a moved folder, and downloads nothing")
         run(*WINE, ours / "env" / "Scripts" / "python.exe", "-c", HELD_FILE, folder=folder)
         passed("a file that is held for a moment is written, and one that stays open is refused")
         check_app(folder, work / "launcher.png")
@@ -163,8 +169,7 @@ def try_pack(work: Path, pack: Path) -> None:
     folder = deep_folder(work, "pack")
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(pack, folder)
-    # Any download fails.
-    os.environ.update(HF_HUB_OFFLINE="1", PIP_NO_INDEX="1")
+    os.environ.update(OFFLINE)
     with new_computer(work / "wine-for-pack"):
         check_command_line(folder)
         check_app(folder, work / "pack.png")
