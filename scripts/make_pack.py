@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from pathlib import Path
+from pathlib import Path, PurePath
 from py_compile import PycInvalidationMode
 
 from gollum_core.campaign.records.model_settings import DEFAULT_MODEL
@@ -26,7 +26,6 @@ from gollum_core.utils.progress import silent
 ROOT = Path(__file__).resolve().parents[1]
 PYTHON = f"3.{sys.version_info.minor}"
 """This one's version, so that its bytecode serves the pack's."""
-LONGEST_PATH = 259
 LONGEST_FOLDER = 120
 """The pack works from a folder with a path this long."""
 FOR_COMPILERS = ("torch/include", "torch/lib/*.lib", "pyarrow/include", "bin")
@@ -41,6 +40,8 @@ rem No other Python on this computer is to mix in.
 set "PYTHONHOME="
 set "PYTHONPATH="
 set "PYTHONNOUSERSITE=1"
+rem Within this folder, the paths of UMAP's compiled code could be too long.
+set "NUMBA_CACHE_DIR=%USERPROFILE%\.gollum-lab\numba"
 set "PATH=%HERE%python;%HERE%python\Library\bin;%PATH%"
 "%HERE%python\python.exe" -P -m gollum_core %*
 set "STATUS=%ERRORLEVEL%"
@@ -107,10 +108,15 @@ def add_bytecode(python: Path) -> None:
     )
 
 
+def fits_windows(file: PurePath) -> bool:
+    """Windows allows a file's path 259 characters, and its folder's 247."""
+    return len(str(file)) <= 259 and len(str(file.parent)) <= 247
+
+
 def shorten(pack: Path) -> None:
     """Put what lies too deep for Windows in a zip: licences and samples, which nothing reads."""
-    room = LONGEST_PATH - LONGEST_FOLDER - 1
-    deep = [path for path in pack.rglob("*") if len(str(path.relative_to(pack))) > room]
+    longest = "x" * LONGEST_FOLDER
+    deep = [path for path in pack.rglob("*") if not fits_windows(longest / path.relative_to(pack))]
     with zipfile.ZipFile(pack / "deep-files.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for path in filter(Path.is_file, deep):
             if path.suffix != ".pyc":

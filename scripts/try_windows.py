@@ -20,7 +20,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import openpyxl
-from make_pack import LONGEST_FOLDER, LONGEST_PATH, ROOT, windows_python
+from make_pack import LONGEST_FOLDER, ROOT, fits_windows, windows_python
 from playwright.sync_api import expect, sync_playwright
 
 sys.path.insert(0, str(ROOT / "tests"))
@@ -32,6 +32,7 @@ LAUNCHER = [*WINE, "cmd", "/c", r".\start-windows.bat"]
 """Without the folder, Wine takes the name for its command `start`."""
 RUNTIME = ("msvcp140", "msvcp140_atomic_wait", "vcomp140")
 """What a Windows without the Visual C++ runtime lacks, even with python.org's Python."""
+OURS_AT_WORK = r"C:\Users\firstname.lastname.COMPANY\.gollum-lab"
 OFFLINE = {"HF_HUB_OFFLINE": "1", "PIP_NO_INDEX": "1"}
 SHEET = "ligand,temp (°C),yield\nL1,60,12\nL2,80,95\nL3,80,18\nL1,80,5\nL2,40,19\nL3,60,7\n"
 RANDOM_NUMBERS = """
@@ -101,11 +102,20 @@ def new_computer(prefix: Path) -> Iterator[None]:
         subprocess.run(["wineserver", "--kill"], check=False)
 
 
+def our_folder(prefix: Path) -> Path:
+    (data,) = prefix.glob("drive_c/users/*/AppData")
+    return data.parent / ".gollum-lab"
+
+
 def check_path_lengths(folder: Path, name: str) -> None:
-    """Wine does not hold to Windows' limit, so the files that were made are measured."""
-    longest = max(len(name) + 1 + len(str(path.relative_to(folder))) for path in folder.rglob("*"))
-    assert longest <= LONGEST_PATH, longest
-    passed(f"the longest path under {name} has {longest} characters")
+    """Wine does not hold to Windows' limits, so the files that were made are measured."""
+    files = [name / path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
+    # numba first writes each of its files under a longer name.
+    files += [Path(f"{file}.tmp.{'0' * 16}") for file in files if file.suffix in (".nbi", ".nbc")]
+    too_long = [file for file in files if not fits_windows(file)]
+    assert files
+    assert not too_long, too_long
+    passed(f"the longest path under {name} has {max(len(str(file)) for file in files)} characters")
 
 
 def check_command_line(folder: Path) -> None:
@@ -148,7 +158,7 @@ def try_launcher(work: Path) -> None:
         shutil.rmtree(old, ignore_errors=True)
     shutil.copytree(ROOT, first, ignore=shutil.ignore_patterns(".git", ".venv*", ".*_cache"))
     with new_computer(work / "wine"):
-        (ours,) = [path.parent / ".gollum-lab" for path in work.glob("wine/*/users/*/AppData")]
+        ours = our_folder(work / "wine")
         # A launcher that misses this Python is to fail, and not to download another with uv.
         (ours / "tools").mkdir(parents=True, exist_ok=True)
         (ours / "tools" / "uv.exe").touch()
@@ -162,7 +172,7 @@ def try_launcher(work: Path) -> None:
         passed("a file that is held for a moment is written, and one that stays open is refused")
         check_app(folder, work / "launcher.png")
     check_path_lengths(folder, on_windows(folder))
-    check_path_lengths(ours, r"C:\Users\firstname.lastname.COMPANY\.gollum-lab")
+    check_path_lengths(ours, OURS_AT_WORK)
 
 
 def try_pack(work: Path, pack: Path) -> None:
@@ -174,6 +184,7 @@ def try_pack(work: Path, pack: Path) -> None:
         check_command_line(folder)
         check_app(folder, work / "pack.png")
     check_path_lengths(folder, on_windows(folder))
+    check_path_lengths(our_folder(work / "wine-for-pack"), OURS_AT_WORK)
 
 
 def main() -> None:
