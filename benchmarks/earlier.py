@@ -19,7 +19,7 @@ EARLIER, SPARSE_ROWS = 12, 24
 class Variant:
     own: bool = True
     other: bool = False
-    """Whether it gets up to `count` screens of its own family, and of another that the seed picks."""
+    """Whether it gets `count` screens of its own family, and of another that the seed picks."""
     count: int = EARLIER
     change: Literal["", "sparse", "shuffled", "new"] = ""
     """With `new`, the earlier screens lack a third of each parameter's levels."""
