@@ -1,6 +1,6 @@
-"""Plates, limits and background campaigns: how well they search, and how long a plate takes.
+"""Plates and limits: how well they search, and how long a plate takes.
 
-    .venv/bin/python benchmarks/plates.py DIR plates full-plates limits background [--seeds 1-20]
+    .venv/bin/python benchmarks/plates.py DIR plates full-plates limits [--seeds 1-20]
     .venv/bin/python benchmarks/plates.py DIR speed
 
 DIR holds the paper's tasks. Finished runs are kept in `-o`, so a stopped benchmark goes on where
@@ -24,10 +24,9 @@ from joblib import Memory, Parallel, delayed
 from loading import tasks_in
 
 from gollum_core import Campaign
-from gollum_core.benchmark.metrics import search_figures
 from gollum_core.benchmark.protocol import campaign_with, reveal
 from gollum_core.benchmark.results import Trial
-from gollum_core.benchmark.tasks import PICKS, STARTS, Task
+from gollum_core.benchmark.tasks import Task
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import coupling
@@ -95,6 +94,8 @@ def with_limits(folder: Path, name: str, way: str, seed: int) -> Figures:
         plate = campaign.suggest(WELLS, hold="temp (°C)")
         values = [coupling.results(row, seed, noise) for row in plate.to_dict("records")]
         filled = plate[["run_id"]].join(pd.DataFrame(values))
+        # Without the sign, a plate of impurities below 1 raises the question of fractions.
+        filled["impurity"] = filled["impurity"].astype(str) + "%"
         campaign.record(filled.drop(columns="ee"))
         if late is not None and limits:
             campaign.record(late)
@@ -103,34 +104,10 @@ def with_limits(folder: Path, name: str, way: str, seed: int) -> Figures:
     return {"best within the limits": max(within, default=0), "runs within the limits": len(within)}
 
 
-def with_background(folder: Path, name: str, way: str, seed: int) -> Figures:
-    """The benchmark's search, and one from no results. The background is the next two tasks."""
-    task = task_named(folder, name)
-
-    def search(rows: list[int], *, stop: bool) -> list[int]:
-        campaign = started(task, rows, seed)
-        for step in (1, 2) if way != "none" else ():
-            other = task_named(folder, BH[(BH.index(name) + step) % len(BH)])
-            shuffled = np.random.default_rng([seed, step]).permutation(other.values)
-            values = shuffled if way == "shuffled" else other.values
-            campaign.add_background(other.conditions.assign(**{task.goal.result: values}))
-        while len(rows) < STARTS + PICKS and not (stop and task.top(0.01)[rows].any()):
-            rows = rows + record(campaign, task, campaign.suggest(1)["run_id"].tolist())
-        return rows
-
-    usual = search_figures(task, search(task.starts(seed), stop=False))
-    figures = {each: usual[each] or 0 for each in ("experiments_to_top_1", "coverage")}
-    if way != "shuffled":
-        fresh = search_figures(task, search([], stop=True))
-        figures["experiments_to_top_1 from no results"] = fresh["experiments_to_top_1"] or 0
-    return figures
-
-
 PARTS: dict[str, tuple[Callable[[Path, str, str, int], Figures], list[list[str]], list[str]]] = {
     "plates": (three_plates, [BH, ["suzuki"]], ["gollum", "top by mean", "random"]),
     "full-plates": (two_full_plates, [["suzuki"]], ["gollum", "random"]),
     "limits": (with_limits, [["coupling"]], ["gollum", "yield alone"]),
-    "background": (with_background, [BH], ["related", "shuffled", "none"]),
 }
 
 
