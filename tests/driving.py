@@ -90,9 +90,32 @@ def upload(page, path):
     page.locator("input[type=file]").set_input_files(path)
 
 
+def until(page, holds):
+    for _ in range(900):
+        if holds():
+            return
+        page.wait_for_timeout(100)
+    raise AssertionError("The campaign never got there.")
+
+
+def choose(page, name, option, *, exact=True):
+    box = page.get_by_role("combobox", name=name)
+    entry = page.get_by_role("option", name=option, exact=exact)
+    expect(box).to_have_count(1)
+
+    def is_open():
+        # A menu closes when the page scrolls, as it does while a panel unfolds.
+        if not entry.is_visible():
+            box.click()
+            page.wait_for_timeout(300)
+        return entry.is_visible()
+
+    until(page, is_open)
+    entry.click()
+
+
 def colour_by_more(page, name):
-    page.get_by_role("combobox", name="Colour by something else").click()
-    page.get_by_role("option", name=name).click()
+    choose(page, "Colour by something else", name, exact=False)
 
 
 def colour_by(page, name):

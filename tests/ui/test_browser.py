@@ -8,6 +8,7 @@ from driving import (
     PLOT,
     button,
     cell,
+    choose,
     colour_by,
     download,
     go,
@@ -102,22 +103,18 @@ def test_from_a_sheet_to_the_second_batch(page, tmp_path, example_table, model_f
 
 
 def test_choosing_another_method_under_advanced(page, app, folder, tmp_path):
-    def choose(label, option):
-        page.get_by_role("combobox", name=label).click()
-        page.get_by_role("option", name=option).click()
-
     start(page, app, tmp_path / "small.csv", SMALL)
     go(page, "Next experiments")
     button(page, "Suggest experiments").click()
     shows(page, "Finetuning changed next to nothing")
     button(page, "Advanced").click()
     shows(page, "A suggestion takes about 1 s")
-    choose("Method", "Paper: finetuning and projection")
+    choose(page, "Method", "Paper: finetuning and projection", exact=False)
     shows(page, "The published recipe in full")
-    choose("Share of blocks", "50%")
+    choose(page, "Share of blocks", "50%", exact=False)
     shows(page, "Out of date")
-    choose("How to pick", "Cautious")
-    choose("Method", "Random picks")
+    choose(page, "How to pick", "Cautious", exact=False)
+    choose(page, "Method", "Random picks", exact=False)
     shows(page, "Learns nothing")
     setup = saved(page, folder).setup
     assert (setup.method, setup.acquisition, setup.adapted_share) == ("random", "pi", 0.5)
@@ -131,7 +128,7 @@ def test_choosing_another_method_under_advanced(page, app, folder, tmp_path):
 def test_choosing_a_language_model_or_a_file_of_vectors(page, app, folder, tmp_path):
     menu = page.get_by_role("combobox", name="Language model")
 
-    def choose(option):
+    def pick(option):
         menu.click()
         page.get_by_role("option", name=option).click()
 
@@ -139,13 +136,13 @@ def test_choosing_a_language_model_or_a_file_of_vectors(page, app, folder, tmp_p
     go(page, "Next experiments")
     button(page, "Advanced").click()
     old = menu.element_handle()
-    choose("SmolLM2: 269 MB")
+    pick("SmolLM2: 269 MB")
     # A new model makes a new menu, and the old one stays for a moment beside it.
     page.wait_for_function("menu => !menu.isConnected", arg=old)
     shows(page, "A suggestion takes")
-    choose("Another, by name or folder")
+    pick("Another, by name or folder")
     expect(page.get_by_role("textbox", name="Name or folder")).to_have_value(re.compile("SmolLM2"))
-    choose("A file of vectors")
+    pick("A file of vectors")
     texts = pd.read_csv(download(page, "The texts"))
     texts["embedding"] = [f"[{len(text)}, {text.count('2')}]" for text in texts["text"]]
     for name, rows in (("some.csv", texts[1:]), ("all.csv", texts)):
@@ -196,8 +193,7 @@ def test_changing_roles_and_the_goal(page, app, folder, tmp_path):
     settings.press("Enter")
     shows(page, "(3 × 2 × 3)")
     for column, said in ((4, "is the result to improve"), (2, "(3 × 3)")):
-        page.get_by_role("combobox", name=f"Role of column {column}").click()
-        page.get_by_role("option", name="ignored").click()
+        choose(page, f"Role of column {column}", "ignored", exact=False)
         shows(page, said)
     page.get_by_text("Minimise").click()
     go(page, "Next experiments")
@@ -279,8 +275,7 @@ def test_the_map_of_one_result_is_not_shown_for_another(page, app, tmp_path):
     wait_for_colour_bars(page, "yield (%)")
     go(page, "Data")
     open_columns(page)
-    page.get_by_role("combobox", name="Result to improve").click()
-    page.get_by_role("option", name="ee").click()
+    choose(page, "Result to improve", "ee", exact=False)
     go(page, "Next experiments")
     shows(page, "The map appears here after a fit")
     button(page, "Suggest experiments").click()

@@ -4,7 +4,7 @@ import io
 
 import openpyxl
 import pytest
-from driving import button, download, go, saved, shows, start
+from driving import button, choose, download, go, saved, shows, start
 from made_up_surf import surf_text
 from playwright.sync_api import expect
 
@@ -59,8 +59,7 @@ def test_what_is_missing_is_typed_and_a_stock_is_changed_and_kept(page, app, fol
     expect(vial).to_contain_text("25 µL0.2 M in THF, evaporated")
     page.get_by_role("button", name="Keep").last.click()
     shows(page, "Kept for your other campaigns.")
-    page.get_by_role("combobox", name="Use of stock 1.2").click()
-    page.get_by_role("option", name="no stock").click()
+    choose(page, "Use of stock 1.2", "no stock", exact=False)
     expect(vial).to_contain_text("1.311 mg")
 
     amounts_page(page, app, tmp_path / "another.csv", text)

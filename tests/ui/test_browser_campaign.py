@@ -2,7 +2,7 @@
 
 import coupling
 import openpyxl
-from driving import button, cell, download, go, saved, shows, start, upload
+from driving import button, cell, choose, download, go, saved, shows, start, until, upload
 from playwright.sync_api import expect
 
 from gollum_core.campaign.questions.asked import open_questions
@@ -11,33 +11,10 @@ from gollum_core.campaign.snapshot.standings import within_limits
 TEMP = "temp (°C)"
 
 
-def choose(page, name, option):
-    box = page.get_by_role("combobox", name=name)
-    entry = page.get_by_role("option", name=option, exact=True)
-
-    def is_open():
-        # A menu closes when the page scrolls, as it does while a panel unfolds.
-        if not entry.is_visible():
-            box.click()
-            page.wait_for_timeout(300)
-        return entry.is_visible()
-
-    until(page, is_open)
-    entry.click()
-
-
 def enter(page, name, text, role="textbox"):
     box = page.get_by_role(role, name=name, exact=True)
     box.fill(text)
     box.press("Enter")
-
-
-def until(page, holds):
-    for _ in range(900):
-        if holds():
-            return
-        page.wait_for_timeout(100)
-    raise AssertionError("The campaign never got there.")
 
 
 def set_up(page, app, now):

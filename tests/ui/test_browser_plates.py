@@ -3,7 +3,7 @@
 import csv
 from collections import Counter
 
-from driving import button, download, go, saved, shows, start, upload
+from driving import button, choose, download, go, saved, shows, start, upload
 from playwright.sync_api import expect
 
 HEADERS = (
@@ -16,15 +16,6 @@ ROWS = [
     f"{('K2CO3', 'DBU', 'Et3N')[(n + n // 6) % 3]},{('THF', 'toluene')[n // 3 % 2]},biaryl,{7 * n}"
     for n in range(12)
 ]
-
-
-def choose(page, menu, option):
-    box = page.get_by_role("combobox", name=menu)
-    # A menu closes when the page scrolls.
-    box.scroll_into_view_if_needed()
-    box.hover()
-    box.click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def cap(page, most):

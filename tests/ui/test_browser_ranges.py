@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 
 import pytest
-from driving import button, go, saved, shows, start
+from driving import button, choose, go, saved, shows, start, until
 from made_up_flow import flow_screen
 from playwright.sync_api import expect
-from test_browser_campaign import choose, enter, until
+from test_browser_campaign import enter
 
 from gollum_core.campaign.records.setup import Span
 

@@ -1,9 +1,8 @@
 """The Reagents page: seeing and changing matches, and the chemist's own shelf."""
 
 import pytest
-from driving import button, go, running_app, saved, shows, start
+from driving import button, go, running_app, saved, shows, start, until
 from playwright.sync_api import expect
-from test_browser_campaign import until
 
 SHEET = """additive,solvent,temp,yield
 DMA,toluene,60,41

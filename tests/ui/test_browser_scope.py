@@ -1,16 +1,9 @@
 """Asking for conditions for a whole scope, and reading their table, in Chromium."""
 
 import pandas as pd
-from driving import button, download, go, shows, start
+from driving import button, choose, download, go, shows, start
 from playwright.sync_api import expect
 from scopes import everything
-
-
-def choose(page, menu, option):
-    box = page.get_by_role("combobox", name=menu)
-    expect(box).to_have_count(1)
-    box.click()
-    page.get_by_role("option", name=option).click()
 
 
 def test_a_scope_is_set_suggested_for_and_ranked(page, app, tmp_path):
@@ -18,7 +11,7 @@ def test_a_scope_is_set_suggested_for_and_ranked(page, app, tmp_path):
     table = table[table.index % 11 != 2]
     start(page, app, tmp_path / "scope.csv", table.to_csv(index=False))
     go(page, "Goals")
-    choose(page, "What to look for", "One set of conditions for every substrate")
+    choose(page, "What to look for", "One set of conditions for every substrate", exact=False)
     shows(page, "Suggestions compare conditions over all 6 levels of substrate.")
 
     go(page, "Next experiments")
@@ -39,7 +32,7 @@ def test_a_scope_is_set_suggested_for_and_ranked(page, app, tmp_path):
     assert (len(ranking), ranking["easy predicted"].count()) == (12, 12)
 
     go(page, "Goals")
-    choose(page, "What counts over the scope", "the worst case")
+    choose(page, "What counts over the scope", "the worst case", exact=False)
     shows(page, "as the worst case over every")
     go(page, "Insights")
     shows(page, "No ranking yet.")

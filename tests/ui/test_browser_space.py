@@ -1,9 +1,9 @@
 """The Space page on a small laptop screen: units, limits, renaming and deleting."""
 
 import pandas as pd
-from driving import button, go, saved, shows
+from driving import button, choose, go, saved, shows, until
 from playwright.sync_api import expect
-from test_browser_campaign import choose, enter, until
+from test_browser_campaign import enter
 
 from gollum_core import Campaign
 from gollum_core.campaign.records.plans import AtMost, Clause, Exclusion, Sum

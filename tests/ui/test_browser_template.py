@@ -3,7 +3,7 @@
 import re
 
 from conftest import SMALL, campaign_from
-from driving import shows
+from driving import choose, shows
 from playwright.sync_api import expect
 from test_browser_typing import open_page
 
@@ -15,15 +15,11 @@ def test_the_page_shows_alike_levels_and_that_banana_bread_does_as_well(page, ap
         page.get_by_role("textbox", name="Template").fill(text)
         page.get_by_role("textbox", name="Template").blur()
 
-    def choose(label, option):
-        page.get_by_role("combobox", name=label).click()
-        page.get_by_role("option", name=option, exact=True).click()
-
     page.set_viewport_size({"width": 1280, "height": 720})
     rows, wording = page.locator(".st-key-alike tbody tr"), page.locator(".st-key-wording")
     open_page(page, app, folder, example, "template")
     expect(wording).to_contain_text("Edit the text to see")
-    choose("Parameter", "ligand")
+    choose(page, "Parameter", "ligand")
     expect(rows.filter(has_text=re.compile(r"^\s*tBuXPhos\s*tBuBrettPhos \(\d+%"))).to_have_count(1)
 
     write(template_text(example.setup).replace("Experiment run with:", "Recipe for banana bread"))
