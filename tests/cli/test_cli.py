@@ -125,19 +125,18 @@ def test_several_goals_limits_holds_and_background(tmp_path, capsys, caplog):
     assert "Maximising “yield” and aiming “size” at 3, with ee ≥ 92" in caplog.text
 
 
-def test_read_does_without_pandas(tmp_path):
-    (sheet := tmp_path / "runs.csv").write_text("ligand,yield\nXPhos,10\nSPhos,20\n")
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        ("read", "ligand,yield\nXPhos,10\nSPhos,20\n"),
+        ("suggest", "ligand,base,yield\nXPhos,KF,10\nSPhos,DBU,20\n"),
+    ],
+    ids=["read", "suggest"],
+)
+def test_a_command_does_without_pandas(tmp_path, command, text):
+    (sheet := tmp_path / "runs.csv").write_text(text)
     program = (
         "import sys; from gollum_core.cli.main import main; "
-        "sys.exit(main(['read', sys.argv[1]]) or 'pandas' in sys.modules)"
+        "sys.exit(main(sys.argv[1:]) or 'pandas' in sys.modules)"
     )
-    assert subprocess.run([sys.executable, "-c", program, sheet]).returncode == 0
-
-
-def test_suggest_does_without_pandas(tmp_path):
-    (sheet := tmp_path / "runs.csv").write_text("ligand,base,yield\nXPhos,KF,10\nSPhos,DBU,20\n")
-    program = (
-        "import sys; from gollum_core.cli.main import main; "
-        "sys.exit(main(['suggest', sys.argv[1]]) or 'pandas' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", program, sheet]).returncode == 0
+    assert subprocess.run([sys.executable, "-c", program, command, sheet]).returncode == 0

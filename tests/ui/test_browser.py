@@ -129,8 +129,7 @@ def test_choosing_a_language_model_or_a_file_of_vectors(page, app, folder, tmp_p
     menu = page.get_by_role("combobox", name="Language model")
 
     def pick(option):
-        menu.click()
-        page.get_by_role("option", name=option).click()
+        choose(page, "Language model", option, exact=False)
 
     start(page, app, tmp_path / "small.csv", SMALL)
     go(page, "Next experiments")
