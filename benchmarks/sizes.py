@@ -22,7 +22,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from gollum_core.campaign.edits.bench.runs import enter_result
+from gollum_core.campaign.edits.bench.runs import enter_result, expect_entries
 from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.importing.intake import take_in
 from gollum_core.campaign.storage.remembered.lab_memory import LabMemory
@@ -168,6 +168,8 @@ def keep(home: Path, rows: int) -> None:
     report(f"save, {rows:,} rows", timed(partial(shelf.add, start_campaign(sheet, "sizes"))))
     (entry,) = shelf.entries()
     report(f"open, {rows:,} rows", timed(partial(shelf.load, entry.id)))
+    ready = timed(partial(expect_entries, shelf.load(entry.id)))
+    report(f"get a table of runs ready for typing, {rows:,} rows", ready)
     yields = sheet.column("yield")
 
     def enter(run: int) -> None:

@@ -16,7 +16,7 @@ from gollum_core.campaign.edits.new_campaign import start_campaign
 from gollum_core.campaign.records.plans import Direction, Goal
 from gollum_core.campaign.state import RUN_ID
 from gollum_core.errors import InputError
-from gollum_core.sheets.cells.results import in_fractions, read_result
+from gollum_core.sheets.cells.results import in_fractions, read_result, scale_hint
 from gollum_core.sheets.formats.delimited import decode
 from gollum_core.sheets.frames import from_frame
 from gollum_core.sheets.read import read_file, read_sheet
@@ -124,7 +124,7 @@ def _task(folder: Path, name: str, entry: object, kind: Columns) -> Task:
     if _REACTIONS in sheet.headers and _REACTIONS not in columns and not names_only:
         columns.append(_REACTIONS)
     cells = sheet.column(target)
-    fractions = in_fractions(target, cells)
+    fractions = in_fractions(target, map(scale_hint, cells))
     values = np.array([read_result(cell, fractions=fractions) for cell in cells], dtype=float)
     if gaps := [sheet.row_numbers[row] for row in np.flatnonzero(np.isnan(values))]:
         raise InputError(f"Every row needs a result, but row {listing(gaps)} of {file} has none.")

@@ -26,7 +26,7 @@ from gollum_core.chemistry.substances import Substance
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.results import is_pending
 from gollum_core.utils.grouping import grouped
-from gollum_core.utils.memo import Memo, replaced_places
+from gollum_core.utils.memo import Memo
 from gollum_core.utils.wording import listing
 
 RUN_ID = "run_id"
@@ -233,20 +233,20 @@ class State:
         """Those of these runs that the campaign has, in its order."""
         return [self.runs[place] for place in self._places_of(run_ids)]
 
-    def _places_of(self, run_ids: Collection[int]) -> Iterable[int]:
-        return compress(count(), map(set(run_ids).__contains__, self.run_ids))
+    def _places_of(self, run_ids: Collection[int]) -> list[int]:
+        ids = self.by_run("id", attrgetter("id"))
+        places = self.memo.get("places", (ids,), lambda: dict(zip(ids, count())))
+        return sorted({places[run_id] for run_id in run_ids if run_id in places})
 
-    @property
-    def run_ids(self) -> Sequence[int]:
-        return self.by_run("id", attrgetter("id"))
-
-    def by_run(self, name: Hashable, work: Callable[[Run], T]) -> Sequence[T]:
-        """What follows from each run alone. After an edit, only the changed runs are gone over."""
-        return self.memo.each(("by run", name), self.runs, work)
+    def by_run(
+        self, name: Hashable, work: Callable[[Run], T], source: object = None
+    ) -> Sequence[T]:
+        """What follows from each run and `source`. An edit costs only the runs that it changes."""
+        return self.memo.each(("by run", name), self.runs, work, source)
 
     def changed_runs(self, before: "State") -> list[tuple[Run | None, Run]]:
         """The runs that an edit has added or made anew, each after what it was."""
-        places = list(replaced_places(before.runs, self.runs))
+        places = self.memo.replaced_places(before.runs, self.runs)
         old, new = (
             [*(runs[place] for place in places), *runs[len(others) :]]
             for runs, others in ((before.runs, self.runs), (self.runs, before.runs))

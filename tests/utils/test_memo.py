@@ -19,6 +19,18 @@ def test_each_works_only_on_what_is_new():
     assert (first, seen) == ([2, 4], [1, 2, 3, 2])
 
 
+def test_each_starts_again_for_another_source_and_keeps_a_list_that_comes_to_the_same():
+    memo, one, two = Memo(), [1], [2]
+
+    def times(factor, *items):
+        return memo.each("slot", items, lambda item: factor * item[0], factor)
+
+    first = times(2, one, two)
+    assert times(2, one, [2]) is first
+    assert (times(2, one, [5]), first) == ([2, 10], [2, 4])
+    assert times(3, one, two) == [3, 6]
+
+
 def test_the_collector_is_back_after_a_failure_and_not_before():
     @uncollected()
     def fail():

@@ -4,14 +4,15 @@ Results come in lots: the sheet, each plate, and those that came later without a
 lot gives the column its scale. A plain number is only ever converted after an answer.
 """
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
-from itertools import compress, count, groupby
-from operator import attrgetter, ne
+from functools import cache, cached_property
+from itertools import compress, count
+from operator import attrgetter
 from statistics import median
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from gollum_core.campaign.results.typed import read_cells, typed_in, typed_of
 from gollum_core.campaign.state import Run, State
@@ -22,6 +23,15 @@ from gollum_core.utils.grouping import grouped
 Written = Literal["fractions", "percent"]
 Form = Literal["small", "one", "large", "percent", "small percent", "bound"]
 """`0.4`, `1`, `45`, `45%`, `0.4%`, and `>90` or `quant.`, whose number depends on the scale."""
+_LETTERS: dict[Form, str] = {
+    "small": "s",
+    "one": "1",
+    "large": "L",
+    "percent": "P",
+    "small percent": "p",
+    "bound": "b",
+}
+"""A column's forms are counted and searched far more quickly as one text than as a list."""
 
 HIGHEST_FRACTION = 2.0
 """A measured yield may be a little above the whole."""
@@ -29,10 +39,15 @@ _FEWEST = 4
 """So many small numbers in a row, among large ones, are hardly chance."""
 
 
-class Cell(NamedTuple):
+@dataclass(frozen=True)
+class Cell:
     text: str
     form: Form
     value: float
+
+    @cached_property
+    def hint(self) -> results.Hint | None:
+        return results.scale_hint(self.text)
 
 
 @dataclass(frozen=True)
@@ -54,19 +69,20 @@ class Lot:
         return [cell for run, cell in zip(self.runs, self.cells, strict=True) if not run.excluded]
 
     @cached_property
-    def forms(self) -> list[Form]:
-        return list(map(attrgetter("form"), self.cells))
+    def letters(self) -> str:
+        return _letters(self.cells)
 
     @cached_property
-    def _counts(self) -> Counter[Form]:
-        all_count = len(self.counted) == len(self.cells)
-        return Counter(self.forms if all_count else (cell.form for cell in self.counted))
+    def _counted_letters(self) -> str:
+        return self.letters if len(self.counted) == len(self.cells) else _letters(self.counted)
 
     def having(self, *forms: Form) -> int:
-        return sum(self._counts[form] for form in forms)
+        return sum(self._counted_letters.count(_LETTERS[form]) for form in forms)
 
     def values(self, *forms: Form) -> Iterator[float]:
-        return (cell.value for cell in self.counted if cell.form in forms)
+        letters = "".join(_LETTERS[form] for form in forms)
+        found = re.finditer(f"[{letters}]", self._counted_letters)
+        return (self.counted[letter.start()].value for letter in found)
 
     def runs_with(self, *forms: Form) -> list[Run]:
         pairs = zip(self.runs, self.cells, strict=True)
@@ -80,6 +96,10 @@ class Lot:
         if not small or self.having("small percent") or small < _FEWEST * large:
             return False
         return not any(1.1 < abs(value) < 5 for value in self.values("one", "large"))
+
+
+def _letters(cells: Sequence[Cell]) -> str:
+    return "".join([_LETTERS[cell.form] for cell in cells])
 
 
 @dataclass(frozen=True)
@@ -98,22 +118,26 @@ def scales_of(state: State, result: str) -> Scales:
 
 
 def _scales(state: State, result: str) -> Scales:
-    column, by_text = state.setup.column(result), _cells(state, result)
+    column = state.setup.column(result)
     header = f"{result} {column.unit}"
     named = (headers.names_percentage, headers.names_excess, headers.names_enantioselectivity)
-    cells = by_text.values()
-    is_share = any(test(header) for test in named) or any("%" in cell.text for cell in cells)
-    if not is_share or not any(cell.form == "small" for cell in cells):
+    cell_of, texts = _cell_reader(state, result), typed_of(state, result).texts
+
+    def cells() -> Iterator[Cell]:
+        return filter(None, map(cell_of, texts))
+
+    is_share = any(test(header) for test in named) or any("%" in cell.text for cell in cells())
+    if not is_share or not any(cell.form == "small" for cell in cells()):
         return Scales()
-    lots = list(_lots(state, result, by_text))
+    lots = list(_lots(state, result))
     first = lots[0]
     if first.answer:
         fractions = first.answer == "fractions" and first.cells[0].form in ("small", "one", "bound")
     else:
         # An impurity is rightly below 1%, so there the header is believed.
         believed = "%" in header and headers.direction(result) == "min"
-        texts = list(map(attrgetter("text"), first.counted))
-        fractions = not believed and results.in_fractions(header, texts)
+        hints = map(attrgetter("hint"), first.counted)
+        fractions = not believed and results.in_fractions(header, hints)
     doubtful = list(_doubtful(lots, fractions, header))
     written_in: dict[int, Written] = {}
     for lot in lots:
@@ -142,9 +166,10 @@ def _is_challenged(first: Lot, later: Sequence[Lot], fractions: bool, header: st
         return False
     if any(lot.having("large", "percent") for lot in (first, *later)):
         return True
-    sure = results.are_surely_fractions(list(first.values("small")))
-    bounded = any(lot.having("bound") for lot in (first, *later))
-    return bounded and not sure and (fractions or "%" not in header)
+    if not any(lot.having("bound") for lot in (first, *later)):
+        return False
+    sure = results.are_surely_fractions(Counter(map(results.hint_of_number, first.values("small"))))
+    return not sure and (fractions or "%" not in header)
 
 
 def _written(lot: Lot, fractions: bool, *, settled: bool) -> Written | None:
@@ -154,12 +179,14 @@ def _written(lot: Lot, fractions: bool, *, settled: bool) -> Written | None:
     return "percent" if is_percent else "fractions"
 
 
-def _cells(state: State, result: str) -> dict[str | None, Cell]:
-    """By text, but for those that the chemist has given a reading."""
+def _cell_reader(state: State, result: str) -> Callable[[str | None], Cell | None]:
+    """It reads each text once, and leaves out those that the chemist has given a reading."""
     own, read = state.setup.column(result).readings, read_cells(state, result)
-    cell_of = state.memo.get(("forms", result), None, lambda: cache(lambda t: _cell(read[t])))
-    texts = typed_of(state, result).counts
-    return {text: cell for text in texts if text not in own and (cell := cell_of(text))}
+
+    def cell_of(text: str | None) -> Cell | None:
+        return _cell(read[text]) if text and text not in own else None
+
+    return state.memo.get(("forms", result), own, lambda: cache(cell_of))
 
 
 def _cell(read: results.ResultCell) -> Cell | None:
@@ -181,30 +208,31 @@ def _cell(read: results.ResultCell) -> Cell | None:
     return Cell(text, "small" if abs(value) < 1 else "one", value)
 
 
-def _from_sheet(result: str, run: Run) -> str | None:
-    """The run's text, if that is still the sheet's."""
-    text = typed_in(run, result)
-    return text if run.sheet_row and text == run.cells.get(result) else None
-
-
-def _lots(state: State, result: str, by_text: dict[str | None, Cell]) -> Iterator[Lot]:
+def _lots(state: State, result: str) -> Iterator[Lot]:
     """In the order in which they came, as far as that is known."""
+    cell_of = _cell_reader(state, result)
 
-    def lot(key: str, runs: Sequence[Run], texts: Iterable[str | None]) -> Lot:
+    def lot(key: str, runs: Sequence[Run], cells: Sequence[Cell | None]) -> Lot:
         answer: Written | None = None
         if said := state.setup.answers.get(key):
             answer = "fractions" if said == "fractions" else "percent"
-        cells = list(map(by_text.get, texts))
         return Lot(key, list(compress(runs, cells)), list(filter(None, cells)), answer)
 
     def typed_lot(key: str, runs: Sequence[Run]) -> Lot:
-        return lot(key, runs, (typed_in(run, result) for run in runs))
+        return lot(key, runs, [cell_of(typed_in(result, run)) for run in runs])
 
-    in_sheet = state.by_run(("from the sheet", result), partial(_from_sheet, result))
+    def cell(run: Run, *, from_sheet: bool) -> Cell | None:
+        text = typed_in(result, run)
+        is_the_sheets = bool(run.sheet_row) and text == run.cells.get(result)
+        return cell_of(text) if is_the_sheets == from_sheet else None
+
+    in_sheet = state.by_run(
+        ("in the sheet", result), lambda run: cell(run, from_sheet=True), cell_of
+    )
     if (sheet := lot(f"scale of {result}", state.runs, in_sheet)).cells:
         yield from _parts(sheet)
-    others = compress(state.runs, map(ne, in_sheet, typed_of(state, result).texts))
-    plates = grouped((run.plate, run) for run in others if typed_in(run, result) in by_text)
+    typed = state.by_run(("typed since", result), lambda run: cell(run, from_sheet=False), cell_of)
+    plates = grouped((run.plate, run) for run in compress(state.runs, typed))
     later = plates.pop(None, [])
     for plate in sorted(plates, key=lambda plate: plate or 0):
         yield typed_lot(f"scale of {result} on plate {plate}", plates[plate])
@@ -233,25 +261,15 @@ def _parts(lot: Lot) -> list[Lot]:
     """A sheet may hold a plate in fractions among percentages, as a stretch of small numbers."""
     if lot.looks_like_fractions() or not lot.having("large"):
         return [lot]
-    stretches = list(_stretches(lot.forms))
-    counts = [lot.forms[start:end].count("small") for start, end in stretches]
+    stretches = list(re.finditer(f"[^{_LETTERS['large']}]+", lot.letters))
+    counts = [stretch[0].count(_LETTERS["small"]) for stretch in stretches]
     longest = max(counts, default=0)
     stands_out = longest >= max(_FEWEST, 0.8 * sum(counts)) and _is_unlike_a_ranking(lot)
     if not longest or not (stands_out or lot.answer):
         return [lot]
-    start, end = stretches[counts.index(longest)]
+    start, end = stretches[counts.index(longest)].span()
     stretch = replace(lot, runs=lot.runs[start:end], cells=lot.cells[start:end])
     return [part for part in (lot.part(0, start), stretch, lot.part(end, None)) if part.cells]
-
-
-def _stretches(forms: Sequence[Form]) -> Iterator[tuple[int, int]]:
-    """The start and the end of each stretch without a large number."""
-    start = 0
-    for is_large, stretch in groupby(forms, {"large"}.__contains__):
-        end = start + len(list(stretch))
-        if not is_large:
-            yield start, end
-        start = end
 
 
 def _is_unlike_a_ranking(lot: Lot) -> bool:

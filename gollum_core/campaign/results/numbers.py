@@ -1,19 +1,18 @@
 """The numbers of a campaign's results, and what the cells that are not plainly one count as."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from itertools import compress, count, islice
-from operator import ne
 from statistics import median
 from typing import Literal
 
 from gollum_core.campaign.records.plans import Goal
 from gollum_core.campaign.records.setup import Reading, Setup
-from gollum_core.campaign.results.fractions import Written, scales_of
+from gollum_core.campaign.results.fractions import scales_of
 from gollum_core.campaign.results.reading_rule import Ratios, Rule
-from gollum_core.campaign.results.typed import read_cells, typed_of
+from gollum_core.campaign.results.typed import read_cells, typed_in, typed_of
 from gollum_core.campaign.state import Measurement, Run, State, per_state
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import write_number
@@ -25,8 +24,6 @@ _FIRST = 5
 _BOUND_SIGNS = frozenset("<>≤≥")
 _HANDS = (("R", "S"), ("R,R", "S,S"), ("+", "-"), ("+", "−"))
 Enantiomer = Literal["either", "positive", "negative"]
-_Number = float | None | Literal["absent"]
-"""A run without the result is not one whose result holds no number."""
 
 
 @per_state
@@ -35,10 +32,7 @@ def rule_of(state: State, result: str) -> Rule:
     is_excess, is_percentage = headers.names_excess(result), headers.names_percentage(result)
     # Excluded runs count here, so that the column keeps its unit and form.
     typed, read = typed_of(state, result), read_cells(state, result)
-    units: Counter[str] = Counter()
-    for text, times in typed.counts.items():
-        if (quantity := read[text].quantity) and text not in column.readings:
-            units[quantity.unit] += times
+    units = _units(state, result)
     cells = (read[text] for text in typed.texts if text and text not in column.readings)
     # The first few cells settle the form, so that a later entry changes no other's number.
     first = list(islice((cell for cell in cells if cell.quantity or cell.ratio), _FIRST))
@@ -77,6 +71,21 @@ def rule_of(state: State, result: str) -> Rule:
     )
 
 
+def _units(state: State, result: str) -> Counter[str]:
+    """How many numbers have each unit, or none, in the order in which those first come."""
+    own, read = state.setup.column(result).readings, read_cells(state, result)
+
+    def unit(run: Run) -> str | None:
+        text = typed_in(result, run)
+        quantity = read[text].quantity if text and text not in own else None
+        return quantity.unit if quantity else None
+
+    units = state.by_run(("unit", result), unit, own)
+    return state.memo.get(
+        ("units", result), (units,), lambda: Counter(u for u in units if u is not None)
+    )
+
+
 def _zero_is_worst(setup: Setup, result: str) -> bool:
     """By the result's goal or its limit. Only one that has neither goes by its header."""
     for goal in setup.goals():
@@ -91,16 +100,13 @@ def _zero_is_worst(setup: Setup, result: str) -> bool:
 def read_results(state: State, names: Sequence[str] | None = None) -> State:
     """Bring the numbers in line, after a change of what was typed, a goal, a limit or an answer."""
     changed: dict[int, dict[str, Measurement]] = {}
-    measurement = cache(Measurement)
     for result in state.setup.named("result") if names is None else names:
-        rule, texts = rule_of(state, result), typed_of(state, result).texts
-        written = map(rule.written_in.get, state.run_ids)
-        right = list(map(_numbers_by(state, rule), texts, written))
-        stored = state.by_run(("number", result), partial(_stored_number, result))
-        for place in compress(count(), map(ne, stored, right)):
+        corrections = _corrections(state, result)
+        places = compress(count(), corrections)
+        for place, right in zip(places, filter(None, corrections), strict=True):
             if place not in changed:
                 changed[place] = dict(state.runs[place].results)
-            changed[place][result] = measurement(texts[place], right[place])
+            changed[place][result] = right
     if not changed:
         return state
     runs = list(state.runs)
@@ -109,20 +115,19 @@ def read_results(state: State, names: Sequence[str] | None = None) -> State:
     return replace(state, runs=tuple(runs))
 
 
-def _stored_number(result: str, run: Run) -> _Number:
-    return run.results[result].value if result in run.results else "absent"
+def _corrections(state: State, result: str) -> Sequence[Measurement | None]:
+    """For each run, the measurement that it should have, unless it has that."""
+    rule = rule_of(state, result)
+    in_scale = cache(lambda written: replace(rule, written=written))
+    read = cache(lambda text, written: Measurement(text, in_scale(written).value(text)))
 
+    def correction(run: Run) -> Measurement | None:
+        if (text := typed_in(result, run)) is None:
+            return None
+        right, stored = read(text, rule.written_in.get(run.id)), run.results.get(result)
+        return None if stored and stored.value == right.value else right
 
-def _numbers_by(state: State, rule: Rule) -> Callable[[str | None, Written | None], _Number]:
-    """Reads each text once in each scale, for as long as the rule stays as it is."""
-    general = replace(rule, written_in={})
-    in_scale = cache(lambda written: replace(general, written=written))
-
-    @cache
-    def number(text: str | None, written: Written | None) -> _Number:
-        return "absent" if text is None else in_scale(written).value(text)
-
-    return state.memo.get(("numbers", rule.column.name), general, lambda: number)
+    return state.by_run(("correction", result), correction, rule)
 
 
 def bounds(state: State, result: str) -> Iterator[tuple[Run, float, int]]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 
 from gollum_core.campaign.state import Measurement, Run, State
@@ -35,7 +35,7 @@ def first_reading(text: str) -> Measurement:
     return Measurement(text, read_result(text, fractions=False))
 
 
-def typed_in(run: Run, result: str) -> str | None:
+def typed_in(result: str, run: Run) -> str | None:
     """What the run has for this result or, until that is first read, its cell in the sheet."""
     if result in run.results:
         return run.results[result].typed
@@ -43,7 +43,7 @@ def typed_in(run: Run, result: str) -> str | None:
 
 
 def typed_of(state: State, result: str) -> Typed:
-    texts = state.by_run(("typed", result), lambda run: typed_in(run, result))
+    texts = state.by_run(("typed", result), partial(typed_in, result))
     return state.memo.get(("texts", result), state.runs, lambda: Typed(result, state.runs, texts))
 
 

@@ -4,51 +4,77 @@ import hashlib
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from gollum_core.utils.grouping import grouped
 
 Rows = Mapping[int, Sequence[Any]]
 """By `rowid`, in its order."""
+_BLOCK_SIZE = 1000
+
+
+class _Block(NamedTuple):
+    """Rows with neighbouring `rowid`s."""
+
+    rowids: Sequence[int] = ()
+    text: bytes = b""
+    """Their JSON, without the brackets around the list."""
+
+    @classmethod
+    def of(cls, rows: Rows, rowids: Sequence[int]) -> "_Block":
+        text = json.dumps([rows[rowid] for rowid in rowids], check_circular=False)
+        return cls(rowids, text[1:-1].encode())
+
+    def rows(self) -> Rows:
+        return dict(zip(self.rowids, json.loads(b"[%s]" % self.text), strict=True))
 
 
 @dataclass(frozen=True)
 class Checksum:
     """The SHA-256 of `json.dumps` of a list of the tables' rows.
 
-    It keeps each row's JSON, so that a change need not read the other rows again.
+    It keeps that JSON, so that a change need not read the other rows again. Reading them would
+    also seal in any damage that they have come to since.
     """
 
-    texts: Mapping[str, dict[int, bytes]]
-    """By table and `rowid`, in their order."""
+    blocks: Mapping[str, Mapping[int, _Block]]
+    """By table and number, in their order. None is empty."""
 
     @classmethod
     def of(cls, tables: Mapping[str, Rows]) -> "Checksum":
-        return cls({name: _texts(rows) for name, rows in tables.items()})
+        return cls({name: _blocks(rows) for name, rows in tables.items()})
 
     def changed(self, table: str, gone: Collection[int], written: Rows) -> "Checksum":
-        texts = self.texts[table].copy()
-        for rowid in set(gone).difference(written):
-            del texts[rowid]
-        last = next(reversed(texts), 0)
-        in_order = all(rowid > last or rowid in texts for rowid in written)
-        texts |= _texts(written)
-        return Checksum({**self.texts, table: texts if in_order else dict(sorted(texts.items()))})
+        blocks = dict(self.blocks[table])
+        touched = grouped((_number(rowid), rowid) for rowid in {*gone, *written})
+        for number, rowids in touched.items():
+            rows = dict(blocks.pop(number, _Block()).rows())
+            for rowid in rowids:
+                rows.pop(rowid, None)
+            rows |= {rowid: written[rowid] for rowid in rowids if rowid in written}
+            if rows:
+                blocks[number] = _Block.of(rows, sorted(rows))
+        return Checksum({**self.blocks, table: dict(sorted(blocks.items()))})
 
-    @cached_property
+    def last_rowid(self, table: str) -> int:
+        return max((block.rowids[-1] for block in self.blocks[table].values()), default=0)
+
     def sha256(self) -> str:
         digest = hashlib.sha256(b"[")
-        for place, texts in enumerate(self.texts.values()):
-            digest.update(b", [" if place else b"[")
-            digest.update(b", ".join(texts.values()))
+        for table, blocks in enumerate(self.blocks.values()):
+            digest.update(b", [" if table else b"[")
+            for place, block in enumerate(blocks.values()):
+                digest.update(b", " if place else b"")
+                digest.update(block.text)
             digest.update(b"]")
         digest.update(b"]")
         return digest.hexdigest()
 
 
-def _texts(rows: Rows) -> dict[int, bytes]:
-    """One call for all rows is quicker than one for each. JSON escapes any line break and tab."""
-    if not rows:
-        return {}
-    whole = json.dumps(list(rows.values()), separators=("\n", ": "), check_circular=False).encode()
-    lines = whole[1:-1].replace(b"]\n[", b"]\t[").replace(b"\n", b", ").split(b"\t")
-    return dict(zip(rows, lines, strict=True))
+def _number(rowid: int) -> int:
+    return rowid // _BLOCK_SIZE
+
+
+def _blocks(rows: Rows) -> dict[int, _Block]:
+    return {number: _Block.of(rows, list(rowids)) for number, rowids in groupby(rows, _number)}

@@ -138,7 +138,7 @@ def glance(db: sqlite3.Connection) -> Glance:
 def read(db: sqlite3.Connection) -> Stored:
     tables = {name: _rows(db, name) for name in _TABLES}
     checksum, stated = Checksum.of(tables), stated_checksum(db)
-    if stated not in (None, [checksum.sha256]):
+    if stated not in (None, [checksum.sha256()]):
         raise ValueError("wrong checksum")
     widened = len(db.execute("PRAGMA table_info(runs)").fetchall()) == len(_RUN_FIELDS)
     if (stated and version(db) < 3) or widened != (version(db) >= 4):
@@ -211,9 +211,8 @@ def update(db: sqlite3.Connection, stored: Stored, after: State) -> Stored:
             checksum = checksum.changed(table, gone[table], written[table])
         state = _with_runs(state, _runs(written), known=gone["runs"])
 
-    last = next(reversed(checksum.texts["events"]), 0)
     _write_events(db, after.events[len(state.events) :])
-    events = _rows(db, "events", "rowid > ?", [last])
+    events = _rows(db, "events", "rowid > ?", [checksum.last_rowid("events")])
     checksum = checksum.changed("events", (), events)
     state = replace(state, events=state.events + _events(events))
 
@@ -267,7 +266,7 @@ def _write_events(db: sqlite3.Connection, events: Sequence[Event]) -> None:
 
 
 def _write_checksum(db: sqlite3.Connection, checksum: Checksum) -> None:
-    db.execute("REPLACE INTO checksum VALUES (1, ?)", [checksum.sha256])
+    db.execute("REPLACE INTO checksum VALUES (1, ?)", [checksum.sha256()])
 
 
 def _json(value: object) -> str:

@@ -11,6 +11,7 @@ from gollum_core.campaign.state import Event, State
 from gollum_core.campaign.storage import schema
 from gollum_core.errors import GollumError, InputError
 from gollum_core.utils import paths
+from gollum_core.utils.garbage import uncollected
 from gollum_core.utils.memo import Memo
 
 MAX_MEGABYTES = 300
@@ -95,6 +96,7 @@ def peek(path: Path) -> schema.Glance:
         return schema.glance(db)
 
 
+@uncollected()
 def update(path: Path, edit: Edit, event: str, memo: Memo | None = None) -> State:
     """Apply a change to the file's present state, as one transaction.
 

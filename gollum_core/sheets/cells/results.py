@@ -1,13 +1,18 @@
 """What a result cell says."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable
+from itertools import tee
+from typing import Literal, NamedTuple
 
 from gollum_core.sheets.cells import headers
 from gollum_core.sheets.cells.numbers import Quantity, read_quantity
 from gollum_core.sheets.cells.superscripts import FLAT_MARKS, without_marks
 from gollum_core.utils.rounding import to_digits
+
+Hint = Literal["small", "small and precise", "against"]
+"""Of a column in fractions: `0.4`, `0.42`, and `45` or `12%`."""
 
 DASHES = frozenset({"-", "--", "---", "‐", "‒", "–", "—", "―", "−"})
 _NOT_YET = {"", "pending", "tbd", *DASHES}
@@ -145,25 +150,38 @@ def says_percent(typed: str) -> bool:
     return quantity.value >= least and read_quantity(typed) is None
 
 
-def in_fractions(header: str, column: Sequence[str]) -> bool:
-    """Whether a column looks like fractions of one, so that `≥90%` among them is 0.9."""
-    if any(q and not q.unit and abs(q.value) > 1.1 for q in map(read_quantity, column)):
-        return False
-    quantities = list(filter(None, map(read_quantity, column)))
-    plain = [abs(quantity.value) for quantity in quantities if not quantity.unit]
-    if sum(0 < value < 1 for value in plain) < 2:
-        return False
+def scale_hint(typed: str) -> Hint | None:
+    """What one cell says of whether its column is in fractions."""
+    if (plain := read_quantity(typed)) and not plain.unit:
+        return hint_of_number(plain.value)
     # Beside `12%` or `<0.1%`, a plain 0.5 may be a percentage too.
-    exact = any(quantity.unit == "%" and quantity.value for quantity in quantities)
-    small = any(q and q.unit == "%" and 0 < q.value < 1 for q in map(named_quantity, set(column)))
-    return not exact and not small and ("%" not in header or are_surely_fractions(plain))
+    named = named_quantity(typed)
+    if named and named.unit == "%" and (named.value if plain else 0 < named.value < 1):
+        return "against"
+    return None
 
 
-def are_surely_fractions(values: Sequence[float]) -> bool:
+def hint_of_number(value: float) -> Hint | None:
+    if 0 < abs(value) < 1:
+        return "small" if round(value, 1) == value else "small and precise"
+    return "against" if abs(value) > 1.1 else None
+
+
+def in_fractions(header: str, hints: Iterable[Hint | None]) -> bool:
+    """Whether a column looks like fractions of one, so that `≥90%` among them is 0.9."""
+    ahead, hints = tee(hints)
+    if "against" in ahead:
+        return False
+    counts = Counter(hints)
+    if "%" in header:
+        return are_surely_fractions(counts)
+    return counts["small"] + counts["small and precise"] >= 2
+
+
+def are_surely_fractions(hints: Counter[Hint | None]) -> bool:
     """Whether numbers below 1 are too many and too precise for a failed screen in per cent."""
-    small = [value for value in values if 0 < abs(value) < 1]
-    precise = sum(round(value, 1) != value for value in small)
-    return len(small) >= _ENOUGH and precise > len(small) / 2
+    rough, precise = hints["small"], hints["small and precise"]
+    return rough + precise >= _ENOUGH and precise > rough
 
 
 def read_result(typed: str, *, fractions: bool) -> float | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from gollum_core.campaign.edits.bench.runs import expect_entries
 from gollum_core.campaign.reports.data_checks import odd_results, rereadings
 from gollum_core.campaign.reports.run_warnings import over_cost_limit, safety_flags
 from gollum_core.campaign.results.result_range import scale_of
@@ -58,6 +59,7 @@ def run_table(
             say(f"Kept, but unlike the other results: {named}.", "warning", lead="Please check.")
         if reread := rereadings(runs, results):
             say(f"Read {reread}.", "quiet")
+    expect_entries(state)
 
 
 def _table(

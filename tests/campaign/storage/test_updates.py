@@ -21,7 +21,7 @@ from gollum_core.campaign.reports.summary import summary_lines
 from gollum_core.campaign.results import typed
 from gollum_core.campaign.snapshot.snapshot import Pick
 from gollum_core.campaign.state import Prediction, Run
-from gollum_core.campaign.storage import schema, store
+from gollum_core.campaign.storage import checksum, schema, store
 from gollum_core.campaign.storage.folder import Shelf
 
 
@@ -54,7 +54,10 @@ def has_documented_checksum(path):
     return stated == hashlib.sha256(json.dumps(rows).encode()).hexdigest()
 
 
-def test_after_each_change_the_open_campaign_is_what_the_file_holds(shelf, one):
+@pytest.mark.parametrize("block", [1, 2, 1000])
+def test_after_each_change_the_open_campaign_is_what_the_file_holds(shelf, monkeypatch, block):
+    monkeypatch.setattr(checksum, "_BLOCK_SIZE", block)
+    one = shelf.add(campaign_from(SMALL))
     pick = Pick(("L1", "DBU", "60"), {"yield": Prediction(1 / 3, 0, 1)})
     for edit in (
         typing(6, "≥99"),

@@ -68,6 +68,11 @@ def withdraw_runs(state: State, run_ids: Collection[int]) -> State:
     return state.with_runs(withdrawn)
 
 
+def expect_entries(state: State) -> None:
+    """Do ahead of time what the first typed result would wait for in a large campaign."""
+    read_results(state).runs_among(())
+
+
 def enter_result(state: State, result: str, run_id: int, text: str, seen: Collection[str]) -> State:
     """Record one typed result, unless it would replace one that the chemist has not `seen`."""
     # The browser keeps an entry for as long as it takes, and the campaign may have changed.
