@@ -4,8 +4,15 @@ from collections.abc import Iterable
 
 from gollum_core.chemistry.substances import look_up
 
-_CHLORINATED = ("DCM", "CD2Cl2", "chloroform", "CDCl3", "CCl4", "DCE")
+_CHLORINATED = ("DCM", "CD2Cl2", "chloroform", "CDCl3", "CCl4", "DCE", "1,1,2,2-tetrachloroethane")
 _ACETONE = ("acetone", "acetone-d6")
+_ALCOHOLS = (
+    *("MeOH", "CD3OD", "CH3OD", "EtOH", "nPrOH", "iPrOH", "nBuOH", "2-BuOH", "iBuOH", "tBuOH"),
+    *("1-pentanol", "2-pentanol", "3-pentanol", "isoamyl alcohol", "tAmOH", "1-hexanol"),
+    *("cyclohexanol", "1-octanol", "2-ethylhexanol", "benzyl alcohol", "TFE", "HFIP"),
+    *("ethylene glycol", "propylene glycol", "diethylene glycol", "glycerol", "ethyl lactate"),
+    *("2-methoxyethanol", "2-ethoxyethanol", "1-methoxy-2-propanol"),
+)
 DANGEROUS_PAIRS = (
     (
         ("NaH",),
@@ -34,7 +41,7 @@ DANGEROUS_PAIRS = (
     ),
     (
         ("HNO3",),
-        (*_ACETONE, "AcOH", "MeOH", "CD3OD", "CH3OD", "EtOH", "iPrOH"),
+        (*_ACETONE, "AcOH", *_ALCOHOLS),
         "can explode (Hill and Finster, Laboratory Safety for Chemistry Students)",
     ),
 )

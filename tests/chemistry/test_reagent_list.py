@@ -116,6 +116,15 @@ def test_dangerous_pairs_go_by_usual_names():
     assert named <= {each.name for each in ALL}
 
 
+def test_nitric_acid_is_flagged_with_every_alcohol_among_the_solvents():
+    alcohol = Chem.MolFromSmarts("[CX4][OX2H]")
+    solvents = [each for each in ALL if each.kind == "solvent" and each.smiles]
+    alcohols = {s.name for s in solvents if molecule_of(s.smiles).HasSubstructMatch(alcohol)}
+    (flagged,) = [seconds for firsts, seconds, _ in DANGEROUS_PAIRS if "HNO3" in firsts]
+    assert "tBuOH" in alcohols
+    assert not alcohols - set(flagged)
+
+
 def test_a_look_up_loads_no_library():
     program = (
         "import sys; from gollum_core.chemistry.mixtures import read_mixture;"

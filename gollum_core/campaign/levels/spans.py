@@ -59,8 +59,8 @@ def even_step(name: str, unit: str, width: float) -> float:
     finest = _FINEST.get(unit or ("°C" if headers.names_temperature(name) else ""), 0.0)
     if "ph" in headers.words(name):
         finest = 0.1
-    step = _power_below(width / _FINE_ENOUGH)
-    return finest if step < finest <= width / _FEWEST_STEPS else step
+    finest = min(finest, _power_below(width / _FEWEST_STEPS))
+    return max(finest, _power_below(width / _FINE_ENOUGH))
 
 
 def round_settings(span: Span, most_steps: int) -> list[float]:

@@ -39,7 +39,7 @@ def _contents(campaign: Opened) -> None:
         _scale(campaign)
         _concentration(campaign)
     with st.container():
-        _from_the_sheet(campaign)
+        _from_the_conditions(campaign)
         _started_plates(campaign)
     with st.container(key="dose-rows"):
         dose_rows.dose_rows(campaign)
@@ -75,12 +75,12 @@ def _concentration(campaign: Opened) -> None:
         field.amount("Concentration in mol/L", unit="M", placeholder="mol/L")
 
 
-def _from_the_sheet(campaign: Opened) -> None:
+def _from_the_conditions(campaign: Opened) -> None:
     setup = campaign.state.setup
     if dosing.prefill(campaign.state).setup != setup:
-        event = "Filled in the amounts from the sheet"
-        hint = "Adds the reagents, solvents and amounts that the columns name. Yours stay."
-        edit_button(campaign, "Fill in from the sheet", event, dosing.prefill, help=hint)
+        event = "Filled in the amounts from the conditions"
+        hint = "Adds the reagents, solvents and amounts that the conditions name. Yours stay."
+        edit_button(campaign, "Fill in from the conditions", event, dosing.prefill, help=hint)
 
 
 def _started_plates(campaign: Opened) -> None:
