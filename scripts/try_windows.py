@@ -135,10 +135,7 @@ def check_app(folder: Path, screenshot: Path) -> None:
         page.set_default_timeout(600_000)
         expect.set_options(timeout=600_000)
         page.goto(app.url)
-        driving.button(page, "Open the example").click()
-        driving.button(page, "Suggest experiments").click()
-        driving.wait_for_map(page, Measured=24, Suggested=8)
-        driving.shows(page, "UMAP of")
+        driving.suggest_for_the_example(page)
         page.screenshot(path=screenshot)
         with driving.download(page, "Excel").open("rb") as file:
             assert openpyxl.load_workbook(file).worksheets[0].max_row > 8

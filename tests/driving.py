@@ -149,6 +149,14 @@ def wait_for_map(page, **counts):
     )
 
 
+def suggest_for_the_example(page):
+    """From the first page to the suggestions and their UMAP."""
+    button(page, "Open the example").click()
+    button(page, "Suggest experiments").click()
+    wait_for_map(page, Measured=24, Suggested=8)
+    page.get_by_text("UMAP of").first.wait_for()
+
+
 def play_two_plates_of_the_example(page):
     button(page, "Open the example").click()
     for results in (32, 40):
