@@ -20,10 +20,10 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
-ROOT = Path(__file__).parents[1]
-sys.path.insert(0, str(ROOT / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import driving
 
+ROOT = Path(__file__).parents[1]
 RESULTS = 60
 
 
