@@ -227,6 +227,8 @@ class Environment:
     def test(self, arguments: list[str]) -> int:
         # The tests run in two processes, whose threads would only wait for each other.
         variables = {"OMP_NUM_THREADS": "1", **self.variables}
+        # They start hundreds of programs, each of which would compile the source again.
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)
         for program, *options in [*CHECKS, ["pytest", *arguments]]:
             say(f"> {program} {' '.join(options)}")
             command = [str(self.programs / program), *options]
