@@ -29,6 +29,27 @@ def edit_button(
     st.button(label, f"{label}-{campaign.id}-{hash(repr(arguments))}", on_click=save, **looks)
 
 
+def on_entry(
+    save: Callable[[Any], object], widget: Callable[..., object], label: str, key: str, **looks: Any
+) -> Any:
+    """Draw a widget that has `save` called with each new entry, and return what it holds.
+
+    Streamlit forgets a widget's value with the first page that lacks it, but not its `on_change`.
+    If the browser is used before it shows that page, all such widgets seem to have been changed.
+    """
+    last = st.session_state.get(key)
+
+    def changed() -> None:
+        nonlocal last
+        if (entry := st.session_state[key]) != last:
+            last = entry
+            save(entry)
+
+    widget(label, key=key, on_change=changed, **looks)
+    last = st.session_state[key]
+    return last
+
+
 class Field:
     """A stored `value`, whose widget saves `edit(state, *arguments, new_value)` as the `event`.
 
@@ -66,12 +87,11 @@ class Field:
         box, refusals = f"{label}-{self._identity}-", refusal_counts()
         key = f"{box}{self._version}-{refusals[box]}-{refusals['']}"
 
-        def save() -> None:
-            entry = st.session_state[key]
+        def save(entry: Any) -> None:
             self._campaign.change(self._event, lambda s: self._edit(s, read(entry)), box=box)
 
         visibility = "collapsed" if bare else "visible"
-        widget(label, key=key, on_change=save, label_visibility=visibility, **looks)
+        on_entry(save, widget, label, key, label_visibility=visibility, **looks)
 
     def box(self, widget: Callable[..., object], label: str, **looks: Any) -> None:
         """A widget that takes a `value`: a text box, a number box or a tick box."""

@@ -18,7 +18,7 @@ from gollum_core.language.vectors import MAX_MEGABYTES
 from gollum_core.sheets.write import to_csv_file
 from gollum_core.ui.common.downloads import download_button
 from gollum_core.ui.common.fitting import MODEL_CHANGED, use_model
-from gollum_core.ui.common.saving import Field
+from gollum_core.ui.common.saving import Field, on_entry
 from gollum_core.ui.common.session import Opened, lab, refusal_counts
 from gollum_core.ui.common.widgets import say
 from gollum_core.utils.progress import duration
@@ -100,13 +100,12 @@ def _model_choice(campaign: Opened) -> None:
     # It stays as it is when a name or a file is refused, so that another can be given.
     key = f"model choice {campaign.id} {hash(model)}"
 
-    def chosen() -> None:
-        if st.session_state[key] in LANGUAGE_MODELS:
-            campaign.change(MODEL_CHANGED, use_model, st.session_state[key])
+    def chosen(name: str) -> None:
+        if name in LANGUAGE_MODELS:
+            campaign.change(MODEL_CHANGED, use_model, name)
 
-    choice = st.selectbox(
-        "Language model", choices, choices.index(stored), _label, key=key, on_change=chosen
-    )
+    menu = {"options": choices, "index": choices.index(stored), "format_func": _label}
+    choice = on_entry(chosen, st.selectbox, "Language model", key, **menu)
     if choice == _OTHER:
         Field(campaign, model, MODEL_CHANGED, use_model).box(
             st.text_input,

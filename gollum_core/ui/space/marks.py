@@ -9,7 +9,7 @@ from gollum_core.campaign.levels.parameters import Parameter
 from gollum_core.campaign.records.plans import Clause
 from gollum_core.campaign.records.setup import Mark
 from gollum_core.sheets.cells.amounts import read_amount
-from gollum_core.ui.common.saving import edit_button
+from gollum_core.ui.common.saving import edit_button, on_entry
 from gollum_core.ui.common.session import Opened, attempt
 from gollum_core.ui.common.widgets import labelled_row, say
 from gollum_core.utils.wording import shortened
@@ -27,15 +27,16 @@ def level_menu(campaign: Opened, parameter: Parameter, index: int, level: str) -
     if st.session_state.get(key) != (stored := _BY_SIGN[parameter.expected.get(level, 0)]):
         st.session_state[key] = stored
 
-    def save() -> None:
+    def save(choice: str) -> None:
         event = f"Changed what is expected of {name} {shortened(level, 40)}"
-        campaign.change(event, mark_level, name, level, _CHOICES[st.session_state[key]], box=key)
+        campaign.change(event, mark_level, name, level, _CHOICES[choice], box=key)
 
-    st.selectbox(
+    on_entry(
+        save,
+        st.selectbox,
         f"What you expect of level {index + 1}",
-        list(_CHOICES),
-        key=key,
-        on_change=save,
+        key,
+        options=list(_CHOICES),
         label_visibility="collapsed",
         width=_MENU_WIDTH,
     )

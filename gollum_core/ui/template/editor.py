@@ -8,6 +8,7 @@ from gollum_core.campaign.state import State
 from gollum_core.campaign.template import MAX_LENGTH, template_text
 from gollum_core.errors import GollumError, InputError
 from gollum_core.ui.common.fitting import warn_of_long_fit
+from gollum_core.ui.common.saving import on_entry
 from gollum_core.ui.common.session import Opened, link
 from gollum_core.ui.common.widgets import say
 from gollum_core.utils.wording import listing
@@ -23,8 +24,7 @@ def text_box(campaign: Opened) -> str | None:
     key = f"template-{campaign.id}-{hash((stored, versions, resets))}"
     unsaved = f"unsaved template {campaign.id}"
 
-    def save() -> None:
-        typed = st.session_state[key]
+    def save(typed: str) -> None:
         if not _problem(campaign.state, typed):
             saved = campaign.change("Edited the template", set_template, typed)
             st.session_state[unsaved] = None if saved else typed
@@ -33,13 +33,14 @@ def text_box(campaign: Opened) -> str | None:
         st.session_state["template resets"] = st.session_state.get("template resets", 0) + 1
         campaign.change("Reset the template", set_template, None)
 
-    text = st.text_area(
+    text = on_entry(
+        save,
+        st.text_area,
         "Template",
-        stored,
+        key,
+        value=stored,
         height=170,
         max_chars=max(MAX_LENGTH, len(stored)),
-        key=key,
-        on_change=save,
         persist_state="session",
         label_visibility="collapsed",
     )
