@@ -21,7 +21,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 WINDOWS = os.name == "nt"
-CHECKS = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]
+QUICK_CHECKS = [["ruff", "check"], ["ruff", "format", "--check"], ["lint-imports"]]
 OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
 """The pins have wheels for these. The two start files name them too."""
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
@@ -229,13 +229,20 @@ class Environment:
         variables = {"OMP_NUM_THREADS": "1", **self.variables}
         # They start hundreds of programs, each of which would compile the source again.
         variables.pop("PYTHONDONTWRITEBYTECODE", None)
-        for program, *options in [*CHECKS, ["pytest", *arguments]]:
+
+        def start(program: str, *options: str, out: int | None = None) -> subprocess.Popen[str]:
             say(f"> {program} {' '.join(options)}")
             command = [str(self.programs / program), *options]
-            status = subprocess.call(command, cwd=ROOT, env=variables)
-            if status:
+            return subprocess.Popen(command, cwd=ROOT, env=variables, stdout=out, text=True)
+
+        for check in QUICK_CHECKS:
+            if status := start(*check).wait():
                 return status
-        return 0
+        # On its own, mypy would leave a core idle.
+        with start("mypy", out=subprocess.PIPE) as mypy, start("pytest", *arguments) as pytest:
+            found, _ = mypy.communicate()
+        say(f"mypy: {found.rstrip()}")
+        return pytest.returncode or mypy.returncode
 
 
 def has_long_paths() -> bool:
