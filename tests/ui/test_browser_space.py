@@ -107,5 +107,7 @@ def test_a_word_among_times_takes_its_amount_in_any_unit(page, app, folder):
     open_space(page, app, folder, "words", SHEET.replace("PPh3,90", "PPh3,all day"))
     go(page, "Data")
     enter(page, "Number for word 1", "8 h")
-    expect(page.get_by_role("textbox", name="Number for word 1")).to_have_value("480 min")
+    # The box moves up the page, and is there twice for a moment.
+    boxes = page.get_by_role("textbox", name="Number for word 1")
+    until(page, lambda: boxes.evaluate_all("all => all.map(box => box.value)") == ["480 min"])
     assert saved(page, folder).parameter("time (min)").number("all day") == 480
