@@ -1,10 +1,12 @@
 """A chemist who is quicker than the page loses no entry to the widgets that it still shows."""
 
 from driving import button, saved, until
+from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from test_browser_typing import open_page
 
 from gollum_core import Campaign
+from gollum_core.campaign.edits.parameters import mark_level
 
 
 class Lag:
@@ -58,3 +60,14 @@ def test_a_stock_is_not_undone_by_the_menu_that_still_says_undiluted(page, app, 
     assert [event.text for event in state.events if "stock" in event.text] == [
         "Changed the stock of DBU"
     ]
+
+
+def test_a_mark_is_not_put_back_by_the_menu_that_still_shows_it(page, app, folder):
+    campaign = Campaign.from_levels({"base": ["Cs2CO3", "DBU"], "t": [1, 2]}, {"yield": "max"})
+    lag = Lag(page)
+    open_page(page, app, folder, mark_level(campaign.state, "base", "DBU", "poor"), "space")
+    expect(page.get_by_role("combobox", name="expect of level 2")).to_have_value("probably poor")
+    take_off = button(page, "Take off all marks")
+    lag.in_quick_succession(take_off.click, button(page, "Continue to the reagents").click)
+    page.wait_for_url("**/reagents?*")
+    assert saved(page, folder).parameter("base").expected == {}

@@ -1,5 +1,7 @@
 """What the chemist expects: marks on levels and on ranges of amounts."""
 
+from collections import Counter
+
 import streamlit as st
 
 from gollum_core.campaign.edits.parameters import clear_marks, mark_level, mark_range
@@ -23,20 +25,24 @@ _MENU_WIDTH = 150
 def level_menu(campaign: Opened, parameter: Parameter, index: int, level: str) -> None:
     """Unlike a `Field`, it keeps its key and so the keyboard's focus, for going down the list."""
     name = parameter.name
-    key = f"mark-{hash((campaign.id, name, level))}-"
-    if st.session_state.get(key) != (stored := _BY_SIGN[parameter.expected.get(level, 0)]):
-        st.session_state[key] = stored
+    box = f"mark-{hash((campaign.id, name, level))}-"
+    stored = _BY_SIGN[parameter.expected.get(level, 0)]
+    # A mark that was changed elsewhere gets a new menu, since the browser may yet send the old one.
+    renewed: Counter[str] = st.session_state.setdefault("mark menus", Counter())
+    if st.session_state.get(f"{box}{renewed[box]}", stored) != stored:
+        renewed[box] += 1
 
     def save(choice: str) -> None:
         event = f"Changed what is expected of {name} {shortened(level, 40)}"
-        campaign.change(event, mark_level, name, level, _CHOICES[choice], box=key)
+        campaign.change(event, mark_level, name, level, _CHOICES[choice], box=box)
 
     on_entry(
         save,
         st.selectbox,
         f"What you expect of level {index + 1}",
-        key,
+        f"{box}{renewed[box]}",
         options=list(_CHOICES),
+        index=list(_CHOICES).index(stored),
         label_visibility="collapsed",
         width=_MENU_WIDTH,
     )
